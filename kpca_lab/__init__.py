@@ -1,0 +1,4 @@
+"""The dashboard's parts and the command line: all of Kernel PCA Lab that meets a person or a file.
+
+Importing this package imports nothing else, so that the command line can set up the process first.
+"""

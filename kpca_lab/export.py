@@ -1,0 +1,57 @@
+"""A table of results as text: CSV and JSON for programs, aligned columns for people.
+
+A NaN in a table means that the value is unknown. Each format says so in its own way, and none writes "nan".
+"""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pandas import DataFrame
+
+UNKNOWN = "?"
+
+
+def table_csv(table: DataFrame) -> str:
+    """The table with k as its first column, digits that read back exactly, and unknown cells left empty."""
+    return table.to_csv(index_label="k", na_rep="", lineterminator="\n")
+
+
+def report_json(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
+    """Strict JSON, with one object for each k. A number that is unknown or infinite becomes null."""
+    rows = table.reset_index(names="k").to_dict("records")
+    report = {"settings": settings, "table": rows, "notes": notes}
+    return json.dumps(_plain(report), indent=2, allow_nan=False) + "\n"
+
+
+def table_text(table: DataFrame) -> str:
+    """Aligned columns of five significant digits, each name split over two lines to keep them narrow."""
+    columns = [["", "k", *map(str, table.index)]]
+    for name, values in table.items():
+        upper, _, lower = str(name).rpartition("_")
+        columns.append([upper, lower, *map(_cell, values)])
+    widths = [max(map(len, column)) for column in columns]
+    lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
+    if table.isna().to_numpy().any():
+        lines += ["", f"{UNKNOWN} marks a value that could not be resolved."]
+    return "\n".join(lines) + "\n"
+
+
+def _cell(value: float) -> str:
+    if math.isnan(value):
+        return UNKNOWN
+    return "0" if value == 0 else f"{value:.4e}"
+
+
+def _plain(value: object) -> object:
+    """The same value in the types that JSON has."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value

@@ -1,0 +1,12 @@
+"""Settings for the whole suite, which make a run repeatable."""
+
+import os
+
+# BLAS reads these once, as NumPy loads. Test processes run side by side, so each gets one thread.
+for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+    os.environ[variable] = "1"
+
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("repeatable", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.load_profile("repeatable")
