@@ -25,6 +25,13 @@ def report_json(settings: Mapping[str, object], table: DataFrame, notes: Sequenc
     return json.dumps(_plain(report), indent=2, allow_nan=False) + "\n"
 
 
+def report_text(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
+    """The settings on one line, then the table, then a line for each note."""
+    heading = ", ".join(f"{name} = {value}" for name, value in settings.items()) + "\n"
+    footer = "".join(f"{note}\n" for note in notes)
+    return "\n".join(filter(None, [heading, table_text(table), footer]))
+
+
 def table_text(table: DataFrame) -> str:
     """Aligned columns of five significant digits, each name split over two lines to keep them narrow."""
     columns = [["", "k", *map(str, table.index)]]
