@@ -1,0 +1,48 @@
+"""The theorems of Shawe-Taylor and Williams, one function each. Entry k − 1 of a result is for k axes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from kpca_core.arrays import Indices, Vector
+
+
+class Theorem6Terms(NamedTuple):
+    """The three terms of Theorem 6, at the ℓ ≤ k that makes their sum least."""
+
+    best_l: Indices
+    train_term: Vector
+    complexity_term: Vector
+    confidence_term: Vector
+
+
+def complexity(diagonal: Vector, count: int) -> Vector:
+    """Cₗ = (1 + √ℓ)/√m · √((2/m) Σ κ(xⱼ, xⱼ)²), for ℓ = 1 … count."""
+    m = len(diagonal)
+    return (1 + np.sqrt(np.arange(1, count + 1))) * (math.sqrt(2 * float(diagonal @ diagonal)) / m)
+
+
+def theorem6_terms(
+    train_residual: Vector, diagonal: Vector, radius_squared: float, delta: float
+) -> Theorem6Terms:
+    """Theorem 6 taken apart."""
+    m, count = len(diagonal), len(train_residual)
+    penalty = complexity(diagonal, count)
+    total = train_residual + penalty
+    best = np.maximum.accumulate(np.where(total == np.minimum.accumulate(total), np.arange(count), 0))
+    confidence = radius_squared * math.sqrt(18 / m * (math.log(2 * m) - math.log(delta)))
+    return Theorem6Terms(best + 1, train_residual[best], penalty[best], np.full(count, confidence))
+
+
+def theorem6(train_residual: Vector, diagonal: Vector, radius_squared: float, delta: float) -> Vector:
+    """Upper bound on the expected residual, for every k at once, with probability 1 − δ."""
+    terms = theorem6_terms(train_residual, diagonal, radius_squared, delta)
+    return terms.train_term + terms.complexity_term + terms.confidence_term
+
+
+def theorem7(eigenvalues: Vector, diagonal: Vector, radius_squared: float, delta: float) -> Vector:
+    """Lower bound on the expected captured norm, for every k at once, with probability 1 − δ."""
+    m = len(diagonal)
+    best_so_far = np.maximum.accumulate(np.cumsum(eigenvalues) - complexity(diagonal, len(eigenvalues)))
+    return best_so_far - radius_squared * math.sqrt(19 / m * (math.log(2 * (m + 1)) - math.log(delta)))

@@ -1,0 +1,62 @@
+"""What a reader must know about a study's table, in plain sentences."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kpca_core.arrays import Indices, Vector
+from kpca_core.solvers import Spectrum
+
+if TYPE_CHECKING:
+    from kpca_core.study import Premises
+
+_IN_WORDS = {
+    "process_eigenvalue": "the process eigenvalue",
+    "gram_eigenvalue": "the Gram eigenvalue",
+    "process_tail": "the process tail",
+    "train_residual": "the training residual",
+    "held_out_residual": "the held-out residual",
+    "expected_residual": "the expected residual",
+}
+
+
+def spans(ks: Indices) -> str:
+    """Ascending integers as runs: "3, 5–9". Past six runs, the rest are counted."""
+    runs = np.split(ks, np.flatnonzero(np.diff(ks) > 1) + 1)
+    text = ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs[:6])
+    return text + (f" and {sum(map(len, runs[6:]))} more" if len(runs) > 6 else "")
+
+
+def study_notes(
+    spectrum: Spectrum, columns: Mapping[str, Vector], *, asked: int, premises: "Premises"
+) -> tuple[str, ...]:
+    """Notes on missing rows, zeros, ties, unknown entries and the theorems' premises."""
+    notes = []
+    count = len(spectrum.eigenvalues)
+    if count < asked:
+        notes.append(f"A sample of size {count} has no more eigenvalues than that, so k stops at {count}.")
+    if spectrum.rank < count:
+        notes.append(
+            f"The sample's features span a space of dimension {spectrum.rank}: later Gram eigenvalues are "
+            "exactly zero, and there are no further axes to lower the residuals."
+        )
+    if len(spectrum.ties):
+        notes.append(
+            f"The Gram eigenvalue ties with the next at k = {spans(spectrum.ties)}. The first k axes are not "
+            "unique there, so the held-out and expected residuals are those of one valid choice."
+        )
+    unknown = [
+        f"{words} at k = {spans(np.flatnonzero(np.isnan(columns[name])) + 1)}"
+        for name, words in _IN_WORDS.items()
+        if name in columns and np.isnan(columns[name]).any()
+    ]
+    if unknown:
+        notes.append(f"Too small to resolve, and so left unknown: {'; '.join(unknown)}.")
+    if premises.centered:
+        notes.append("Theorems 6 and 7 are not stated for centred kernel PCA, so they are left out.")
+    elif not premises.bounded:
+        notes.append("κ(x, x) has no known bound R² here, so Theorems 3, 4, 6 and 7 do not apply.")
+    elif premises.kernel_from_sample:
+        notes.append("The kernel was chosen from the sample, so Theorems 6 and 7 are only indicative.")
+    return tuple(notes)

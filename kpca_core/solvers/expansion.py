@@ -1,0 +1,69 @@
+"""Axes written as sums of kernel functions: what every solver but the deep one finds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from kpca_core.arrays import EPS, TINY, Matrix, Vector
+from kpca_core.estimate import Estimate
+from kpca_core.kernels import Kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Centre:
+    """The sample's mean feature, ψ̄ = Σ weightsⱼ ψ(anchorⱼ), with its scores and ‖ψ̄‖²."""
+
+    weights: Vector
+    scores: Vector
+    squared_norm: float
+
+
+@dataclass(frozen=True, eq=False)
+class ExpansionAxes:
+    """Axis i is Σⱼ coefficientsⱼᵢ ψ(anchorⱼ). `floor` is the rounding error of the `eigenvalues`."""
+
+    kernel: Kernel
+    anchors: Matrix
+    coefficients: Matrix
+    eigenvalues: Vector
+    floor: float
+    trace: float
+    centre: Centre | None
+
+    @property
+    def count(self) -> int:
+        return len(self.eigenvalues)
+
+    @property
+    def width(self) -> int:
+        return max(len(self.anchors), self.count)
+
+    def project(self, points: Matrix) -> tuple[Matrix, Vector]:
+        similarity = self.kernel.matrix(points, self.anchors)
+        scores = similarity @ self.coefficients
+        squared_norm = self.kernel.diagonal(points)
+        if self.centre is not None:
+            scores -= self.centre.scores
+            squared_norm = squared_norm - 2 * (similarity @ self.centre.weights) + self.centre.squared_norm
+        return scores, squared_norm - np.einsum("ij,ij->i", scores, scores)
+
+    def rounding(self, residual: Vector, power: Vector) -> Vector:
+        # Axis i has unit length, and is orthogonal to the rest, only to floor/μᵢ.
+        slack = self.floor / self.eigenvalues
+        subtraction = 16 * EPS * (self.trace + residual + np.cumsum(power))
+        return 2 * np.cumsum(power * slack) + residual * slack + subtraction
+
+
+def rounding_floor(largest: float, size: int) -> float:
+    """How far rounding can move an eigenvalue of a matrix of this norm and size.
+
+    Weyl's inequality gives the form. The constant is empirical, some ten times the worst error seen.
+    """
+    return EPS * largest * (16 + math.sqrt(size)) + TINY
+
+
+def tail_by_subtraction(eigenvalues: Vector, total: float, floor: float, trace: float) -> Estimate:
+    """Σ_{i>k} μᵢ from the sum of all the eigenvalues. `trace` is that sum before any centring."""
+    rounding = floor * np.sqrt(np.arange(1, len(eigenvalues) + 1)) + 8 * EPS * trace
+    return Estimate(total - np.cumsum(eigenvalues), rounding)

@@ -1,0 +1,206 @@
+"""The one pipeline. A simulation is an analysis whose density happens to be known."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from kpca_core import bounds, checks
+from kpca_core.arrays import EPS, Matrix
+from kpca_core.densities import Density, checked_density
+from kpca_core.estimate import Estimate
+from kpca_core.expected import expected_residual
+from kpca_core.kernels import Kernel, checked_kernel
+from kpca_core.notes import study_notes
+from kpca_core.process import process_spectrum
+from kpca_core.solvers import Spectrum, gram_spectrum
+
+COLUMNS = (
+    "process_eigenvalue",
+    "gram_eigenvalue",
+    "process_tail",
+    "train_residual",
+    "held_out_residual",
+    "expected_residual",
+    "theorem6",
+    "theorem7",
+)
+
+
+@dataclass(frozen=True)
+class Premises:
+    """What the bounds rest on, besides independent and identically distributed rows."""
+
+    kernel_from_sample: bool
+    bounded: bool
+    centered: bool
+
+    @property
+    def theorems_apply(self) -> bool:
+        """Whether Theorems 6 and 7 are stated for this case: uncentred, with a finite R²."""
+        return self.bounded and not self.centered
+
+    @property
+    def theorems_valid(self) -> bool:
+        """Whether they are guarantees. With a kernel chosen from the sample they are only indicative."""
+        return self.theorems_apply and not self.kernel_from_sample
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Kernel PCA of one sample, judged against held-out points and, when it is known, the density.
+
+    `table` is indexed by k = 1 … min(n_components, m). An entry is NaN when its error has swallowed it,
+    and 0 only when it is exactly zero. `errors` holds the absolute error of every entry.
+    """
+
+    kernel: Kernel
+    density: Density | None
+    sample: Matrix = field(repr=False)
+    held_out: Matrix = field(repr=False)
+    delta: float
+    seed: int
+    radius_squared: float
+    premises: Premises
+    spectrum: Spectrum = field(repr=False)
+    table: pd.DataFrame = field(repr=False)
+    errors: pd.DataFrame = field(repr=False)
+    notes: tuple[str, ...]
+
+    @property
+    def solver(self) -> str:
+        """The name of the solver that ran."""
+        return self.spectrum.solver
+
+    @property
+    def centered(self) -> bool:
+        """Whether the features were centred on the sample's mean."""
+        return self.premises.centered
+
+    def theorem6_terms(self) -> pd.DataFrame:
+        """The three terms that sum to `theorem6`, and the ℓ ≤ k at which they are taken."""
+        if not self.premises.theorems_apply:
+            raise ValueError("Theorem 6 is stated only for centered=False and a kernel with a finite R²")
+        diagonal = self.kernel.diagonal(self.sample)
+        terms = bounds.theorem6_terms(self.spectrum.tail.value, diagonal, self.radius_squared, self.delta)
+        return pd.DataFrame(terms._asdict(), index=self.table.index)
+
+
+def analyze(
+    kernel: Kernel,
+    sample: ArrayLike,
+    held_out: ArrayLike,
+    *,
+    density: Density | None = None,
+    delta: float = 0.05,
+    n_components: int = 60,
+    centered: bool = False,
+    seed: int = 0,
+    kernel_from_sample: bool = False,
+    solver: str = "auto",
+) -> Study:
+    """Fit kernel PCA to `sample`, and measure it on `held_out`.
+
+    Give the `density` that both were drawn from to get the process's columns and the expected residual.
+    Say `kernel_from_sample=True` if the bandwidth or a scaling was chosen by looking at the sample.
+    """
+    kernel = checked_kernel(kernel)
+    delta = checks.probability("delta", delta)
+    n_components = checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
+    centered = checks.flag("centered", centered)
+    kernel_from_sample = checks.flag("kernel_from_sample", kernel_from_sample)
+    points = checks.points("sample", sample)
+    fresh = checks.points("held_out", held_out, points.shape[1])
+    count = min(n_components, len(points))
+
+    columns: dict[str, Estimate] = {}
+    if density is not None:
+        if checked_density(density).dimension != points.shape[1]:
+            raise ValueError(
+                f"density has dimension {density.dimension}, but the sample has dimension {points.shape[1]}"
+            )
+        process = process_spectrum(kernel, density, n_components=count, centered=centered)
+        columns.update(process_eigenvalue=process.eigenvalue, process_tail=process.tail)
+
+    spectrum = gram_spectrum(
+        kernel, points, n_components=count, centered=centered, seed=seed, solver=solver, density=density
+    )
+    columns.update(
+        gram_eigenvalue=spectrum.eigenvalue,
+        train_residual=spectrum.tail,
+        held_out_residual=spectrum.mean_residual(fresh),
+    )
+    if density is not None:
+        columns["expected_residual"] = expected_residual(kernel, density, spectrum)
+
+    radius_squared = kernel.radius_squared(math.inf if density is None else density.reach)
+    premises = Premises(kernel_from_sample, math.isfinite(radius_squared), centered)
+    values = {name: column.shown for name, column in columns.items()}
+    errors = {name: column.error for name, column in columns.items()}
+    if premises.theorems_apply:
+        diagonal = kernel.diagonal(points)
+        values["theorem6"] = bounds.theorem6(spectrum.tail.value, diagonal, radius_squared, delta)
+        values["theorem7"] = bounds.theorem7(spectrum.eigenvalues, diagonal, radius_squared, delta)
+        for name in ("theorem6", "theorem7"):
+            errors[name] = np.maximum.accumulate(spectrum.tail.error) + 8 * EPS * (
+                radius_squared + np.abs(values[name])
+            )
+
+    index = pd.RangeIndex(1, count + 1, name="k")
+    table, error_table = (
+        pd.DataFrame({name: source[name] for name in COLUMNS if name in source}, index=index)
+        for source in (values, errors)
+    )
+    notes = study_notes(spectrum, values, asked=n_components, premises=premises)
+    return Study(
+        kernel,
+        density,
+        points,
+        fresh,
+        delta,
+        seed,
+        radius_squared,
+        premises,
+        spectrum,
+        table,
+        error_table,
+        notes,
+    )
+
+
+def simulate(
+    kernel: Kernel,
+    density: Density,
+    *,
+    m: int = 500,
+    n_held_out: int = 2000,
+    delta: float = 0.05,
+    n_components: int = 60,
+    centered: bool = False,
+    seed: int = 0,
+    solver: str = "auto",
+) -> Study:
+    """Draw a sample and held-out points from `density`, and analyze them.
+
+    The two sets come from separate streams of `seed`, so changing the size of one leaves the other alone.
+    """
+    density = checked_density(density)
+    m, n_held_out = checks.whole("m", m), checks.whole("n_held_out", n_held_out)
+    checks.size("m", m, density.dimension)
+    checks.size("n_held_out", n_held_out, density.dimension)
+    checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
+    seed = checks.whole("seed", seed, least=0)
+    sample_stream, held_out_stream = np.random.default_rng(seed).spawn(2)
+    return analyze(
+        kernel,
+        density.draw(m, sample_stream),
+        density.draw(n_held_out, held_out_stream),
+        density=density,
+        delta=delta,
+        n_components=n_components,
+        centered=centered,
+        seed=seed,
+        solver=solver,
+    )
