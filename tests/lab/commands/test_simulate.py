@@ -1,0 +1,90 @@
+import dataclasses
+import io
+import json
+import re
+import sys
+
+import pandas as pd
+import pytest
+
+import kpca_core
+from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_lab.cli import main
+from support.command_line import refusal
+
+SETTINGS = {"b": 1.5, "variance": 2.0, "m": 40, "delta": 0.1, "seed": 7, "components": 45, "held_out": 300}
+FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in SETTINGS.items()]
+
+
+@pytest.fixture(scope="module")
+def study():
+    kernel, density = GaussianKernel(b=1.5), NormalDensity(variance=2)
+    return simulate(kernel, density, m=40, delta=0.1, seed=7, n_components=45, n_held_out=300)
+
+
+def output_of(capsys, *flags):
+    assert main(["simulate", *flags]) == 0
+    return capsys.readouterr()
+
+
+def test_csv_has_exactly_the_numbers_that_python_gets(study, capsys):
+    text = output_of(capsys, *FLAGS, "--format", "csv").out
+    table = pd.read_csv(io.StringIO(text), index_col="k")
+    pd.testing.assert_frame_equal(table, study.table, check_exact=True)
+
+
+def test_json_has_them_too_with_the_settings_and_notes(study, capsys):
+    report = json.loads(output_of(capsys, *FLAGS, "--format", "json").out, parse_constant=pytest.fail)
+    assert list(report) == ["settings", "table", "notes"]
+    assert report["settings"] == SETTINGS | {"solver": study.solver}
+    assert report["notes"] == list(study.notes)
+    table = pd.DataFrame(report["table"]).set_index("k").astype(float)
+    pd.testing.assert_frame_equal(table, study.table, check_exact=True)
+
+
+def test_the_default_is_a_table_of_the_papers_example(capsys):
+    heading, *lines = output_of(capsys).out.splitlines()
+    assert heading.startswith("b = 3.0, variance = 0.25, m = 500, delta = 0.05, seed = 0, components = 60, ")
+    assert "held_out = 2000" in heading
+    rows = [line.split() for line in lines if re.match(r" ?\d+  ", line)]
+    assert [row[0] for row in rows] == [str(k) for k in range(1, 61)]
+    assert float(rows[0][1]) == pytest.approx((2 / (4 + 7**0.5)) ** 0.5, rel=1e-4)  # λ₁ = √(2a/A)
+
+
+@pytest.fixture
+def with_a_note(study, monkeypatch):
+    monkeypatch.setattr(
+        kpca_core, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",))
+    )
+
+
+@pytest.mark.usefixtures("with_a_note")
+def test_notes_stay_out_of_the_csv_but_are_not_lost(capsys):
+    out, err = output_of(capsys, "--format", "csv")
+    assert "ties" not in out
+    assert err == "note: μ ties.\n"
+
+
+@pytest.mark.usefixtures("with_a_note")
+def test_a_terminal_without_greek_still_gets_the_table(monkeypatch):
+    written = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, encoding="ascii"))
+    assert main(["simulate"]) == 0
+    assert written.getvalue().splitlines()[-1] == b"\\u03bc ties."
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(
+            (name, value)
+            for name in ("b", "variance", "delta")
+            for value in ("0", "-1", "inf", "-inf", "nan")
+        ),
+        *((name, value) for name in ("m", "components", "held-out") for value in ("0", "-1", "nan", 10**12)),
+        ("delta", "1"),
+        ("seed", "-1"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(name, value, capsys):
+    assert re.search(rf"\b{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
