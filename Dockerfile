@@ -1,0 +1,24 @@
+FROM python:3.11-slim
+
+ENV PATH=/app/venv/bin:$PATH \
+    PYTHONPATH=/app \
+    PYTHONUNBUFFERED=1
+WORKDIR /app
+
+# The dependencies come first, so that a change to the code reuses their layer.
+COPY requirements.txt ./
+RUN python3 -m venv venv \
+    && pip install --no-cache-dir --no-deps --only-binary :all: -r requirements.txt \
+    && pip check
+COPY . ./
+
+# This user owns nothing in the image, and writes only to /tmp.
+USER 10001:10001
+ENV HOME=/tmp
+
+EXPOSE 8501
+HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
+    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8501, timeout=4); c.request('GET', '/_stcore/health'); raise SystemExit(c.getresponse().status != 200)"]
+
+ENTRYPOINT ["python", "-m", "kpca_lab"]
+CMD ["serve", "--address", "0.0.0.0", "--port", "8501"]
