@@ -1,0 +1,164 @@
+"""Time from releasing a slider to painted charts, against a bare Streamlit app.
+
+The bare app has one native slider, and draws the same figures from constants, with the same layout and
+server settings. Chromium drags m in each app by turns. Each round has a new seed, so the dashboard's cache
+never answers. Needs `chromium` on PATH:
+
+    python benchmarks/paint.py [--rounds 4]
+"""
+
+import argparse
+import os
+import pickle
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[1]
+TARGET = 1.5
+MOVES = (600, 400, 800, 300, 1000, 250)  # Values of m round the paper's 500.
+
+BARE_APP = """
+import pickle
+from pathlib import Path
+import streamlit as st
+
+@st.cache_resource
+def constants():
+    return pickle.loads(Path(__file__).with_name("figures.pickle").read_bytes())
+
+st.set_page_config(layout="wide")
+figures = constants()[st.query_params["page"]]
+m = st.sidebar.select_slider("m", list(figures), 500, key="m")
+for place, figure in zip([*st.columns([3, 2]), st], figures[m]):
+    place.plotly_chart(figure)
+"""
+
+# Resolves to the milliseconds from the next release to the frame after every chart has new data drawn.
+WATCH = """() => {
+  const charts = () => [...document.querySelectorAll(".js-plotly-plot")];
+  const before = charts().map((chart) => JSON.stringify(chart.data));
+  const redrawn = (chart, i) => chart.querySelector(".trace") && JSON.stringify(chart.data) !== before[i];
+  const painted = new Promise((resolve) => addEventListener("pointerup", ({ timeStamp }) => {
+    const poll = () => charts().length === before.length && charts().every(redrawn)
+      ? setTimeout(() => resolve(performance.now() - timeStamp))
+      : requestAnimationFrame(poll);
+    requestAnimationFrame(poll);
+  }, { once: true, capture: true }));
+  window.painted = Promise.race([painted, new Promise((_, fail) => setTimeout(fail, 20000, "no redraw"))]);
+}"""
+
+
+def write_bare_app(folder: Path) -> tuple[float, ...]:
+    """Write the bare app and its figures, and return the stops of m."""
+    sys.path.insert(0, str(ROOT))
+    from kpca_lab.controls import M, Simulation
+    from kpca_lab.figures import residuals, sample, spectrum
+
+    figures: dict[str, dict[float, list[object]]] = {"spectrum": {}, "residuals": {}}
+    for m in M.stops:
+        if m not in (*MOVES, M.default):
+            figures["spectrum"][m] = figures["residuals"][m] = []
+            continue
+        settings = Simulation.from_values({"m": m})
+        study = settings.run()
+        table = study.table
+        k = spectrum.first_view(table)
+        figures["spectrum"][m] = [
+            spectrum.spectrum_figure(table, k),
+            spectrum.ratio_figure(table, k),
+            sample.sample_figure(study.sample, settings.kernel, settings.density),
+        ]
+        k = residuals.first_view(table)
+        figures["residuals"][m] = [
+            residuals.residuals_figure(table, k),
+            residuals.terms_figure(study.theorem6_terms(), k, study.radius_squared),
+        ]
+    (folder / "figures.pickle").write_bytes(pickle.dumps(figures))
+    (folder / "app.py").write_text(BARE_APP)
+    shutil.copytree(ROOT / ".streamlit", folder / ".streamlit")
+    return M.stops
+
+
+@contextmanager
+def serve(folder: Path) -> Iterator[str]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", *flags]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
+        try:
+            url = f"http://127.0.0.1:{port}"
+            for _ in range(300):
+                with suppress(OSError), urllib.request.urlopen(f"{url}/_stcore/health", timeout=1):
+                    break
+                time.sleep(0.1)
+            yield url
+        finally:
+            server.terminate()
+
+
+def time_moves(page: Page, url: str, stops: tuple[float, ...], track: str) -> list[float]:
+    page.goto(url)
+    page.locator(".js-plotly-plot .trace").first.wait_for(state="attached")
+    page.wait_for_timeout(1000)
+    box = page.locator(track).bounding_box()
+    assert box is not None
+
+    def point(m: float) -> tuple[float, float]:
+        along = stops.index(m) / (len(stops) - 1)
+        return box["x"] + 8 + along * (box["width"] - 16), box["y"] + box["height"] / 2
+
+    times = []
+    for start, end in zip((500, *MOVES), MOVES, strict=False):
+        page.mouse.move(*point(start))
+        page.mouse.down()
+        page.mouse.move(*point(end), steps=2)
+        page.wait_for_timeout(300)
+        page.evaluate(WATCH)
+        page.mouse.up()
+        times.append(page.evaluate("window.painted"))
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=4, help=f"rounds of {len(MOVES)} moves")
+    rounds = parser.parse_args().rounds
+    chromium = shutil.which("chromium") or sys.exit("This benchmark needs chromium on PATH.")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    missed = False
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        stops = write_bare_app(Path(folder))
+        with serve(ROOT) as ours, serve(Path(folder)) as bare:
+            browser = playwright.chromium.launch(executable_path=chromium)
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            print(f"Release to paint, median of {rounds * len(MOVES)} moves (target: at most {TARGET}×)")
+            for name, path in (("spectrum", ""), ("residuals", "residuals")):
+                our_times, bare_times = [], []
+                for turn in range(rounds):
+                    seed = turn + rounds * bool(path)
+                    our_times += time_moves(page, f"{ours}/{path}?seed={seed}", stops, ".st-key-m input")
+                    bare_times += time_moves(page, f"{bare}/?page={name}", stops, ".st-key-m [role=group]")
+                our_ms, bare_ms = statistics.median(our_times), statistics.median(bare_times)
+                print(
+                    f"{name:10} dashboard {our_ms:4.0f} ms   bare {bare_ms:4.0f} ms   {our_ms / bare_ms:.2f}×"
+                )
+                missed |= our_ms > TARGET * bare_ms
+    sys.exit(int(missed))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,233 @@
+"""Every control, declared once, and how its value is written in a link and read back."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kpca_core import GaussianKernel, NormalDensity, Study, simulate
+
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+# Round numbers that lie almost evenly on a log scale, ten to a decade.
+_MANTISSAS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number in a closed range. `name` is its query parameter."""
+
+    name: str
+    label: str
+    help: str
+    low: float
+    high: float
+    default: float
+    whole: bool = False
+    log: bool = True
+
+    @cached_property
+    def stops(self) -> tuple[float, ...]:
+        """Where a slider can rest. A link may name any value between them."""
+        if not self.log:
+            return tuple(range(int(self.low), int(self.high) + 1))
+        decades = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+        rounds = (float(f"{mantissa}e{decade}") for decade in decades for mantissa in _MANTISSAS)
+        inside = {x for x in rounds if self.low < x < self.high and (x.is_integer() or not self.whole)}
+        return tuple(sorted(inside | {self.low, self.default, self.high}))
+
+    @property
+    def expects(self) -> str:
+        return f"a {'whole ' if self.whole else ''}number from {self.low:,} to {self.high:,}"
+
+    def parse(self, text: str) -> float:
+        value = float(text) if _DECIMAL.fullmatch(text.strip()) else math.nan
+        if not self.low <= value <= self.high or (self.whole and not value.is_integer()):
+            raise ValueError(f"{self.name} must be {self.expects}")
+        return int(value) if self.whole else value
+
+    def format(self, value: float) -> str:
+        """The shortest text that parses back to exactly `value`."""
+        return repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Switch:
+    """An on-or-off choice about the view, off by default. `name` is its query parameter."""
+
+    name: str
+    label: str
+    help: str
+    default = False
+    expects = "true or false"
+
+    def parse(self, text: str) -> bool:
+        word = text.strip().lower()
+        if word not in ("true", "false", "1", "0"):
+            raise ValueError(f"{self.name} must be {self.expects}")
+        return word in ("true", "1")
+
+    def format(self, value: float) -> str:
+        return "true" if value else "false"
+
+
+Control = Number | Switch
+
+B = Number(
+    "b",
+    "Kernel b",
+    "The kernel is exp(−b(x − y)²). A larger b makes it narrower, with bandwidth h = 1/√(2b), "
+    "and the spectrum flatter.",
+    low=0.03,
+    high=100,
+    default=3,
+)
+VARIANCE = Number(
+    "variance",
+    "Density variance σ²",
+    "The points are drawn from the normal density N(0, σ²). Changing σ² stretches the same sample. "
+    "The spectra depend only on the product b·σ².",
+    low=0.03,
+    high=10,
+    default=0.25,
+)
+M = Number(
+    "m",
+    "Sample size m",
+    "How many points kernel PCA is fitted to. A larger m extends the same sample.",
+    low=10,
+    high=2_000,
+    default=500,
+    whole=True,
+)
+DELTA = Number(
+    "delta",
+    "Failure probability δ",
+    "Theorem 6 may fail on at most this share of samples. A smaller δ raises the bound, "
+    "and changes nothing else.",
+    low=0.001,
+    high=0.5,
+    default=0.05,
+)
+COMPONENTS = Number(
+    "components",
+    "Components",
+    "The largest k that is computed. A sample of m points has at most m components.",
+    low=1,
+    high=100,
+    default=60,
+    whole=True,
+    log=False,
+)
+HELD_OUT = Number(
+    "held_out",
+    "Held-out points",
+    "How many fresh points, unseen by the fit, the held-out residual is averaged over.",
+    low=100,
+    high=20_000,
+    default=2_000,
+    whole=True,
+)
+SEED = Number(
+    "seed",
+    "Seed",
+    "Draw other points. Nothing else changes the seed.",
+    low=0,
+    high=2**32 - 1,
+    default=0,
+    whole=True,
+)
+DEEP = Switch("deep", "Deep tail", "Show every computed component, however small.")
+ROUNDING = Switch(
+    "rounding",
+    "Ordinary floating point",
+    "Overlay what a standard eigenvalue routine reports for the same Gram matrix, "
+    "and shade the floor below which that is rounding noise.",
+)
+LINEAR = Switch("linear", "Linear axis", "Draw the residuals on a linear axis in place of the log axis.")
+
+SIMULATION = (B, VARIANCE, M, DELTA, COMPONENTS, HELD_OUT, SEED)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """The values of the SIMULATION controls: all that decides a simulated study."""
+
+    b: float
+    variance: float
+    m: int
+    delta: float
+    components: int
+    held_out: int
+    seed: int
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> "Simulation":
+        """Take each control from `values`, by name, or else from the paper's example."""
+        return cls(**{control.name: values.get(control.name, control.default) for control in SIMULATION})
+
+    @property
+    def kernel(self) -> GaussianKernel:
+        return GaussianKernel(b=self.b)
+
+    @property
+    def density(self) -> NormalDensity:
+        return NormalDensity(variance=self.variance)
+
+    def run(self) -> Study:
+        return simulate(
+            self.kernel,
+            self.density,
+            m=self.m,
+            n_held_out=self.held_out,
+            delta=self.delta,
+            n_components=self.components,
+            seed=self.seed,
+        )
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A value in a link that could not be used. `text` is the user's: show it only as literal text."""
+
+    control: Control
+    text: str
+
+    @property
+    def reason(self) -> str:
+        control = self.control
+        return (
+            f"The link's {control.name} must be {control.expects}, "
+            f"so the default, {control.format(control.default)}, is used."
+        )
+
+    @property
+    def echo(self) -> str:
+        text = "".join(char if char.isprintable() else " " for char in self.text[:60])
+        return f"{self.control.name}={text}{'…' if len(self.text) > 60 else ''}"
+
+
+def read_link(
+    controls: Iterable[Control], query: Mapping[str, str]
+) -> tuple[dict[str, float], list[Refusal]]:
+    """The value of each control in a link. One that is absent or refused takes its default."""
+    values: dict[str, float] = {}
+    refusals = []
+    for control in controls:
+        values[control.name] = control.default
+        if control.name in query:
+            try:
+                values[control.name] = control.parse(query[control.name])
+            except ValueError:
+                refusals.append(Refusal(control, query[control.name]))
+    return values, refusals
+
+
+def write_link(controls: Iterable[Control], values: Mapping[str, float]) -> dict[str, str]:
+    """The query parameters that restore `values`: every number, and the switches that are on."""
+    return {
+        control.name: control.format(values[control.name])
+        for control in controls
+        if isinstance(control, Number) or values[control.name]
+    }

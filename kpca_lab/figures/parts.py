@@ -1,0 +1,134 @@
+"""The traces, axes and marks that figures are made of, as Plotly's plain dictionaries."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from kpca_lab.figures.style import GREY, SHADE, STYLES
+
+Spec = dict[str, Any]
+
+# A view ends at one of a few round values of k, so that its axis seldom moves with a slider.
+_ROUND_ENDS = (10, 20, 30, 40, 60, 80)
+
+
+def round_end(k: float, available: int) -> int:
+    """The last k of a view that shows at least `k` of the `available` components."""
+    return min(available, next((end for end in _ROUND_ENDS if end >= k), available))
+
+
+def plain_list(values: ArrayLike) -> list[float | None]:
+    """Numbers for a trace, with a gap for each one that is unknown."""
+    return [value if math.isfinite(value) else None for value in np.asarray(values, dtype=float).tolist()]
+
+
+def curve(quantity: str, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
+    """A trace in the quantity's own style."""
+    style = STYLES[quantity]
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": style.name,
+        "meta": quantity,
+        "x": plain_list(x),
+        "y": plain_list(y),
+        "line": {"color": style.colour, "dash": style.dash, "width": style.width},
+        "marker": {"color": style.colour, "symbol": style.marker, "size": 6},
+        "hovertemplate": "%{y:.4g}",
+        **overrides,
+    }
+
+
+def k_axis(last_k: int, title: str = "Component k") -> Spec:
+    step = next((step for step in (1, 5, 10) if last_k <= 6 * step + 4), 20)
+    return {
+        "title": {"text": title},
+        "range": [0.5, last_k + 0.5],
+        "tick0": 0,
+        "dtick": step,
+        "zeroline": False,
+        "unifiedhovertitle": {"text": "k = %{x}"},
+    }
+
+
+def log_axis(title: str, shown: ArrayLike) -> Spec:
+    """A log axis over whole decades, labelled in powers of ten, that holds every positive value shown."""
+    values = np.asarray(shown, dtype=float)
+    exponents = np.log10(values[values > 0])
+    low, high = (math.floor(exponents.min()), math.ceil(exponents.max())) if exponents.size else (-1, 0)
+    low = min(low, high - 1)
+    span = high - low
+    return {
+        "title": {"text": title},
+        "type": "log",
+        "range": [low - 0.03 * span, high + 0.03 * span],
+        "exponentformat": "power",
+        "minexponent": 0,
+        "tick0": 0,
+        "dtick": next((step for step in (1, 2, 5, 10, 20) if span <= 8 * step), 50),
+    }
+
+
+def linear_axis(title: str, top: float) -> Spec:
+    return {"title": {"text": title}, "range": [-0.02 * top, 1.1 * top]}
+
+
+def _label(text: str, position: str) -> Spec:
+    return {"text": text, "textposition": position, "font": {"color": GREY, "size": 12}}
+
+
+def level(y: float, text: str, position: str = "end") -> Spec:
+    """A labelled line across the plot."""
+    return {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": y,
+        "y1": y,
+        "line": {"color": GREY, "width": 1, "dash": "dot"},
+        "label": {**_label(text, position), "yanchor": "bottom"},
+    }
+
+
+def shade(text: str, position: str, **extent: Any) -> Spec:
+    """A labelled grey rectangle behind the data."""
+    return {
+        "type": "rect",
+        "layer": "below",
+        "fillcolor": SHADE,
+        "line": {"width": 0},
+        "label": _label(text, position),
+        **extent,
+    }
+
+
+def unknown_shade(values: "pd.Series[float]", last_k: int, text: str) -> list[Spec]:
+    """Shade the end of the view, if rounding hides the values there."""
+    known = np.flatnonzero(values.notna().to_numpy())
+    last_known = int(known[-1]) + 1 if known.size else 0
+    if last_known >= last_k:
+        return []
+    band = shade(text, "middle right", yref="paper", y0=0, y1=1, x0=last_known + 0.5, x1=last_k + 0.5)
+    band["label"]["textangle"] = -90
+    return [band]
+
+
+def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Figure:
+    """Assemble a figure. Plotly's validation would cost more than the study, so the tests run it instead."""
+    frame = {
+        # Empty, so that Plotly's large default is not copied in. The page's theme fills it.
+        "template": {"layout": {"font": {"size": 13}}},
+        "height": height,
+        "margin": {"l": 60, "r": 30, "t": 34, "b": 48},
+        "showlegend": True,
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
+        "modebar": {"orientation": "v"},
+        "hovermode": "x unified",
+    }
+    return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)

@@ -1,0 +1,62 @@
+"""The residuals under Theorem 6, and the bound's three terms."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kpca_lab.figures import parts
+from kpca_lab.figures.style import STYLES
+
+RESIDUALS = ["theorem6", "held_out_residual", "expected_residual", "train_residual", "process_tail"]
+TERMS = ["confidence_term", "complexity_term", "train_term"]
+
+
+def first_view(table: pd.DataFrame) -> int:
+    """The last k of a view about six decades deep: further down, the bound merges with the top edge."""
+    return parts.round_end(np.count_nonzero(table["process_tail"] > 1e-6), len(table))
+
+
+def residuals_figure(table: pd.DataFrame, last_k: int, *, log: bool = True) -> go.Figure:
+    """Theorem 6, unclipped, and the four residuals up to `last_k`."""
+    shown = np.concatenate([table[column].to_numpy()[:last_k] for column in RESIDUALS])
+    title = "Residual (mean squared distance)"
+    return parts.figure(
+        [parts.curve(column, table.index, table[column]) for column in RESIDUALS],
+        xaxis=parts.k_axis(last_k, "Components kept, k"),
+        yaxis=parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown))),
+        shapes=parts.unknown_shade(table["held_out_residual"], last_k, "held-out too small to resolve"),
+    )
+
+
+def terms_figure(terms: pd.DataFrame, last_k: int, radius_squared: float) -> go.Figure:
+    """The terms of Theorem 6 stacked to its height, against the trivial bound R²."""
+    bars = [
+        {
+            "type": "bar",
+            "name": STYLES[column].name,
+            "meta": column,
+            "x": parts.plain_list(terms.index),
+            "y": parts.plain_list(terms[column]),
+            "customdata": parts.plain_list(terms["best_l"]),
+            "marker": {
+                "color": STYLES[column].colour,
+                "line": {"width": 0},
+                "pattern": {"shape": STYLES[column].hatch, "fillmode": "overlay", "size": 5},
+            },
+            "hovertemplate": "%{y:.4g}" + ("" if column == "confidence_term" else " (ℓ = %{customdata})"),
+        }
+        for column in TERMS
+    ]
+    top = max(radius_squared, float(np.nansum(terms[TERMS].to_numpy(), axis=1).max()))
+    # In the legend, because a label on the line would be lost among the bars that cross it.
+    trivial = parts.curve(
+        "trivial_bound", [0, len(terms) + 2], [radius_squared] * 2, mode="lines", hoverinfo="skip"
+    )
+    del trivial["hovertemplate"]
+    return parts.figure(
+        [*bars, trivial],
+        barmode="stack",
+        bargap=0.15 if last_k <= 30 else 0,
+        xaxis=parts.k_axis(last_k, "Components kept, k"),
+        yaxis=parts.linear_axis("Theorem 6, term by term", top),
+    )

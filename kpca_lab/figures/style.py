@@ -1,0 +1,46 @@
+"""One name, colour, dash and marker for each quantity, wherever it is drawn.
+
+The hues follow Okabe and Ito's palette for colour-blind readers, and stand out on white and on
+near-black. What belongs to the process is blue, and what belongs to the sample is vermilion.
+"""
+
+from dataclasses import dataclass
+
+BLUE = "#1680C4"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+PURPLE = "#C46A9E"
+GOLD = "#B8860B"
+GREY = "#808495"
+SHADE = "rgba(128, 132, 149, 0.18)"
+
+
+@dataclass(frozen=True)
+class Style:
+    name: str
+    colour: str
+    dash: str = "solid"
+    marker: str = "circle"
+    width: float = 2
+    hatch: str = ""  # The pattern of a bar.
+
+
+STYLES = {
+    "process_eigenvalue": Style("Process λ<sub>k</sub>", BLUE, "dash", "square-open"),
+    "gram_eigenvalue": Style("Gram μ<sub>k</sub>", VERMILION),
+    "ratio": Style("Ratio μ<sub>k</sub>/λ<sub>k</sub>", GREEN, marker="triangle-down"),
+    "plain_eigenvalue": Style("Ordinary floating point", GREY, marker="x-thin-open"),
+    "plain_negative": Style("Ordinary, but negative", GREY, marker="line-ew-open"),
+    "theorem6": Style("Theorem 6", GOLD, marker="triangle-down", width=3),
+    "held_out_residual": Style("Held-out residual", GREEN, "dot", "triangle-up"),
+    "expected_residual": Style("Expected residual", PURPLE, marker="diamond"),
+    "train_residual": Style("Training residual", VERMILION),
+    "process_tail": Style("Process tail", BLUE, "dash", "square-open"),
+    "confidence_term": Style("Confidence", GOLD),
+    "complexity_term": Style("Complexity", GREY, hatch="/"),
+    "train_term": Style("Training", VERMILION, hatch="."),
+    "trivial_bound": Style("Trivial, R²", BLUE, "longdashdot"),
+    "density": Style("Density p(x)", BLUE, "dash"),
+    "sample": Style("Sample", VERMILION, marker="line-ns-open"),
+    "kernel": Style("Kernel κ(0, x)", PURPLE),
+}

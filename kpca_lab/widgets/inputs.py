@@ -1,0 +1,67 @@
+"""A widget for each kind of control.
+
+Streamlit's own sliders have no log scale and cannot rest between their stops, so ours is a component.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import streamlit as st
+from streamlit.components.v2 import component
+
+from kpca_lab.controls import Number, Switch
+from kpca_lab.widgets.state import control_state
+
+_slider = component(
+    "kpca_lab_slider",
+    html="""<div class="slider">
+      <div class="head">
+        <label for="input"></label>
+        <button type="button" aria-describedby="help">?</button><span id="help" role="tooltip"></span>
+        <span class="reading"><span class="value"></span><span class="aside"></span></span>
+      </div>
+      <input id="input" type="range" role="slider" min="0" step="1" aria-describedby="help">
+    </div>""",
+    css=Path(__file__).with_name("slider.css").read_text(encoding="utf-8"),
+    js=Path(__file__).with_name("slider.js").read_text(encoding="utf-8"),
+)
+
+
+def slider(control: Number, aside: Callable[[float], str] | None = None) -> None:
+    """A slider over the control's stops and its present value. `aside` words a note beside a value."""
+    state = control_state()
+    value = state.values[control.name]
+    stops = sorted({*control.stops, value})
+
+    def record() -> None:
+        # The browser's report is checked as a link is. There is none when the slider is redrawn afresh.
+        with suppress(KeyError, TypeError, ValueError):
+            state.edit(control, control.parse(str(st.session_state[control.name]["choice"]["value"])))
+
+    _slider(
+        key=control.name,
+        data={
+            "label": control.label,
+            "help": control.help,
+            "value": value,
+            "stops": stops,
+            "asides": [aside(stop) for stop in stops] if aside else [],
+            "revision": state.revision,
+        },
+        on_choice_change=record,
+    )
+
+
+def switch(control: Switch) -> bool:
+    """A toggle, and whether it is on."""
+    state = control_state()
+    on = bool(state.values[control.name])
+    if st.session_state.get(control.name, False) != on:
+        st.session_state[control.name] = on
+    return st.toggle(
+        control.label,
+        key=control.name,
+        help=control.help,
+        on_change=lambda: state.edit(control, st.session_state[control.name]),
+    )

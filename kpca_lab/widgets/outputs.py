@@ -1,0 +1,63 @@
+"""How a page shows a plot, a table, its notes and its method."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from kpca_lab.export import table_csv
+
+
+def plot(figure: go.Figure, name: str, alt: str) -> None:
+    """Draw a figure, with a button that saves it as `name`.svg."""
+    st.plotly_chart(
+        figure,
+        key=f"{name}_plot",
+        alt=alt,
+        config={
+            "displayModeBar": True,
+            "displaylogo": False,
+            "modeBarButtons": [["toImage", "resetScale2d"]],
+            "toImageButtonOptions": {"format": "svg", "filename": name},
+        },
+    )
+
+
+def notes(sentences: Iterable[str]) -> None:
+    """Small print under a plot. The sentences are read as Markdown, so they must be our own."""
+    if text := " ".join(sentence for sentence in sentences if sentence):
+        st.caption(text)
+    else:
+        st.empty()  # Holds the place, so that the plots below are not rebuilt when a note appears.
+
+
+def method(markdown: str) -> None:
+    """The formulas, typeset only once they are asked for."""
+    expander = st.expander("Formulas and method", key="method", on_change="rerun")
+    with expander:
+        if expander.open:
+            st.markdown(markdown)
+
+
+def table_and_downloads(table: pd.DataFrame, name: str) -> None:
+    """The page's numbers, on screen and as `name`.csv."""
+    expander = st.expander("The numbers", key="numbers", on_change="rerun")
+    with expander:
+        if expander.open:
+            columns = table.select_dtypes("float").columns
+            st.dataframe(
+                table,
+                column_config={column: st.column_config.NumberColumn(format="%.6e") for column in columns},
+                placeholder="unknown",
+            )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download the table (CSV)",
+            data=lambda: table_csv(table),
+            file_name=f"{name}.csv",
+            mime="text/csv",
+            key="csv",
+            on_click="ignore",
+        )
+        st.caption("The camera button on each plot downloads it as SVG.", width="content")

@@ -1,0 +1,61 @@
+"""The controls' values: kept in the session, so that they outlive a page, and mirrored in the URL."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from kpca_lab.controls import Control, Refusal, read_link, write_link
+
+
+@dataclass
+class ControlState:
+    """One session's values, by control name."""
+
+    values: dict[str, float] = field(default_factory=dict)
+    # Counts the changes made from outside the sliders, so that they know when to move their thumbs.
+    revision: int = 0
+    # Whether the user has changed a value since the link was last written.
+    edited: bool = False
+    link: dict[str, str] = field(default_factory=dict)
+    refusals: list[Refusal] = field(default_factory=list)
+
+    def edit(self, control: Control, value: float) -> None:
+        """Record what the user did to one control."""
+        self.values[control.name] = value
+        self.edited = True
+        self.refusals = []
+
+
+def control_state() -> ControlState:
+    state: ControlState = st.session_state.setdefault("control_state", ControlState())
+    return state
+
+
+def use_controls(*controls: Control) -> None:
+    """Tie these controls to the URL, and point out what is wrong in it. A page calls this first."""
+    state = control_state()
+    query = {
+        control.name: st.query_params[control.name] for control in controls if control.name in st.query_params
+    }
+
+    # A query that we did not write is a link, or the Back button. But the menu empties the query,
+    # and an edit can arrive with a query that is one step behind: then the session is right.
+    if query and query != state.link and not state.edited:
+        values, state.refusals = read_link(controls, query)
+        state.values.update(values)
+        state.revision += 1
+    for control in controls:
+        state.values.setdefault(control.name, control.default)
+
+    link = write_link(controls, state.values)
+    if link != query:
+        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in query}
+        st.query_params.from_dict({**link, **others})
+    state.link, state.edited = link, False
+
+    # One slot whether or not there are notes, so that the plots below keep their places.
+    notes = st.empty()
+    if state.refusals:
+        with notes.container(gap="xsmall"):
+            st.warning(" ".join(refusal.reason for refusal in state.refusals))
+            st.text("The link said: " + ", ".join(refusal.echo for refusal in state.refusals))

@@ -1,0 +1,60 @@
+"""A real server and a real Chromium."""
+
+import shutil
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.machine import ROOT, free_port, require
+from support.server import serving
+
+TIMEOUT_MS = 30_000
+
+
+@contextmanager
+def serve(app=ROOT / "app.py"):
+    port = free_port()
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    with serving([sys.executable, "-m", "streamlit", "run", app, *flags], port, cwd=ROOT):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    chromium = require(found, "chromium on PATH (on Debian: apt-get install chromium)")
+    expect.set_options(timeout=TIMEOUT_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    """The URL of a server that the tests share."""
+    with serve() as url:
+        yield url
+
+
+@pytest.fixture
+def cold_server(browser):
+    """A context manager that gives the URL of a server which has served no page yet."""
+    return serve
+
+
+@pytest.fixture
+def page(browser):
+    """A laptop's window. The test fails if a script throws, or if the page asks anything of another host."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    context.set_default_timeout(TIMEOUT_MS)
+    page = context.new_page()
+    urls, errors = [], []
+    context.on("request", lambda request: urls.append(request.url))
+    page.on("websocket", lambda websocket: urls.append(websocket.url))
+    page.on("pageerror", lambda error: errors.append(error.message))
+    yield page
+    context.close()
+    assert {urlsplit(url).hostname for url in urls} - {None} == {"127.0.0.1"}
+    assert errors == []

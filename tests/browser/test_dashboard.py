@@ -1,0 +1,192 @@
+import shutil
+from urllib.parse import parse_qsl, quote, urlsplit
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from kpca_core import GaussianKernel, NormalDensity, simulate
+from support.machine import ROOT
+
+PAPER = {"b": 3, "variance": 0.25, "m": 500, "delta": 0.05, "components": 60, "held_out": 2000, "seed": 0}
+NEXT_STOP = {"b": 4, "variance": 0.3, "m": 600, "delta": 0.06, "components": 61, "held_out": 2500}
+PATHS = {"spectrum": "/", "residuals": "/residuals"}
+CURVES = {
+    "spectrum": ["process_eigenvalue", "gram_eigenvalue"],
+    "residuals": ["theorem6", "held_out_residual", "expected_residual", "train_residual", "process_tail"],
+}
+PLOTS = {"spectrum": ["spectrum", "ratio", "sample"], "residuals": ["residuals", "terms"]}
+
+
+def core_table(values):
+    return simulate(
+        GaussianKernel(b=values["b"]),
+        NormalDensity(variance=values["variance"]),
+        m=values["m"],
+        n_held_out=values["held_out"],
+        delta=values["delta"],
+        n_components=values["components"],
+        seed=values["seed"],
+    ).table
+
+
+def eventually(page, check):
+    for _ in range(300):
+        try:
+            return check()
+        except AssertionError:
+            page.wait_for_timeout(100)
+    return check()
+
+
+def from_plot(page, name, expression):
+    selector = f".st-key-{name}_plot .js-plotly-plot"
+    return page.evaluate(
+        f"() => {{ const plot = document.querySelector('{selector}'); return {expression} }}"
+    )
+
+
+def link(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def slider(page, name):
+    return page.locator(f".st-key-{name}").get_by_role("slider")
+
+
+def expect_view(page, name, values):
+    """The plot has the core's numbers for `values`, and the URL and the sliders say so."""
+    table = core_table(values)
+
+    def check():
+        drawn = {trace["meta"]: trace["y"] for trace in from_plot(page, name, "plot?.data") or []}
+        for column in CURVES[name]:
+            assert column in drawn
+            np.testing.assert_allclose(np.array(drawn[column], dtype=float), table[column], rtol=1e-9)
+        assert {key: float(link(page).get(key, "nan")) for key in values} == values
+
+    eventually(page, check)
+    for key in NEXT_STOP:
+        expect(slider(page, key)).to_have_attribute("aria-valuenow", str(values[key]))
+
+
+@pytest.mark.parametrize("name", PATHS)
+def test_a_deep_link_to_a_cold_server_then_every_slider(page, cold_server, name):
+    with cold_server() as url:
+        page.goto(url + PATHS[name])
+        values = dict(PAPER)
+        expect_view(page, name, values)
+        expect(page.get_by_test_id("stTopNavLink")).to_have_count(len(PATHS))
+        expect(page.locator(f".st-key-{name}_plot")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_test_id("stMain").locator("p:has(strong)").first).to_be_in_viewport(ratio=1)
+        for key, stop in NEXT_STOP.items():
+            slider(page, key).press("ArrowRight")
+            values[key] = stop
+            expect_view(page, name, values)
+
+
+def test_a_link_between_stops_survives_other_moves_pages_and_reloads(page, server):
+    values = PAPER | {"b": 2.718281828, "m": 137, "seed": 42}
+    page.goto(f"{server}/?b=2.718281828&m=137&seed=42")
+    expect_view(page, "spectrum", values)
+    expect(slider(page, "b")).to_have_attribute("aria-valuetext", "2.718281828, h = 0.429")
+
+    box = slider(page, "variance").bounding_box()
+    slider(page, "variance").click(position={"x": box["width"] - 2, "y": box["height"] / 2})
+    values["variance"] = 10
+    expect_view(page, "spectrum", values)
+    page.get_by_role("link", name="Residuals").click()
+    expect_view(page, "residuals", values)
+    page.reload()
+    expect_view(page, "residuals", values)
+    slider(page, "m").press("ArrowLeft")
+    expect_view(page, "residuals", values | {"m": 120})
+    page.go_back()
+    expect_view(page, "residuals", values)
+
+
+def test_new_sample_reset_and_quick_keys(page, server):
+    page.goto(server)
+    expect_view(page, "spectrum", PAPER)
+    for _ in range(2):  # The same value must register again after a reset.
+        slider(page, "b").press("ArrowRight")
+        expect_view(page, "spectrum", PAPER | {"b": 4})
+        page.get_by_role("button", name="Reset to the paper's example").click()
+        expect_view(page, "spectrum", PAPER)
+
+    for key in ("b", "m", "b", "m", "b"):
+        slider(page, key).press("ArrowLeft")
+    values = PAPER | {"b": 1.5, "m": 300}
+    expect_view(page, "spectrum", values)
+    page.get_by_role("button", name="New sample").click()
+    page.wait_for_function("new URLSearchParams(location.search).get('seed') !== '0'")
+    expect_view(page, "spectrum", values | {"seed": int(link(page)["seed"])})
+
+
+def test_a_bad_link_gets_a_note_with_its_text_kept_literal(page, server):
+    text = "**a** <b>b</b> `c`"
+    page.goto(f"{server}/?b={quote(text)}&m=5&delta=0.1")
+    expect_view(page, "spectrum", PAPER | {"delta": 0.1})
+    expect(page.get_by_role("alert")).to_contain_text("m must be a whole number from 10 to")
+    expect(page.get_by_test_id("stText")).to_have_text(f"The link said: b={text}, m=5")
+    slider(page, "b").press("ArrowRight")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("name", "switch", "shown"),
+    [
+        ("spectrum", "deep", "plot?.layout?.xaxis.range[1] > 60"),
+        ("spectrum", "rounding", "plot?.data?.some((trace) => trace.meta === 'plain_eigenvalue')"),
+        ("residuals", "linear", "plot?._fullLayout?.yaxis?.type === 'linear'"),
+    ],
+)
+def test_a_switch_changes_the_plot_and_lives_in_the_link(page, server, name, switch, shown):
+    def check():
+        assert from_plot(page, name, shown)
+        assert link(page).get(switch) == "true"
+
+    page.goto(server + PATHS[name])
+    expect_view(page, name, PAPER)
+    assert not from_plot(page, name, shown)
+    page.locator(f".st-key-{switch} label").first.click()
+    eventually(page, check)
+    page.reload()
+    eventually(page, check)
+    expect(page.locator(f".st-key-{switch} input")).to_be_checked()
+
+
+@pytest.mark.parametrize("name", PATHS)
+def test_the_table_downloads_as_csv_and_every_plot_as_svg(page, server, name):
+    page.goto(server + PATHS[name])
+    expect_view(page, name, PAPER)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the table (CSV)").click()
+    saved = pd.read_csv(download.value.path(), index_col="k")
+    np.testing.assert_allclose(saved[CURVES[name]], core_table(PAPER)[CURVES[name]], rtol=1e-9)
+
+    expect(page.locator(".js-plotly-plot")).to_have_count(len(PLOTS[name]))
+    for plot in PLOTS[name]:
+        with page.expect_download() as download:
+            page.locator(f".st-key-{plot}_plot .modebar-btn[data-title^='Download']").click()
+        assert download.value.suggested_filename == f"{plot}.svg"
+        drawing = ElementTree.parse(download.value.path())
+        assert drawing.findall(".//{http://www.w3.org/2000/svg}path[@class='js-line']")
+
+    page.get_by_text("Formulas and method").click()
+    expect(page.locator(".katex-display")).to_be_visible()
+    expect(page.locator(".katex-error")).to_have_count(0)
+    page.get_by_text("The numbers").click()
+    expect(page.get_by_test_id("stDataFrame")).to_be_visible()
+
+
+def test_an_unexpected_error_shows_a_plain_message(page, cold_server, tmp_path):
+    shutil.copy(ROOT / "app.py", tmp_path)
+    shutil.copytree(ROOT / "pages", tmp_path / "pages")
+    (tmp_path / "pages" / "spectrum.py").write_text("raise RuntimeError('a private detail')")
+    with cold_server(tmp_path / "app.py") as url:
+        page.goto(url)
+        expect(page.get_by_role("alert")).to_contain_text("Something went wrong")
+        expect(page.locator("body")).not_to_contain_text("private detail")
