@@ -77,7 +77,9 @@ def test_an_interrupted_command_leaves_no_traceback(failure, status, message, mo
 
 
 def simulate_into(output, *flags):
-    result = subprocess.run([*KPCA_LAB, "simulate", *flags], cwd=ROOT, stdout=output, stderr=subprocess.PIPE)
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}  # so that a short write fails late, as it does for users
+    command = [*KPCA_LAB, "simulate", *flags]
+    result = subprocess.run(command, cwd=ROOT, env=buffered, stdout=output, stderr=subprocess.PIPE)
     return result.returncode, result.stderr.decode()
 
 
