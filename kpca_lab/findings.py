@@ -162,12 +162,8 @@ def zeros_sentence(table: pd.DataFrame, column: str, name: str) -> str:
     return f"The {name} is exactly zero from {_k(zeros[0])}, which a log axis cannot show." if zeros else ""
 
 
-def view_sentence(last_k: int, available: int, wanted: int) -> str:
-    """Say why a plot ends before the `wanted` number of components; or ''."""
-    few = f"A sample of {available} points has only {available} components. " if available < wanted else ""
-    more = (
-        f"Showing the first {last_k} of {available}: “Deep tail” shows them all."
-        if last_k < available
-        else ""
-    )
-    return (few + more).strip()
+def view_sentence(last_k: int, available: int) -> str:
+    """Say that a plot ends before the table does; or ''."""
+    if last_k >= available:
+        return ""
+    return f"Showing the first {last_k} of {available} components: “Deep tail” shows them all."

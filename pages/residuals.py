@@ -65,7 +65,7 @@ st.markdown(
 )
 outputs.notes(
     [
-        findings.view_sentence(last_k, len(table), settings.components),
+        findings.view_sentence(last_k, len(table)),
         "" if linear else findings.zeros_sentence(table, "train_residual", "training residual"),
         *study.notes,
     ]

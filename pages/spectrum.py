@@ -5,7 +5,7 @@ import streamlit as st
 from kpca_lab import findings
 from kpca_lab.controls import DEEP, ROUNDING, SIMULATION
 from kpca_lab.figures.sample import RUG_POINTS, sample_figure
-from kpca_lab.figures.spectrum import first_view, ratio_figure, spectrum_figure
+from kpca_lab.figures.spectrum import SPECTRA, first_view, ratio_figure, spectrum_figure
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import cached_plain_eigenvalues, cached_study
 from kpca_lab.widgets.inputs import switch
@@ -55,11 +55,13 @@ sentences = [findings.spectrum_sentence(table)]
 if plain:
     sentences.append(findings.rounding_sentence(table, *plain))
 st.markdown("\n\n".join(sentences))
+# While both spectra are whole, the study's notes concern only the residuals.
+complete = len(table) == settings.components and (table[SPECTRA].to_numpy() > 0).all()
 outputs.notes(
     [
-        findings.view_sentence(last_k, len(table), settings.components),
+        findings.view_sentence(last_k, len(table)),
         findings.zeros_sentence(table, "gram_eigenvalue", "Gram eigenvalue"),
-        *study.notes,
+        *([] if complete else study.notes),
     ]
 )
 
@@ -80,5 +82,5 @@ outputs.notes(
 )
 
 outputs.method(METHOD)
-columns = ["process_eigenvalue", "gram_eigenvalue", "process_tail", "train_residual"]
+columns = [*SPECTRA, "process_tail", "train_residual"]
 outputs.table_and_downloads(table[columns].assign(ratio=findings.eigenvalue_ratio(table)), "spectrum")

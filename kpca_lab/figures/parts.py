@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kpca_lab.figures.style import GREY, SHADE, STYLES
 
@@ -15,6 +15,7 @@ Spec = dict[str, Any]
 
 # A view ends at one of a few round values of k, so that its axis seldom moves with a slider.
 _ROUND_ENDS = (10, 20, 30, 40, 60, 80)
+_GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
 
 
 def round_end(k: float, available: int) -> int:
@@ -25,6 +26,12 @@ def round_end(k: float, available: int) -> int:
 def plain_list(values: ArrayLike) -> list[float | None]:
     """Numbers for a trace, with a gap for each one that is unknown."""
     return [value if math.isfinite(value) else None for value in np.asarray(values, dtype=float).tolist()]
+
+
+def positive(values: ArrayLike) -> NDArray[np.float64]:
+    """The values that a log axis can show, and gaps for the rest. Plotly would plunge towards a zero."""
+    numbers = np.asarray(values, dtype=float)
+    return np.where(numbers > 0, numbers, np.nan)
 
 
 def curve(quantity: str, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
@@ -82,7 +89,7 @@ def _label(text: str, position: str) -> Spec:
     return {"text": text, "textposition": position, "font": {"color": GREY, "size": 12}}
 
 
-def level(y: float, text: str, position: str = "end") -> Spec:
+def level(y: float, text: str, *, label_below: bool = False) -> Spec:
     """A labelled line across the plot."""
     return {
         "type": "line",
@@ -91,8 +98,23 @@ def level(y: float, text: str, position: str = "end") -> Spec:
         "x1": 1,
         "y0": y,
         "y1": y,
-        "line": {"color": GREY, "width": 1, "dash": "dot"},
-        "label": {**_label(text, position), "yanchor": "bottom"},
+        "line": _GUIDE,
+        "label": {**_label(text, "end"), "yanchor": "top" if label_below else "bottom"},
+    }
+
+
+def k_mark(k: int, last_k: int) -> Spec:
+    """A labelled line up the plot at `k`. The label goes on the side that has room."""
+    label = {"textangle": 0, "xanchor": "right" if k > last_k / 4 else "left", "yanchor": "bottom"}
+    return {
+        "type": "line",
+        "yref": "paper",
+        "x0": k,
+        "x1": k,
+        "y0": 0,
+        "y1": 1,
+        "line": _GUIDE,
+        "label": {**_label(f"k = {k}", "start"), **label, "padding": 12},
     }
 
 
@@ -114,8 +136,8 @@ def unknown_shade(values: "pd.Series[float]", last_k: int, text: str) -> list[Sp
     last_known = int(known[-1]) + 1 if known.size else 0
     if last_known >= last_k:
         return []
-    band = shade(text, "middle right", yref="paper", y0=0, y1=1, x0=last_known + 0.5, x1=last_k + 0.5)
-    band["label"]["textangle"] = -90
+    band = shade(text, "middle center", yref="paper", y0=0, y1=1, x0=last_known + 0.5, x1=last_k + 0.5)
+    band["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
     return [band]
 
 

@@ -13,7 +13,7 @@ TERMS = ["confidence_term", "complexity_term", "train_term"]
 
 def first_view(table: pd.DataFrame) -> int:
     """The last k of a view about six decades deep: further down, the bound merges with the top edge."""
-    return parts.round_end(np.count_nonzero(table["process_tail"] > 1e-6), len(table))
+    return parts.round_end(int((table["process_tail"] > 1e-6).sum()), len(table))
 
 
 def residuals_figure(table: pd.DataFrame, last_k: int, *, log: bool = True) -> go.Figure:
@@ -21,7 +21,10 @@ def residuals_figure(table: pd.DataFrame, last_k: int, *, log: bool = True) -> g
     shown = np.concatenate([table[column].to_numpy()[:last_k] for column in RESIDUALS])
     title = "Residual (mean squared distance)"
     return parts.figure(
-        [parts.curve(column, table.index, table[column]) for column in RESIDUALS],
+        [
+            parts.curve(column, table.index, parts.positive(table[column]) if log else table[column])
+            for column in RESIDUALS
+        ],
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis=parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown))),
         shapes=parts.unknown_shade(table["held_out_residual"], last_k, "held-out too small to resolve"),

@@ -19,7 +19,7 @@ def first_view(table: pd.DataFrame, floor: float | None = None) -> int:
     k = parting_k(table)
     wanted = len(table) if k is None else 1.6 * k
     if floor is not None:
-        wanted = max(wanted, np.count_nonzero(table["process_eigenvalue"] > floor) + 10)
+        wanted = max(wanted, int((table["process_eigenvalue"] > floor).sum()) + 10)
     return parts.round_end(wanted, len(table))
 
 
@@ -27,16 +27,14 @@ def spectrum_figure(
     table: pd.DataFrame, last_k: int, plain: tuple[NDArray[np.float64], float] | None = None
 ) -> go.Figure:
     """λₖ and μₖ up to `last_k`. `plain` adds ordinary floating point's eigenvalues and their floor."""
-    traces = [parts.curve(column, table.index, table[column]) for column in SPECTRA]
+    traces = [parts.curve(column, table.index, parts.positive(table[column])) for column in SPECTRA]
     shown = [table[column].to_numpy()[:last_k] for column in SPECTRA]
     shapes = parts.unknown_shade(table["gram_eigenvalue"], last_k, "μ<sub>k</sub> too small to resolve")
     if plain is not None:
         values, floor = plain
         for quantity, sizes in (("plain_eigenvalue", values), ("plain_negative", -values)):
             if (sizes > 0).any():
-                traces.append(
-                    parts.curve(quantity, table.index, np.where(sizes > 0, sizes, np.nan), mode="markers")
-                )
+                traces.append(parts.curve(quantity, table.index, parts.positive(sizes), mode="markers"))
         shown += [np.abs(values[:last_k]), np.array([floor / 100])]
     axis = parts.log_axis("Eigenvalue λ<sub>k</sub>, μ<sub>k</sub>", np.concatenate(shown))
     if plain is not None:
@@ -44,30 +42,31 @@ def spectrum_figure(
         shapes.append(
             parts.shade("Rounding floor", "bottom center", xref="paper", x0=0, x1=1, y0=bottom, y1=floor)
         )
-    return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes + _parting_line(table))
+    return parts.figure(
+        traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes + _parting_line(table, last_k)
+    )
 
 
 def ratio_figure(table: pd.DataFrame, last_k: int, *, log: bool = False) -> go.Figure:
-    """μₖ/λₖ up to `last_k`, with the levels 1 and ½."""
+    """μₖ/λₖ up to `last_k`, on a linear or a log axis."""
     ratio = eigenvalue_ratio(table)
     shown = np.append(ratio.to_numpy()[:last_k], [0.5, 1.2])
     title = "Gram ÷ process, μ<sub>k</sub>/λ<sub>k</sub>"
     axis = parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)))
-    shapes = [parts.level(1, "equal"), *parts.unknown_shade(ratio, last_k, "too small to resolve")]
-    if not log or np.nanmin(shown) > 1e-4:  # On a longer log axis, ½ cannot be told from 1.
+    shapes = [
+        parts.level(1, "equal", label_below=log),
+        *parts.unknown_shade(ratio, last_k, "too small to resolve"),
+    ]
+    if not log:  # On a long log axis, ½ cannot be told from 1.
         shapes.append(parts.level(0.5, "½"))
     return parts.figure(
-        [parts.curve("ratio", table.index, ratio)],
+        [parts.curve("ratio", table.index, parts.positive(ratio) if log else ratio)],
         xaxis=parts.k_axis(last_k),
         yaxis=axis,
-        shapes=shapes + _parting_line(table),
+        shapes=shapes + _parting_line(table, last_k),
     )
 
 
-def _parting_line(table: pd.DataFrame) -> list[parts.Spec]:
+def _parting_line(table: pd.DataFrame, last_k: int) -> list[parts.Spec]:
     k = parting_k(table)
-    if k is None:
-        return []
-    line = parts.level(0, f"k = {k}", "start") | {"xref": "x", "x0": k, "x1": k, "yref": "paper", "y1": 1}
-    line["label"] |= {"textangle": 0, "xanchor": "right", "padding": 12}
-    return [line]
+    return [] if k is None else [parts.k_mark(k, last_k)]

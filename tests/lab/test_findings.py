@@ -106,6 +106,5 @@ def test_what_a_plot_leaves_out_is_said():
     frame = table(train_residual=[0.1, 0, 0])
     assert "zero from k = 2" in spaced(findings.zeros_sentence(frame, "train_residual", "residual"))
     assert findings.zeros_sentence(frame.head(1), "train_residual", "residual") == ""
-    assert "only 10 components" in findings.view_sentence(10, 10, 60)
-    assert "first 20 of 60" in findings.view_sentence(20, 60, 60)
-    assert findings.view_sentence(60, 60, 60) == ""
+    assert "first 20 of 60" in findings.view_sentence(20, 60)
+    assert findings.view_sentence(60, 60) == ""
