@@ -1,4 +1,4 @@
-"""Array types, the constants of float64, and two sums that everything uses."""
+"""Array types, the constants of float64, and three helpers that everything uses."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,12 @@ def sums_after(terms: NDArray[np.float64]) -> NDArray[np.float64]:
     return sums
 
 
-def blocks(count: int, width: int, entries: int = 2**21) -> Iterator[slice]:
+def padded(values: Vector, length: int, fill: float) -> Vector:
+    """A copy of `values`, cut or filled out to `length`."""
+    return np.concatenate([values[:length], np.full(max(0, length - len(values)), fill)])
+
+
+def blocks(count: int, width: int, entries: int = 2**20) -> Iterator[slice]:
     """Cut `count` rows of `width` numbers into slices of about `entries` numbers."""
     step = max(1, entries // max(1, width))
     for start in range(0, count, step):

@@ -20,7 +20,8 @@ class Theorem6Terms(NamedTuple):
 def complexity(diagonal: Vector, count: int) -> Vector:
     """Cₗ = (1 + √ℓ)/√m · √((2/m) Σ κ(xⱼ, xⱼ)²), for ℓ = 1 … count."""
     m = len(diagonal)
-    return (1 + np.sqrt(np.arange(1, count + 1))) * (math.sqrt(2 * float(diagonal @ diagonal)) / m)
+    roots: Vector = np.sqrt(np.arange(1.0, count + 1))
+    return (1 + roots) * (math.sqrt(2 * float(diagonal @ diagonal)) / m)
 
 
 def theorem6_terms(

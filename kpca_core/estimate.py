@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core.arrays import Vector
+from kpca_core.arrays import TINY, Vector
 
 # Rounding errors can come near their estimates, so a value needs three sound digits. A truncation
 # certificate is a worst case, usually a hundred times the real error, so it may be a quarter of the value.
@@ -30,3 +30,15 @@ class Estimate:
         """The values, with NaN wherever the error has swallowed one."""
         margin = ROUNDING_MARGIN * self.rounding + TRUNCATION_MARGIN * self.truncation
         return np.where(margin <= np.abs(self.value), self.value, np.nan)
+
+
+def disagreement(first: Vector, second: Vector) -> Vector:
+    """An error estimate from two runs that differ only in their rounding: a hundred times the difference.
+
+    Two values can agree by luck, so each also answers for its neighbours' differences.
+    """
+    larger = np.maximum(first, second)
+    relative = np.abs(first - second) / (larger + TINY)
+    around = np.concatenate([[0, 0], relative, [0, 0]])
+    pooled = np.max([around[shift : shift + len(relative)] for shift in range(5)], axis=0)
+    return np.where(relative < 0.1, 100 * np.minimum(pooled, 100 * relative + 1e-9) * larger, np.inf)

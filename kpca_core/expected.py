@@ -7,21 +7,20 @@ import numpy as np
 from kpca_core.densities import Density, NormalDensity
 from kpca_core.estimate import Estimate
 from kpca_core.kernels import GaussianKernel, Kernel
+from kpca_core.mercer import MercerBasis
 from kpca_core.solvers import Spectrum
-
-_REACH = 10.0  # standard deviations; the normal mass beyond is 1.5e-23
 
 
 def expected_residual(kernel: Kernel, density: Density, spectrum: Spectrum) -> Estimate:
     """The expected residual for each k."""
-    if spectrum.expected is not None:
-        return spectrum.expected
     assert isinstance(kernel, GaussianKernel)
     assert isinstance(density, NormalDensity)
+    # Go out until the normal mass left over is nothing beside the smallest residual, which is at least Bᵏ.
+    depth = -len(spectrum.eigenvalues) * math.log(MercerBasis(kernel.b, density.variance).ratio) + 36
+    reach, deviation = math.sqrt(2 * min(depth, 705)), math.sqrt(density.variance)
     # The trapezoidal rule errs by the integrand's Fourier transform at 2π/step, here under e⁻⁶⁹.
-    deviation = math.sqrt(density.variance)
-    step = 0.267 / math.sqrt(kernel.b + 1 / (4 * density.variance))
-    half = math.ceil(_REACH * deviation / step)
+    step = min(0.267 / math.sqrt(kernel.b + 1 / (4 * density.variance)), deviation / 4)
+    half = math.ceil(reach * deviation / step)
     nodes = step * np.arange(-half, half + 1)
-    mean = spectrum.mean_residual(nodes[:, None], step * density.pdf(nodes))
-    return Estimate(mean.value, mean.rounding + 3e-23, mean.truncation)
+    mean = spectrum.mean_residual(nodes[:, None], step * density.pdf(nodes), recheck=True)
+    return Estimate(mean.value, mean.rounding + math.exp(-(reach**2) / 2), mean.truncation)

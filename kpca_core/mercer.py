@@ -78,4 +78,4 @@ class MercerBasis:
         even = np.arange(0, count - 2, 2)
         coefficients = np.zeros(count)
         coefficients[::2] = np.cumprod(np.concatenate([[1.0], np.sqrt((even + 1) / (even + 2))]))
-        return coefficients * ((1 + self.ratio) / self.first_eigenvalue) ** 0.25
+        return coefficients * math.pow((1 + self.ratio) / self.first_eigenvalue, 0.25)

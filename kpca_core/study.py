@@ -124,9 +124,7 @@ def analyze(
         process = process_spectrum(kernel, density, n_components=count, centered=centered)
         columns.update(process_eigenvalue=process.eigenvalue, process_tail=process.tail)
 
-    spectrum = gram_spectrum(
-        kernel, points, n_components=count, centered=centered, seed=seed, solver=solver, density=density
-    )
+    spectrum = gram_spectrum(kernel, points, n_components=count, centered=centered, seed=seed, solver=solver)
     columns.update(
         gram_eigenvalue=spectrum.eigenvalue,
         train_residual=spectrum.tail,

@@ -5,7 +5,6 @@ from numpy.typing import ArrayLike
 
 from kpca_core import checks
 from kpca_core.arrays import EPS, Vector
-from kpca_core.densities import Density
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.solvers.choice import SOLVERS
 from kpca_core.solvers.problem import Problem, distinct_points
@@ -24,12 +23,8 @@ def gram_spectrum(
     centered: bool = False,
     seed: int = 0,
     solver: str = "auto",
-    density: Density | None = None,
 ) -> Spectrum:
-    """The largest min(n_components, m) eigenvalues of the Gram matrix divided by m, each with its error.
-
-    A known `density` only helps the deep solver to choose its basis.
-    """
+    """The largest min(n_components, m) eigenvalues of the Gram matrix divided by m, each with its error."""
     kernel = checked_kernel(kernel)
     n_components = checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
     centered, seed = checks.flag("centered", centered), checks.whole("seed", seed, least=0)
@@ -37,9 +32,7 @@ def gram_spectrum(
         raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
     rows = checks.points("sample", sample)
     points, weights = distinct_points(rows)
-    return SOLVERS[solver](
-        Problem(kernel, points, weights, min(n_components, len(rows)), centered, seed, density)
-    )
+    return SOLVERS[solver](Problem(kernel, points, weights, min(n_components, len(rows)), centered, seed))
 
 
 def plain_eigenvalues(kernel: Kernel, sample: ArrayLike, *, n_components: int = 60) -> tuple[Vector, float]:

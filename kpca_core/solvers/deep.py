@@ -1,75 +1,19 @@
 """Every eigenvalue to full relative accuracy, for the Gaussian kernel in one dimension."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
-from kpca_core.arrays import EPS, TINY, Matrix, Vector, sums_after
-from kpca_core.densities import NormalDensity
-from kpca_core.estimate import Estimate
+from kpca_core.arrays import EPS, TINY, Vector, padded, sums_after
+from kpca_core.estimate import Estimate, disagreement
 from kpca_core.kernels import GaussianKernel
 from kpca_core.mercer import MercerBasis
 from kpca_core.solvers.graded import MAX_FEATURES, Factorisation, factorise
+from kpca_core.solvers.mercer_axes import MercerAxes, square_error
 from kpca_core.solvers.problem import Problem, UnsuitableError
-from kpca_core.solvers.spectrum import Spectrum, assemble, past_the_axes
+from kpca_core.solvers.spectrum import Spectrum, assemble
 
-# Empirical, and checked in the tests against arithmetic of a thousand bits and more.
-_LEAST_RELATIVE_ERROR = 2e-11
-_SAFETY = 100.0
-
-
-@dataclass(frozen=True, eq=False)
-class MercerAxes:
-    """Axes as columns of coordinates in the Mercer basis. `slack` is each one's relative error."""
-
-    basis: MercerBasis
-    coordinates: Matrix
-    mean: Vector | None
-    slack: Vector
-
-    @property
-    def count(self) -> int:
-        return self.coordinates.shape[1]
-
-    @property
-    def width(self) -> int:
-        return len(self.coordinates)
-
-    def project(self, points: Matrix) -> tuple[Matrix, Vector]:
-        x = points[:, 0]
-        features = self.basis.features(x, self.width)
-        outside = self._outside(x, features)
-        if self.mean is not None:
-            features -= self.mean[:, None]
-        scores = self.coordinates.T @ features
-        # Subtracting vectors, not squared lengths, leaves an error of ε² where the other leaves ε.
-        features -= self.coordinates @ scores
-        return scores.T, np.einsum("ij,ij->j", features, features) + outside
-
-    def _outside(self, x: Vector, features: Matrix) -> Vector:
-        """Σ ψᵢ(x)² over the features past the basis."""
-        outside = 1 - np.einsum("ij,ij->j", features, features)
-        small = outside < 1e-4
-        outside[small] = 0
-        pending = np.flatnonzero(small & (np.abs(features[-2:]).max(axis=0) > self._negligible))
-        count = self.width
-        while len(pending):
-            count += count // 2 + 8
-            further = self.basis.features(x[pending], count)[self.width :]
-            outside[pending] = np.einsum("ij,ij->j", further, further)
-            last = np.abs(further[-2:]).max(axis=0)
-            pending = pending[last > np.maximum(self._negligible, 1e-7 * np.sqrt(outside[pending]))]
-        return outside
-
-    @property
-    def _negligible(self) -> float:
-        return 1e-16 * math.sqrt(self.basis.first_eigenvalue)
-
-    def rounding(self, residual: Vector, power: Vector) -> Vector:
-        noise = _vector_noise(self.width)
-        return 2 * noise * np.sqrt(residual) + noise**2 + residual * self.slack
+_LEAST_RELATIVE_ERROR = 5e-11  # empirical; the tests check it against arithmetic of a thousand bits
 
 
 def applies(problem: Problem) -> bool:
@@ -82,79 +26,62 @@ def applies(problem: Problem) -> bool:
 
 
 def solve(problem: Problem) -> Spectrum:
-    """The spectrum, in the density's own basis if the sample suits it, else in one fitted to the sample."""
+    """The spectrum, with errors from a second run wherever the eigenvalues are very small."""
     if not applies(problem):
         raise UnsuitableError("solver='deep' needs a GaussianKernel and distinct one-dimensional points")
-    assert isinstance(problem.kernel, GaussianKernel)
-    x, weights = problem.points[:, 0], problem.weights
-    mean = float(x[0] + weights @ (x - x[0]))
-    variance = float(weights @ (x - mean) ** 2)
-    if isinstance(problem.density, NormalDensity):
-        known = problem.density.variance
-        if mean**2 < 9 * known and known / 100 < variance < 9 * known:
-            try:
-                return _solve(problem, MercerBasis(problem.kernel.b, known), own_basis=not problem.centered)
-            except UnsuitableError:
-                pass
-    return _solve(problem, MercerBasis(problem.kernel.b, variance, mean), own_basis=False)
-
-
-def _solve(problem: Problem, basis: MercerBasis, *, own_basis: bool) -> Spectrum:
-    if not 1e-280 < basis.ratio < 1 - 25 / MAX_FEATURES or basis.variance < 1e-280:
-        raise UnsuitableError("solver='deep' cannot reach this sample: the kernel is too narrow or too wide")
-    t, wanted = basis.coordinate(problem.points[:, 0]), problem.n_axes
+    basis, wanted = _fitted_basis(problem), problem.n_axes
+    t = basis.coordinate(problem.points[:, 0])
 
     def run(t: Vector, steps: int) -> Factorisation:
-        return factorise(
-            basis, t, problem.weights, wanted, centered=problem.centered, complete=own_basis, steps=steps
-        )
+        return factorise(basis, t, problem.weights, wanted, centered=problem.centered, steps=steps)
 
-    first = run(t, wanted + 15 + round(6 * math.sqrt(basis.b * basis.variance)))
-    noise = _vector_noise(len(first.axes))
-    columns = _columns(first, basis, wanted, own_basis)
-    errors = [2 * noise * np.sqrt(column) + noise**2 for column in columns]
-    if first.eigenvalues[min(wanted, len(first.eigenvalues) - 1)] < 1e-10:
-        # The bound above says too little here. Rounding acts like a nudge to each point, so nudge them
-        # on purpose, and see how far every result moves. Nearly equal points show up this way.
+    first = run(t, wanted + 12 + round(3 * math.sqrt(basis.b) * np.ptp(problem.points) / 2))
+    columns = _columns(first, wanted)
+    errors = [square_error(column, len(first.axes)) for column in columns]
+    second = None
+    smallest = first.eigenvalues[min(wanted, len(first.eigenvalues) - 1)]
+    if smallest < 1e-10 or len(first.axes) > 200:
+        # Those errors say too little of tiny values or long recurrences.
+        # Rounding acts like a nudge to each point, so nudge them on purpose,
+        # and see how far every result moves. Nearly equal points show up this way.
         nudge = np.random.default_rng(0).uniform(2, 4, len(t))
         nudge[::2] *= -1
-        second = _columns(run(t + nudge * EPS * np.abs(t).max(), first.steps), basis, wanted, own_basis)
-        errors = [np.minimum(*pair) for pair in zip(errors, map(_movement, columns, second), strict=True)]
-    eigenvalue, tail, *expected = (
+        second = run(t + nudge * EPS * np.abs(t).max(), first.steps)
+        errors = [
+            np.minimum(error + 100 * np.abs(one - other), disagreement(one, other))
+            for error, one, other in zip(errors, columns, _columns(second, wanted), strict=True)
+        ]
+    eigenvalue, tail = (
         Estimate(column, error + _LEAST_RELATIVE_ERROR * column + first.omitted + TINY)
         for column, error in zip(columns, errors, strict=True)
     )
 
     count = int(np.sum(np.logical_and.accumulate(eigenvalue.value > 2 * eigenvalue.error)))
     slack = eigenvalue.error[:count] / eigenvalue.value[:count]
-    axes = MercerAxes(basis, np.ascontiguousarray(first.axes[:, :count]), first.mean, slack)
-    spectrum = assemble("deep", problem, eigenvalue, tail, axes)
-    if not expected:
-        return spectrum
-    exact = Estimate(expected[0].value[:count], expected[0].error[:count])
-    return replace(
-        spectrum, expected=past_the_axes(exact, exact.value[-1], problem.n_components, problem.rank)
-    )
+    twin = None
+    if second is not None and second.axes.shape[1] >= count:
+        twin = MercerAxes(basis, second.axes, second.mean, slack)
+    return assemble("deep", problem, eigenvalue, tail, MercerAxes(basis, first.axes, first.mean, slack, twin))
 
 
-def _columns(result: Factorisation, basis: MercerBasis, count: int, own_basis: bool) -> list[Vector]:
-    """Eigenvalues, their tails and, in the density's own basis, the expected residuals. No subtraction."""
-    columns = [result.eigenvalues, sums_after(result.eigenvalues)]
-    if own_basis:
-        size = len(result.axes)
-        power = np.einsum("i,ij,ij->j", basis.eigenvalues(size), result.axes, result.axes)
-        columns.append(sums_after(power) + basis.ratio**size)
-    return [np.pad(column[:count], (0, max(0, count - len(column)))) for column in columns]
+def _fitted_basis(problem: Problem) -> MercerBasis:
+    """The basis whose last wanted Hermite function is about as wide as the sample.
+
+    Any basis gives the same spectrum in exact arithmetic. The density's own needs up to three times the
+    features, and with 100 eigenvalues of 100 points it loses seven more digits.
+    """
+    assert isinstance(problem.kernel, GaussianKernel)
+    b, low, high = problem.kernel.b, float(problem.points[0, 0]), float(problem.points[-1, 0])
+    half = (high - low) / 2
+    spread = b * half**2
+    if half > 1e-140 and 1e-270 < spread < 1e6:
+        c = 0.65 * (problem.n_axes + 10)  # in units of 1/half², as is a
+        a = max(c**2 / (math.hypot(spread, c) + spread), 3.0)
+        basis = MercerBasis(b, half**2 / (4 * a), low + half)
+        if basis.ratio < 1 - 25 / MAX_FEATURES:
+            return basis
+    raise UnsuitableError("solver='deep' cannot reach this sample: the kernel is too narrow or too wide")
 
 
-def _movement(first: Vector, second: Vector) -> Vector:
-    """An error estimate from two runs. Neighbours are pooled, since two values can agree by luck."""
-    larger = np.maximum(first, second)
-    relative = np.abs(first - second) / (larger + TINY)
-    pooled = np.minimum(maximum_filter1d(relative, 5), 100 * relative + 1e-9)
-    return np.where(relative < 0.1, _SAFETY * pooled * larger, np.inf)
-
-
-def _vector_noise(features: int) -> float:
-    """The rounding error in a unit vector of this many features."""
-    return EPS * (16 + features / 4)
+def _columns(result: Factorisation, count: int) -> list[Vector]:
+    return [padded(column, count, 0.0) for column in (result.eigenvalues, sums_after(result.eigenvalues))]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.linalg import eigh
 
-from kpca_core.arrays import Matrix, Vector
+from kpca_core.arrays import EPS, Matrix, Vector
 from kpca_core.estimate import Estimate
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction
 from kpca_core.solvers.problem import Problem, UnsuitableError
@@ -22,7 +22,8 @@ def solve(problem: Problem) -> Spectrum:
     size, weights = len(problem.points), problem.weights
     if size > largest_size(problem.memory):
         raise UnsuitableError(
-            f"sample has {size:,} distinct points; the dense solver is limited to {largest_size(problem.memory):,}"
+            f"sample has {size:,} distinct points, "
+            f"and the whole Gram matrix is limited to {largest_size(problem.memory):,}"
         )
     gram = problem.kernel.matrix(problem.points, problem.points)
     trace = float(weights @ np.diagonal(gram))
@@ -46,7 +47,7 @@ def solve(problem: Problem) -> Spectrum:
         centre = Centre(weights, row_means @ coefficients, grand_mean)
     axes = ExpansionAxes(problem.kernel, problem.points, coefficients, values[:count], floor, trace, centre)
     tail = tail_by_subtraction(values, trace - removed, floor, trace)
-    return assemble("dense", problem, Estimate(values, np.full(len(values), floor)), tail, axes)
+    return assemble("dense", problem, Estimate(values, floor + 100 * EPS * np.abs(values)), tail, axes)
 
 
 def leading_eigenpairs(matrix: Matrix, count: int) -> tuple[Vector, Matrix]:

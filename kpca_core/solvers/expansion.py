@@ -65,5 +65,5 @@ def rounding_floor(largest: float, size: int) -> float:
 
 def tail_by_subtraction(eigenvalues: Vector, total: float, floor: float, trace: float) -> Estimate:
     """Σ_{i>k} μᵢ from the sum of all the eigenvalues. `trace` is that sum before any centring."""
-    rounding = floor * np.sqrt(np.arange(1, len(eigenvalues) + 1)) + 8 * EPS * trace
+    rounding = floor * np.sqrt(np.arange(1, len(eigenvalues) + 1)) + 32 * EPS * trace
     return Estimate(total - np.cumsum(eigenvalues), rounding)

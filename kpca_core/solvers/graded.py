@@ -40,13 +40,9 @@ def factorise(
     wanted: int,
     *,
     centered: bool,
-    complete: bool,
     steps: int,
 ) -> Factorisation:
-    """Resolve `wanted` eigenvalues and the tail after them, starting with `steps` polynomials.
-
-    With `complete`, the axes are filled out to a square orthogonal matrix.
-    """
+    """Resolve `wanted` eigenvalues and the tail after them, starting with `steps` polynomials."""
     log_start = basis.log_first_feature(t) + np.log(weights) / 2
     if log_start.min() < -650:
         raise UnsuitableError("solver='deep' cannot reach this sample: it spans too many kernel widths")
@@ -63,7 +59,7 @@ def factorise(
             mean = None
             if centered:
                 matrix, mean = _centre(basis, matrix)
-            eigenvalues, axes = _jacobi_svd(matrix, complete)
+            eigenvalues, axes = _jacobi_svd(matrix)
             if omitted <= 1e-11 * eigenvalues[min(wanted, len(eigenvalues) - 1)]:
                 return Factorisation(eigenvalues, axes, mean, omitted, steps)
         if steps == most or len(squares) < steps:
@@ -109,12 +105,13 @@ def _centre(basis: MercerBasis, matrix: Matrix) -> tuple[Matrix, Vector]:
     return np.delete(reflected, pivot, axis=1), matrix @ constant
 
 
-def _jacobi_svd(matrix: Matrix, complete: bool) -> tuple[Vector, Matrix]:
-    """The squared singular values, and the left singular vectors."""
+def _jacobi_svd(matrix: Matrix) -> tuple[Vector, Matrix]:
+    """The squared singular values, and the left singular vectors: a complete set, when that is cheap."""
+    complete = len(matrix) <= 300
     keep = np.abs(matrix).max(axis=0) > _NEGLIGIBLE
     keep[0] = True
     values, left, _, work, _, info = dgejsv(
-        matrix[:, keep], joba=2, jobu=int(complete), jobv=3, jobr=0, jobp=1
+        matrix[:, keep], joba=2, jobu=int(complete), jobv=3, jobr=0, jobp=0
     )
     if info:
         raise UnsuitableError("solver='deep' does not converge on this sample")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from kpca_core.arrays import Matrix, Vector
-from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
 
 MEMORY = 2**30  # bytes that a solver's largest array may take
@@ -28,7 +27,6 @@ class Problem:
     n_components: int
     centered: bool = False
     seed: int = 0
-    density: Density | None = None
     memory: int = MEMORY
 
     @property
@@ -48,10 +46,7 @@ def distinct_points(sample: Matrix) -> tuple[Matrix, Vector]:
     The order makes every result independent of the order of the rows, to the last bit.
     """
     m, dimension = sample.shape
-    if dimension == 1:
-        rows = np.sort(sample, axis=0)
-    else:
-        rows = sample[np.argsort(sample[:, 0])]
+    rows = np.sort(sample, axis=0) if dimension == 1 else sample[np.argsort(sample[:, 0])]
     is_new = rows[1:, 0] != rows[:-1, 0]
     if is_new.all():
         return rows, np.full(m, 1 / m)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kpca_core import checks
-from kpca_core.arrays import Indices, Matrix, Vector, blocks, sums_after
-from kpca_core.estimate import Estimate
+from kpca_core.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
+from kpca_core.estimate import Estimate, disagreement
+from kpca_core.solvers.mercer_axes import MercerAxes
 from kpca_core.solvers.problem import Problem
 
 TIE = 1e-6  # eigenvalues this close, relatively, count as equal
@@ -36,8 +37,7 @@ class Axes(Protocol):
 class Spectrum:
     """The leading eigenvalues μ of the Gram matrix divided by m.
 
-    `eigenvalue` and `tail` (Σ_{i>k} μᵢ) carry their errors. `expected` is the expected residual,
-    when the solver had it for nothing.
+    `eigenvalue` and `tail` (Σ_{i>k} μᵢ) carry their errors.
     """
 
     solver: str
@@ -46,7 +46,6 @@ class Spectrum:
     rank: int
     dimension: int
     axes: Axes = field(repr=False)
-    expected: Estimate | None = field(default=None, repr=False)
 
     @property
     def eigenvalues(self) -> Vector:
@@ -64,37 +63,50 @@ class Spectrum:
         values = self.eigenvalue.shown
         return np.flatnonzero((values[1:] > 0) & (values[1:] >= (1 - TIE) * values[:-1])) + 1
 
-    def mean_residual(self, points: ArrayLike, weights: Vector | None = None) -> Estimate:
-        """The points' mean squared distance from the span of the first k axes, for each k."""
+    def mean_residual(
+        self, points: ArrayLike, weights: Vector | None = None, *, recheck: bool = False
+    ) -> Estimate:
+        """The points' mean squared distance from the span of the first k axes, for each k.
+
+        `recheck` spends a second pass to resolve means under about 1e-20, where the solver can.
+        """
         rows = checks.points("points", points, self.dimension)
         weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
-        power, beyond = np.zeros(self.axes.count), 0.0
-        for block in blocks(len(rows), self.axes.width):
-            scores, remainder = self.axes.project(rows[block])
-            power += weights[block] @ np.square(scores, out=scores)
-            beyond += float(weights[block] @ remainder)
-        return self.residual_from_power(power, beyond)
-
-    def residual_from_power(self, power: Vector, beyond: float) -> Estimate:
-        """Mean residuals from each axis's mean squared score, and the mean that all of them leave."""
+        power, beyond = _mean_squares(self.axes, rows, weights)
         residual = np.maximum(sums_after(power) + beyond, 0)
         rounding = self.axes.rounding(residual, power)
-        return past_the_axes(Estimate(residual, rounding), beyond, len(self.eigenvalues), self.rank)
+        if recheck and isinstance(self.axes, MercerAxes) and self.axes.twin and beyond < 1e-12:
+            twin_power, twin_beyond = _mean_squares(self.axes.twin, rows * (1 + 2 * EPS), weights)
+            moved = disagreement(residual, sums_after(twin_power) + twin_beyond)
+            rounding = np.minimum(rounding, moved + residual * self.axes.slack + TINY)
+        rounding = rounding + 2 * self._turn() * np.sqrt((residual + power) * residual)
+
+        # Past the rank there are no more axes, and the residual stays level.
+        # Axes that exist but were not resolved may take any part of what is left.
+        length, level = len(self.eigenvalues), max(beyond, 0.0)
+        last_error = rounding[-1] if len(rounding) else 16 * EPS * max(1.0, level)
+        unresolved = level if self.axes.count < self.rank else 0.0
+        return Estimate(padded(residual, length, level), padded(rounding, length, last_error + unresolved))
+
+    def _turn(self) -> Vector:
+        """The angle by which rounding can turn axis k towards the next: error over gap (Davis and Kahan).
+
+        Across a tie any angle gives valid axes, so it counts for nothing.
+        """
+        count = self.axes.count
+        values = padded(self.eigenvalues, count + 1, 0.0)
+        gaps = values[:-1] - values[1:]
+        return self.eigenvalue.rounding[:count] / np.where(gaps > TIE * values[:-1], gaps, np.inf)
 
 
-def past_the_axes(residual: Estimate, beyond: float, length: int, rank: int) -> Estimate:
-    """Extend residuals to `length` values of k.
-
-    Past the rank there are no more axes, and the residual stays level. Axes that exist but were not
-    resolved may take any part of what is left.
-    """
-    count = len(residual.value)
-    last_error = float(residual.error[-1]) if count else 1e-15 * max(1.0, beyond)
-    level = max(beyond, 0.0)
-    return Estimate(
-        _padded(residual.value, length, level),
-        _padded(residual.rounding, length, last_error + (level if count < rank else 0.0)),
-    )
+def _mean_squares(axes: Axes, points: Matrix, weights: Vector) -> tuple[Vector, float]:
+    """Each axis's mean squared score, and the mean that all of them leave."""
+    power, beyond = np.zeros(axes.count), 0.0
+    for block in blocks(len(points), axes.width):
+        scores, remainder = axes.project(points[block])
+        power += weights[block] @ np.square(scores, out=scores)
+        beyond += float(weights[block] @ remainder)
+    return power, beyond
 
 
 def assemble(
@@ -103,7 +115,6 @@ def assemble(
     eigenvalue: Estimate,
     tail: Estimate,
     axes: Axes,
-    expected: Estimate | None = None,
 ) -> Spectrum:
     """Finish a solver's result: clear the noise, and add the zeros past the rank."""
     length, rank = problem.n_components, problem.rank
@@ -111,9 +122,9 @@ def assemble(
     def finish(estimate: Estimate, zero_from: int) -> Estimate:
         count = len(estimate.value)
         ceiling = float(max(estimate.value[-1], 0) + estimate.error[-1]) if count else 0.0
-        value = _padded(estimate.value, length, 0.0)
-        rounding = _padded(estimate.rounding, length, ceiling)
-        truncation = _padded(np.broadcast_to(estimate.truncation, count), length, 0.0)
+        value = padded(estimate.value, length, 0.0)
+        rounding = padded(estimate.rounding, length, ceiling)
+        truncation = padded(np.broadcast_to(estimate.truncation, count), length, 0.0)
         noise = np.logical_or.accumulate(value <= rounding)
         rounding[noise] += np.maximum(value[noise], 0)
         value[noise] = 0
@@ -122,10 +133,4 @@ def assemble(
         return Estimate(value, rounding, truncation)
 
     dimension = problem.points.shape[1]
-    return Spectrum(
-        solver, finish(eigenvalue, rank), finish(tail, max(rank - 1, 0)), rank, dimension, axes, expected
-    )
-
-
-def _padded(values: Vector, length: int, fill: float) -> Vector:
-    return np.concatenate([values[:length], np.full(max(0, length - len(values)), fill)])
+    return Spectrum(solver, finish(eigenvalue, rank), finish(tail, max(rank - 1, 0)), rank, dimension, axes)
