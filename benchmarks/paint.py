@@ -143,7 +143,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         stops = write_bare_app(Path(folder))
         with serve(ROOT) as ours, serve(Path(folder)) as bare:
-            browser = playwright.chromium.launch(executable_path=chromium)
+            browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             print(f"Release to paint, median of {rounds * len(MOVES)} moves (target: at most {TARGET}×)")
             for name, path in (("spectrum", ""), ("residuals", "residuals")):

@@ -147,8 +147,9 @@ def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int) -> str:
     if not below:
         return ""
     k = min([k for k in below if k <= last_k] or below[:1], key=share.__getitem__)
+    opening = "The" if k <= last_k else "Deeper in the tail, the"
     return (
-        f"**The held-out residual falls below the process tail** (at {_k(k)}, "
+        f"**{opening} held-out residual falls below the process tail** (at {_k(k)}, "
         f"{number(_cell(table, k, 'held_out_residual'))} against {number(_cell(table, k, 'process_tail'))}), "
         "which the expected residual never can. That breaks no theorem. "
         f"A mean over {n_held_out:,} points only estimates the expected residual, and as k grows, "

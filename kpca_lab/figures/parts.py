@@ -137,7 +137,10 @@ def unknown_shade(values: "pd.Series[float]", last_k: int, text: str) -> list[Sp
     if last_known >= last_k:
         return []
     band = shade(text, "middle center", yref="paper", y0=0, y1=1, x0=last_known + 0.5, x1=last_k + 0.5)
-    band["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
+    if last_known < last_k / 2:  # A wide band has room under the falling curves.
+        band["label"]["textposition"] = "bottom left"
+    else:
+        band["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
     return [band]
 
 

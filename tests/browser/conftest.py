@@ -23,38 +23,40 @@ def serve(app=ROOT / "app.py"):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def window():
+    """A laptop's browser. The tests share it, so that it fetches and compiles Plotly once."""
     found = shutil.which("chromium") or shutil.which("chromium-browser")
     chromium = require(found, "chromium on PATH (on Debian: apt-get install chromium)")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        context = browser.new_context(viewport={"width": 1366, "height": 768})
+        context.set_default_timeout(TIMEOUT_MS)
+        yield context
 
 
 @pytest.fixture(scope="session")
-def server(browser):
+def server(window):
     """The URL of a server that the tests share."""
     with serve() as url:
         yield url
 
 
 @pytest.fixture
-def cold_server(browser):
+def cold_server(window):
     """A context manager that gives the URL of a server which has served no page yet."""
     return serve
 
 
 @pytest.fixture
-def page(browser):
-    """A laptop's window. The test fails if a script throws, or if the page asks anything of another host."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(TIMEOUT_MS)
-    page = context.new_page()
+def page(window):
+    """A new tab. The test fails if a script throws, or if the page asks anything of another host."""
+    page = window.new_page()
     urls, errors = [], []
-    context.on("request", lambda request: urls.append(request.url))
+    page.on("request", lambda request: urls.append(request.url))
     page.on("websocket", lambda websocket: urls.append(websocket.url))
     page.on("pageerror", lambda error: errors.append(error.message))
     yield page
-    context.close()
+    page.close()
     assert {urlsplit(url).hostname for url in urls} - {None} == {"127.0.0.1"}
     assert errors == []

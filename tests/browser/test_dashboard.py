@@ -153,7 +153,9 @@ def test_a_switch_changes_the_plot_and_lives_in_the_link(page, server, name, swi
     assert not from_plot(page, name, shown)
     page.locator(f".st-key-{switch} label").first.click()
     eventually(page, check)
-    page.reload()
+    page.go_back()
+    expect(page.locator(f".st-key-{switch} input")).not_to_be_checked()
+    page.go_forward()
     eventually(page, check)
     expect(page.locator(f".st-key-{switch} input")).to_be_checked()
 

@@ -99,6 +99,7 @@ def test_the_bound_is_judged_against_the_expected_residual(bound, expected, phra
 def test_a_held_out_residual_under_the_process_tail_is_explained_by_a_case_in_view():
     frame = table(held_out_residual=[0.5, 0.09, 0.002, 1e-9], process_tail=[0.4, 0.1, 0.01, 0.001])
     assert "k = 3, 0.0020 against 0.010" in spaced(findings.held_out_sentence(frame, 2000, last_k=3))
+    assert findings.held_out_sentence(frame, 2000, last_k=1).startswith("**Deeper in the tail")
     assert findings.held_out_sentence(frame.head(1), 2000, last_k=1) == ""
 
 
