@@ -1,5 +1,6 @@
 """The mathematics of Kernel PCA Lab: arrays in, results out."""
 
+from kpca_core.definiteness import NotPositiveDefiniteError
 from kpca_core.densities import Density, NormalDensity
 from kpca_core.kernels import GaussianKernel, Kernel
 from kpca_core.solvers import Spectrum, gram_spectrum, plain_eigenvalues
@@ -12,6 +13,7 @@ __all__ = [
     "GaussianKernel",
     "Kernel",
     "NormalDensity",
+    "NotPositiveDefiniteError",
     "Premises",
     "Spectrum",
     "Study",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from kpca_core.arrays import Matrix, Vector
 
@@ -66,7 +67,7 @@ class MercerBasis:
             row = np.multiply(t, rows[i], out=rows[i + 1])
             row *= alpha
             if i:
-                row += beta * rows[i - 1]
+                daxpy(rows[i - 1], row, a=beta)
         rows[:, far] *= math.exp(-_HEADROOM)
         return rows
 

@@ -29,7 +29,12 @@ def spans(ks: Indices) -> str:
 
 
 def study_notes(
-    spectrum: Spectrum, columns: Mapping[str, Vector], *, asked: int, premises: "Premises"
+    spectrum: Spectrum,
+    columns: Mapping[str, Vector],
+    *,
+    asked: int,
+    premises: "Premises",
+    tolerance: float | None,
 ) -> tuple[str, ...]:
     """Notes on missing rows, zeros, ties, unknown entries and the theorems' premises."""
     notes = []
@@ -52,7 +57,19 @@ def study_notes(
         if name in columns and np.isnan(columns[name]).any()
     ]
     if unknown:
-        notes.append(f"Too small to resolve, and so left unknown: {'; '.join(unknown)}.")
+        notes.append(f"Too small for the solver to resolve, and so left unknown: {'; '.join(unknown)}.")
+    values, errors = spectrum.eigenvalue.shown, spectrum.error
+    worst = float(np.max(errors[values > 0] / values[values > 0], initial=0))
+    if tolerance is not None and np.any(errors > tolerance * spectrum.eigenvalues):
+        short = np.flatnonzero(errors > tolerance * spectrum.eigenvalues) + 1
+        notes.append(
+            f"Rounding or the limit on memory kept the solver short of the tolerance at k = {spans(short)}."
+        )
+    elif worst > 1e-3:
+        notes.append(
+            f"The low-rank solver certifies the Gram eigenvalues shown to within {100 * worst:.2g}% at worst. "
+            "Their real errors are usually far smaller."
+        )
     if premises.centered:
         notes.append("Theorems 6 and 7 are not stated for centred kernel PCA, so they are left out.")
     elif not premises.bounded:

@@ -15,7 +15,8 @@ from kpca_core.expected import expected_residual
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.notes import study_notes
 from kpca_core.process import process_spectrum
-from kpca_core.solvers import Spectrum, gram_spectrum
+from kpca_core.progress import Progress, checked_progress
+from kpca_core.solvers import MEMORY, Spectrum, gram_spectrum
 
 COLUMNS = (
     "process_eigenvalue",
@@ -100,11 +101,15 @@ def analyze(
     seed: int = 0,
     kernel_from_sample: bool = False,
     solver: str = "auto",
+    tolerance: float | None = None,
+    memory: int = MEMORY,
+    progress: Progress | None = None,
 ) -> Study:
     """Fit kernel PCA to `sample`, and measure it on `held_out`.
 
     Give the `density` that both were drawn from to get the process's columns and the expected residual.
     Say `kernel_from_sample=True` if the bandwidth or a scaling was chosen by looking at the sample.
+    The last four arguments are those of `gram_spectrum`.
     """
     kernel = checked_kernel(kernel)
     delta = checks.probability("delta", delta)
@@ -124,11 +129,21 @@ def analyze(
         process = process_spectrum(kernel, density, n_components=count, centered=centered)
         columns.update(process_eigenvalue=process.eigenvalue, process_tail=process.tail)
 
-    spectrum = gram_spectrum(kernel, points, n_components=count, centered=centered, seed=seed, solver=solver)
+    spectrum = gram_spectrum(
+        kernel,
+        points,
+        n_components=count,
+        centered=centered,
+        seed=seed,
+        solver=solver,
+        tolerance=tolerance,
+        memory=memory,
+        progress=progress,
+    )
     columns.update(
         gram_eigenvalue=spectrum.eigenvalue,
         train_residual=spectrum.tail,
-        held_out_residual=spectrum.mean_residual(fresh),
+        held_out_residual=spectrum.mean_residual(fresh, progress=checked_progress(progress)),
     )
     if density is not None:
         columns["expected_residual"] = expected_residual(kernel, density, spectrum)
@@ -147,11 +162,12 @@ def analyze(
             )
 
     index = pd.RangeIndex(1, count + 1, name="k")
+    names = pd.Index([name for name in COLUMNS if name in values])
     table, error_table = (
-        pd.DataFrame({name: source[name] for name in COLUMNS if name in source}, index=index)
+        pd.DataFrame(np.column_stack([source[name] for name in names]), index=index, columns=names)
         for source in (values, errors)
     )
-    notes = study_notes(spectrum, values, asked=n_components, premises=premises)
+    notes = study_notes(spectrum, values, asked=n_components, premises=premises, tolerance=tolerance)
     return Study(
         kernel,
         density,
@@ -179,6 +195,9 @@ def simulate(
     centered: bool = False,
     seed: int = 0,
     solver: str = "auto",
+    tolerance: float | None = None,
+    memory: int = MEMORY,
+    progress: Progress | None = None,
 ) -> Study:
     """Draw a sample and held-out points from `density`, and analyze them.
 
@@ -201,4 +220,7 @@ def simulate(
         centered=centered,
         seed=seed,
         solver=solver,
+        tolerance=tolerance,
+        memory=memory,
+        progress=progress,
     )

@@ -1,18 +1,19 @@
 """The spectrum of a Gram matrix, by whichever solver suits it."""
 
-import numpy as np
+from dataclasses import replace
+
 from numpy.typing import ArrayLike
 
 from kpca_core import checks
-from kpca_core.arrays import EPS, Vector
-from kpca_core.kernels import Kernel, checked_kernel
+from kpca_core.kernels import Kernel
+from kpca_core.progress import Progress
+from kpca_core.solvers import deep
 from kpca_core.solvers.choice import SOLVERS
-from kpca_core.solvers.problem import Problem, distinct_points
+from kpca_core.solvers.plain import plain_eigenvalues
+from kpca_core.solvers.problem import MEMORY, Problem, sample_problem
 from kpca_core.solvers.spectrum import Spectrum
 
-__all__ = ["SOLVERS", "Spectrum", "gram_spectrum", "plain_eigenvalues"]
-
-PLAIN_LIMIT = 5000
+__all__ = ["MEMORY", "SOLVERS", "Spectrum", "gram_spectrum", "plain_eigenvalues", "solve"]
 
 
 def gram_spectrum(
@@ -23,23 +24,35 @@ def gram_spectrum(
     centered: bool = False,
     seed: int = 0,
     solver: str = "auto",
+    tolerance: float | None = None,
+    memory: int = MEMORY,
+    progress: Progress | None = None,
 ) -> Spectrum:
-    """The largest min(n_components, m) eigenvalues of the Gram matrix divided by m, each with its error."""
-    kernel = checked_kernel(kernel)
-    n_components = checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
-    centered, seed = checks.flag("centered", centered), checks.whole("seed", seed, least=0)
+    """The largest min(n_components, m) eigenvalues of the Gram matrix divided by m, each with its error.
+
+    `tolerance` asks for every `error` to be at most that share of its eigenvalue. Without it, large samples
+    aim at a real error of 1e-4. `memory` limits the solver's largest array, in bytes. Where that limit or
+    rounding stops the solver short, the errors say so.
+    """
+    problem = sample_problem(
+        kernel,
+        checks.points("sample", sample),
+        n_components=n_components,
+        centered=centered,
+        seed=seed,
+        tolerance=tolerance,
+        memory=memory,
+        progress=progress,
+    )
+    return solve(problem, solver)
+
+
+def solve(problem: Problem, solver: str = "auto") -> Spectrum:
+    """Run the named solver."""
     if not isinstance(solver, str) or solver not in SOLVERS:
         raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
-    rows = checks.points("sample", sample)
-    points, weights = distinct_points(rows)
-    return SOLVERS[solver](Problem(kernel, points, weights, min(n_components, len(rows)), centered, seed))
-
-
-def plain_eigenvalues(kernel: Kernel, sample: ArrayLike, *, n_components: int = 60) -> tuple[Vector, float]:
-    """What `eigvalsh` reports for the Gram matrix over m, noise included, and the floor ε·μ₁ of that noise."""
-    n_components = checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
-    rows = checks.points("sample", sample)
-    if len(rows) > PLAIN_LIMIT:
-        raise ValueError(f"sample is limited to {PLAIN_LIMIT:,} points here, got {len(rows):,}")
-    values = np.linalg.eigvalsh(checked_kernel(kernel).matrix(rows, rows))[::-1] / len(rows)
-    return values[:n_components], EPS * float(values[0])
+    if problem.centered and not (deep.applies(problem) and solver in ("auto", "deep", "banded")):
+        problem = replace(problem, kernel=problem.kernel.for_centring(problem.points))
+    spectrum = SOLVERS[solver](problem)
+    problem.progress("Finding the eigenvalues", 1.0)
+    return spectrum

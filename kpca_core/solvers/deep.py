@@ -1,6 +1,7 @@
 """Every eigenvalue to full relative accuracy, for the Gaussian kernel in one dimension."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from kpca_core.arrays import EPS, TINY, Vector, padded, sums_after
 from kpca_core.estimate import Estimate, disagreement
 from kpca_core.kernels import GaussianKernel
 from kpca_core.mercer import MercerBasis
+from kpca_core.solvers.compression import NODES, compress, polynomial_bins
 from kpca_core.solvers.graded import MAX_FEATURES, Factorisation, factorise
 from kpca_core.solvers.mercer_axes import MercerAxes, square_error
 from kpca_core.solvers.problem import Problem, UnsuitableError
@@ -29,13 +31,10 @@ def solve(problem: Problem) -> Spectrum:
     """The spectrum, with errors from a second run wherever the eigenvalues are very small."""
     if not applies(problem):
         raise UnsuitableError("solver='deep' needs a GaussianKernel and distinct one-dimensional points")
-    basis, wanted = _fitted_basis(problem), problem.n_axes
+    fitted, wanted = _fitted_basis(problem), problem.n_axes
+    basis = replace(fitted, mean=0.0)  # Gauss nodes beside a large offset would be rounded too coarsely
+    problem, first = _factorise_compressed(replace(problem, points=problem.points - fitted.mean), basis)
     t = basis.coordinate(problem.points[:, 0])
-
-    def run(t: Vector, steps: int) -> Factorisation:
-        return factorise(basis, t, problem.weights, wanted, centered=problem.centered, steps=steps)
-
-    first = run(t, wanted + 12 + round(3 * math.sqrt(basis.b) * np.ptp(problem.points) / 2))
     columns = _columns(first, wanted)
     errors = [square_error(column, len(first.axes)) for column in columns]
     second = None
@@ -46,7 +45,8 @@ def solve(problem: Problem) -> Spectrum:
         # and see how far every result moves. Nearly equal points show up this way.
         nudge = np.random.default_rng(0).uniform(2, 4, len(t))
         nudge[::2] *= -1
-        second = run(t + nudge * EPS * np.abs(t).max(), first.steps)
+        t += nudge * EPS * np.abs(t).max()
+        second = factorise(basis, t, problem.weights, wanted, centered=problem.centered, steps=first.steps)
         errors = [
             np.minimum(error + 100 * np.abs(one - other), disagreement(one, other))
             for error, one, other in zip(errors, columns, _columns(second, wanted), strict=True)
@@ -60,8 +60,40 @@ def solve(problem: Problem) -> Spectrum:
     slack = eigenvalue.error[:count] / eigenvalue.value[:count]
     twin = None
     if second is not None and second.axes.shape[1] >= count:
-        twin = MercerAxes(basis, second.axes, second.mean, slack)
-    return assemble("deep", problem, eigenvalue, tail, MercerAxes(basis, first.axes, first.mean, slack, twin))
+        twin = MercerAxes(fitted, second.axes, second.mean, slack)
+    return assemble(
+        "deep", problem, eigenvalue, tail, MercerAxes(fitted, first.axes, first.mean, slack, twin)
+    )
+
+
+def _factorise_compressed(problem: Problem, basis: MercerBasis) -> tuple[Problem, Factorisation]:
+    """Factorise on as few points as keep the accuracy, and return those points too."""
+    x, wanted = problem.points[:, 0], problem.n_axes
+    steps = wanted + 12 + round(1.5 * math.sqrt(basis.b) * (x[-1] - x[0]))
+    bins, smaller = max(40, 3 * wanted // 4), problem
+    rules = np.empty((0, NODES), dtype=np.intp)
+    starts = polynomial_bins(x, basis.b, bins)
+    compressing = len(x) * steps**2 > 1e7 and len(x) > 3 * NODES * len(starts)
+    while True:
+        if compressing:
+            smaller, rules = compress(problem, starts)
+        if 8 * len(smaller.points) * steps > problem.memory:
+            raise UnsuitableError("memory is too small for solver='deep' on this sample")
+        problem.progress("Finding the eigenvalues", 0.0)
+        t = basis.coordinate(smaller.points[:, 0])
+        result = factorise(basis, t, smaller.weights, wanted, centered=problem.centered, steps=steps)
+        # The squares of the Lanczos vectors count the polynomials that live in each bin. A rule of 16
+        # nodes stands in for four of them, to 1e-10. A tight cluster can hold more: then cut it up.
+        counts = np.square(result.polynomials[: wanted + 2][:, rules]).sum(axis=(0, 2))
+        if np.all(counts < 3.5):
+            return smaller, result
+        for low, high in smaller.points[rules[counts >= 3.5][:, [0, -1]], 0]:
+            first, last = np.searchsorted(x, [low, high])
+            cuts = [
+                np.searchsorted(x, np.linspace(low, high, 9)),
+                np.linspace(first, last, 9).astype(np.intp),
+            ]
+            starts = np.union1d(starts, np.minimum(np.concatenate(cuts), len(x) - 1))
 
 
 def _fitted_basis(problem: Problem) -> MercerBasis:

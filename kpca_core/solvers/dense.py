@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from kpca_core.arrays import EPS, Matrix, Vector
+from kpca_core.definiteness import require_definite
 from kpca_core.estimate import Estimate
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction
 from kpca_core.solvers.problem import Problem, UnsuitableError
@@ -17,16 +18,23 @@ def largest_size(memory: int) -> int:
     return math.isqrt(memory // 8)
 
 
-def solve(problem: Problem) -> Spectrum:
-    """The spectrum from a full eigendecomposition."""
-    size, weights = len(problem.points), problem.weights
-    if size > largest_size(problem.memory):
+def require_room(problem: Problem) -> None:
+    """Refuse a problem whose Gram matrix does not fit."""
+    size, limit = len(problem.points), largest_size(problem.memory)
+    if size > limit:
         raise UnsuitableError(
-            f"sample has {size:,} distinct points, "
-            f"and the whole Gram matrix is limited to {largest_size(problem.memory):,}"
+            f"sample has {size:,} distinct points, but memory has room for the whole Gram matrix of {limit:,}"
         )
+
+
+def solve(problem: Problem, *, entry_error: float = 0) -> Spectrum:
+    """The spectrum from a full eigendecomposition, of entries with this relative error beyond rounding."""
+    require_room(problem)
+    weights = problem.weights
+    problem.progress("Finding the eigenvalues", 0.0)
     gram = problem.kernel.matrix(problem.points, problem.points)
-    trace = float(weights @ np.diagonal(gram))
+    if not problem.kernel.proven_definite:
+        require_definite(problem.kernel, problem.points, gram)
     row_means = gram @ weights
     grand_mean = float(weights @ row_means)
     if problem.centered:
@@ -36,18 +44,26 @@ def solve(problem: Problem) -> Spectrum:
     gram *= roots
     gram *= roots[:, None]
     values, vectors = leading_eigenpairs(gram, max(problem.n_axes, 1))
+    largest = max(values[0], 0) + problem.centered * abs(grand_mean)
+    floor = rounding_floor(largest, len(weights)) + entry_error * largest
+    return from_eigenpairs("dense", problem, values, vectors, row_means, floor)
 
-    removed = grand_mean if problem.centered else 0.0
-    floor = rounding_floor(values[0] + removed, size)
+
+def from_eigenpairs(
+    solver: str, problem: Problem, values: Vector, vectors: Matrix, row_means: Vector, floor: float
+) -> Spectrum:
+    """The spectrum, from eigenpairs of the weighted Gram matrix and the row means of K before centring."""
+    weights = problem.weights
+    trace = float(weights @ problem.kernel.diagonal(problem.points))
     count = min(problem.n_axes, int(np.sum(values > 2 * floor)))
-    coefficients = roots[:, None] * vectors[:, :count] / np.sqrt(values[:count])
+    coefficients = np.sqrt(weights)[:, None] * vectors[:, :count] / np.sqrt(values[:count])
     centre = None
     if problem.centered:
         coefficients -= np.outer(weights, coefficients.sum(axis=0))
-        centre = Centre(weights, row_means @ coefficients, grand_mean)
+        centre = Centre(weights, row_means @ coefficients, float(weights @ row_means))
     axes = ExpansionAxes(problem.kernel, problem.points, coefficients, values[:count], floor, trace, centre)
-    tail = tail_by_subtraction(values, trace - removed, floor, trace)
-    return assemble("dense", problem, Estimate(values, floor + 100 * EPS * np.abs(values)), tail, axes)
+    tail = tail_by_subtraction(values, trace - (centre.squared_norm if centre else 0), floor, trace)
+    return assemble(solver, problem, Estimate(values, floor + 100 * EPS * np.abs(values)), tail, axes)
 
 
 def leading_eigenpairs(matrix: Matrix, count: int) -> tuple[Vector, Matrix]:

@@ -24,13 +24,17 @@ _NEGLIGIBLE = 1e-180  # a column this small holds no eigenvalue that float64 can
 
 @dataclass(frozen=True, eq=False)
 class Factorisation:
-    """Eigenvalues, and the axes as columns in the Mercer basis. `omitted` estimates the trace left out."""
+    """Eigenvalues, and the axes as columns in the Mercer basis. `omitted` estimates the trace left out.
+
+    `polynomials` holds the Lanczos vectors, one a row.
+    """
 
     eigenvalues: Vector
     axes: Matrix
     mean: Vector | None
     omitted: float
     steps: int
+    polynomials: Matrix
 
 
 def factorise(
@@ -61,7 +65,7 @@ def factorise(
                 matrix, mean = _centre(basis, matrix)
             eigenvalues, axes = _jacobi_svd(matrix)
             if omitted <= 1e-11 * eigenvalues[min(wanted, len(eigenvalues) - 1)]:
-                return Factorisation(eigenvalues, axes, mean, omitted, steps)
+                return Factorisation(eigenvalues, axes, mean, omitted, steps, lanczos.vectors)
         if steps == most or len(squares) < steps:
             raise UnsuitableError("solver='deep' does not converge on this sample")
         steps += max(10, steps // 3)

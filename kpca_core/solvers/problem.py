@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kpca_core import checks
 from kpca_core.arrays import Matrix, Vector
-from kpca_core.kernels import Kernel
+from kpca_core.definiteness import require_definite
+from kpca_core.kernels import Kernel, checked_kernel
+from kpca_core.progress import Progress, checked_progress, silent
 
 MEMORY = 2**30  # bytes that a solver's largest array may take
 
@@ -18,26 +21,50 @@ class UnsuitableError(ValueError):
 class Problem:
     """The spectrum of Σⱼ wⱼ ψ(xⱼ)ψ(xⱼ)′, for distinct sorted points with weights that sum to 1.
 
-    A sample is one such measure, and a quadrature rule is another.
+    A sample is one such measure, and a quadrature rule is another. `rank` is how many eigenvalues can
+    differ from zero. `least_rank` makes a low-rank factor go on past the accuracy asked for.
     """
 
     kernel: Kernel
     points: Matrix
     weights: Vector
     n_components: int
+    rank: int
     centered: bool = False
     seed: int = 0
+    tolerance: float | None = None
     memory: int = MEMORY
-
-    @property
-    def rank(self) -> int:
-        """How many eigenvalues can differ from zero."""
-        return len(self.points) - self.centered
+    progress: Progress = silent
+    least_rank: int = 0
 
     @property
     def n_axes(self) -> int:
         """How many eigenvalues have to be computed."""
         return min(self.n_components, self.rank)
+
+
+def sample_problem(
+    kernel: Kernel,
+    sample: Matrix,
+    *,
+    n_components: int,
+    centered: bool = False,
+    seed: int = 0,
+    tolerance: float | None = None,
+    memory: int = MEMORY,
+    progress: Progress | None = None,
+) -> Problem:
+    """Check a caller's settings, and pose the problem for a sample."""
+    kernel = checked_kernel(kernel)
+    n_components = min(checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS), len(sample))
+    centered, seed = checks.flag("centered", centered), checks.whole("seed", seed, least=0)
+    tolerance = None if tolerance is None else checks.probability("tolerance", tolerance)
+    memory, progress = checks.whole("memory", memory), checked_progress(progress)
+    points, weights = distinct_points(sample)
+    if not kernel.proven_definite:
+        require_definite(kernel, points[:: 1 + len(points) // 400])
+    rank = len(points) - centered
+    return Problem(kernel, points, weights, n_components, rank, centered, seed, tolerance, memory, progress)
 
 
 def distinct_points(sample: Matrix) -> tuple[Matrix, Vector]:

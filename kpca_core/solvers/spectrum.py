@@ -1,5 +1,6 @@
 """What every solver returns: eigenvalues with their errors, and axes to project new points on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from kpca_core import checks
 from kpca_core.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
 from kpca_core.estimate import Estimate, disagreement
+from kpca_core.progress import Progress, silent
 from kpca_core.solvers.mercer_axes import MercerAxes
 from kpca_core.solvers.problem import Problem
 
@@ -63,8 +65,29 @@ class Spectrum:
         values = self.eigenvalue.shown
         return np.flatnonzero((values[1:] > 0) & (values[1:] >= (1 - TIE) * values[:-1])) + 1
 
+    def project(
+        self, points: ArrayLike, *, progress: Progress = silent
+    ) -> Iterator[tuple[slice, Matrix, Vector]]:
+        """A block of rows at a time: which rows, their scores, and their residuals beyond all the axes.
+
+        An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own.
+        """
+        rows = checks.points("points", points, self.dimension)
+        for block, scores, remainder in _projections(self.axes, rows, progress):
+            missing = len(self.eigenvalues) - self.axes.count
+            yield (
+                block,
+                np.pad(scores, ((0, 0), (0, missing))) if missing else scores,
+                np.maximum(remainder, 0),
+            )
+
     def mean_residual(
-        self, points: ArrayLike, weights: Vector | None = None, *, recheck: bool = False
+        self,
+        points: ArrayLike,
+        weights: Vector | None = None,
+        *,
+        recheck: bool = False,
+        progress: Progress = silent,
     ) -> Estimate:
         """The points' mean squared distance from the span of the first k axes, for each k.
 
@@ -72,11 +95,11 @@ class Spectrum:
         """
         rows = checks.points("points", points, self.dimension)
         weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
-        power, beyond = _mean_squares(self.axes, rows, weights)
+        power, beyond = _mean_squares(self.axes, rows, weights, progress)
         residual = np.maximum(sums_after(power) + beyond, 0)
         rounding = self.axes.rounding(residual, power)
         if recheck and isinstance(self.axes, MercerAxes) and self.axes.twin and beyond < 1e-12:
-            twin_power, twin_beyond = _mean_squares(self.axes.twin, rows * (1 + 2 * EPS), weights)
+            twin_power, twin_beyond = _mean_squares(self.axes.twin, rows * (1 + 2 * EPS), weights, progress)
             moved = disagreement(residual, sums_after(twin_power) + twin_beyond)
             rounding = np.minimum(rounding, moved + residual * self.axes.slack + TINY)
         rounding = rounding + 2 * self._turn() * np.sqrt((residual + power) * residual)
@@ -86,7 +109,13 @@ class Spectrum:
         length, level = len(self.eigenvalues), max(beyond, 0.0)
         last_error = rounding[-1] if len(rounding) else 16 * EPS * max(1.0, level)
         unresolved = level if self.axes.count < self.rank else 0.0
-        return Estimate(padded(residual, length, level), padded(rounding, length, last_error + unresolved))
+        residual = padded(residual, length, level)
+        # These are the residuals of the axes found. Those of the true axes differ about as the training
+        # residuals do, scaled up by as much as the points are stranger than the sample.
+        truncation = self.tail.truncation * np.maximum(
+            2, 2 * residual / (self.tail.value + self.tail.error + TINY)
+        )
+        return Estimate(residual, padded(rounding, length, last_error + unresolved), truncation)
 
     def _turn(self) -> Vector:
         """The angle by which rounding can turn axis k towards the next: error over gap (Davis and Kahan).
@@ -99,11 +128,16 @@ class Spectrum:
         return self.eigenvalue.rounding[:count] / np.where(gaps > TIE * values[:-1], gaps, np.inf)
 
 
-def _mean_squares(axes: Axes, points: Matrix, weights: Vector) -> tuple[Vector, float]:
+def _projections(axes: Axes, points: Matrix, progress: Progress) -> Iterator[tuple[slice, Matrix, Vector]]:
+    for block in blocks(len(points), axes.width):
+        yield block, *axes.project(points[block])
+        progress("Projecting points", block.stop / len(points))
+
+
+def _mean_squares(axes: Axes, points: Matrix, weights: Vector, progress: Progress) -> tuple[Vector, float]:
     """Each axis's mean squared score, and the mean that all of them leave."""
     power, beyond = np.zeros(axes.count), 0.0
-    for block in blocks(len(points), axes.width):
-        scores, remainder = axes.project(points[block])
+    for block, scores, remainder in _projections(axes, points, progress):
         power += weights[block] @ np.square(scores, out=scores)
         beyond += float(weights[block] @ remainder)
     return power, beyond

@@ -1,0 +1,55 @@
+"""What the estimators share: a frozen kernel as a searchable parameter, and input checks."""
+
+import dataclasses
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix
+from kpca_core.kernels import GaussianKernel, Kernel, checked_kernel
+
+
+class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A transformer whose kernel's fields are parameters too, as in `kernel__b`."""
+
+    _kernel_parameters: ClassVar[tuple[str, ...]] = ("kernel",)
+    seed: int
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters and, with `deep`, each kernel's fields."""
+        params: dict[str, Any] = super().get_params(deep=False)
+        for name in self._kernel_parameters if deep else ():
+            params |= {f"{name}__{field}": getattr(params[name], field) for field in _fields(params[name])}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Kernels are frozen, so `kernel__b` replaces the kernel; None counts as Gaussian."""
+        for name in self._kernel_parameters:
+            keys = [key for key in params if key.startswith(f"{name}__")]
+            if changes := {key.removeprefix(f"{name}__"): params.pop(key) for key in keys}:
+                kernel = params.get(name, getattr(self, name)) or GaussianKernel(1)
+                if unknown := sorted(set(changes) - set(_fields(kernel))):
+                    raise ValueError(f"Invalid parameter {name}__{unknown[0]}: {kernel!r} has no such field")
+                params[name] = dataclasses.replace(kernel, **changes)  # type: ignore[type-var]
+        super().set_params(**params)
+        return self
+
+    def _points(self, X: ArrayLike, *, fitting: bool = False) -> Matrix:
+        """X as float64 rows, checked against the columns seen in `fit`."""
+        if not fitting:
+            check_is_fitted(self)
+        return checks.points("X", validate_data(self, X, dtype=np.float64, reset=fitting))
+
+    def _chosen_kernel(self, kernel: Kernel | None, points: Matrix) -> Kernel:
+        """The given kernel, or the Gaussian of median bandwidth."""
+        return (
+            GaussianKernel.from_median(points, seed=self.seed) if kernel is None else checked_kernel(kernel)
+        )
+
+
+def _fields(kernel: object) -> list[str]:
+    return [field.name for field in dataclasses.fields(kernel)] if dataclasses.is_dataclass(kernel) else []

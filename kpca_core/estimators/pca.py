@@ -1,0 +1,92 @@
+"""Kernel PCA as a scikit-learn transformer."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kpca_core.arrays import Matrix, Vector
+from kpca_core.estimators.base import KernelTransformer
+from kpca_core.kernels import Kernel
+from kpca_core.progress import Progress, checked_progress
+from kpca_core.scores import oriented_scores, scores_and_residuals
+from kpca_core.solvers import MEMORY, solve
+from kpca_core.solvers.problem import sample_problem
+
+_LEAST_RANK = 128  # scores are less accurate than eigenvalues, and a factor this small costs little
+
+
+class KernelPCA(KernelTransformer):
+    """Scores on the leading axes in feature space. Centred, they are scikit-learn's up to sign.
+
+    `kernel=None` is the Gaussian of median bandwidth. The keyword arguments are `gram_spectrum`'s.
+    Components past the data's rank score zero. After `fit`: `kernel_`, `eigenvalues_` (μ, which is
+    scikit-learn's divided by m), `eigenvalue_errors_`, `solver_` and the whole `spectrum_`.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        kernel: Kernel | None = None,
+        *,
+        centered: bool = True,
+        solver: str = "auto",
+        tolerance: float | None = None,
+        memory: int = MEMORY,
+        seed: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.centered = centered
+        self.solver = solver
+        self.tolerance = tolerance
+        self.memory = memory
+        self.seed = seed
+
+    def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
+        """Find the axes. Each is signed so that its largest training score in size is positive."""
+        self._fit(X, progress)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Matrix:
+        """Fit, and return the training scores."""
+        return self._fit(X, progress)
+
+    def _fit(self, X: ArrayLike, progress: Progress | None) -> Matrix:
+        points = self._points(X, fitting=True)
+        kernel = self._chosen_kernel(self.kernel, points)
+        problem = sample_problem(
+            kernel,
+            points,
+            n_components=self.n_components,
+            centered=self.centered,
+            seed=self.seed,
+            tolerance=self.tolerance,
+            memory=self.memory,
+            progress=progress,
+        )
+        problem = replace(problem, n_components=int(self.n_components), least_rank=_LEAST_RANK)
+        self.kernel_, self.spectrum_ = kernel, solve(problem, self.solver)
+        self.eigenvalues_, self.eigenvalue_errors_ = self.spectrum_.eigenvalues, self.spectrum_.error
+        self.solver_, self._n_features_out = self.spectrum_.solver, problem.n_components
+        scores, self.signs_ = oriented_scores(self.spectrum_, points, problem.progress)
+        return scores
+
+    def transform(self, X: ArrayLike, *, progress: Progress | None = None) -> Matrix:
+        """Each point's scores."""
+        points = self._points(X)
+        scores, _ = scores_and_residuals(self.spectrum_, points, checked_progress(progress))
+        scores *= self.signs_
+        return scores
+
+    def residuals(self, X: ArrayLike, *, progress: Progress | None = None) -> Vector:
+        """Each point's squared distance from the axes in feature space. A large one marks a novel point."""
+        points = self._points(X)
+        return np.concatenate(
+            [rest for *_, rest in self.spectrum_.project(points, progress=checked_progress(progress))]
+        )
+
+    def score_samples(self, X: ArrayLike) -> Vector:
+        """Minus the residuals: as with scikit-learn's outlier detectors, lower is more novel."""
+        return -self.residuals(X)
