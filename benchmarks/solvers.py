@@ -43,16 +43,16 @@ def spectra(m: int, d: int) -> None:
     names = ("arpack", "randomized", "dense") if m < 1000 else ("arpack", "randomized")
     rivals = {name: partial(theirs, points, kernel.b, count, name) for name in names}
     rivals = {name: job for name, job in rivals.items() if error(job()) <= ACCURACY}
-    ranks = (rank for rank in np.geomspace(25, 2263, 14).round().astype(int) if rank < m)
+    ranks = (rank for rank in (25, 50, 100, 200, 400, 800, 1600) if rank < m)
     rank = next((rank for rank in ranks if error(nystroem(points, kernel.b, count, rank)) <= ACCURACY), None)
 
     ours = partial(gram_spectrum, kernel, points, n_components=count, centered=True)
-    own_time, *times = medians(ours, *rivals.values(), rounds=5 if m > 1000 else 31)
+    own_time, *times = medians(ours, *rivals.values(), rounds=3 if m > 1000 else 31)
     best_time, best = min(zip(times, rivals, strict=True))
-    landmarks = "not reached"
+    landmarks = f"not by rank {1600 if m > 1600 else 400:,}"
     if rank is not None:
         landmarks = (
-            f"{ms(medians(partial(nystroem, points, kernel.b, count, rank), rounds=3)[0])}, rank {rank}"
+            f"{ms(medians(partial(nystroem, points, kernel.b, count, rank), rounds=1)[0])}, rank {rank}"
         )
     spectrum, ratio = ours(), best_time / own_time
     met = ratio >= TARGETS[m, d] and error(spectrum.eigenvalues) <= ACCURACY
@@ -78,7 +78,7 @@ def transform() -> None:
     def in_parts() -> np.ndarray:  # in one call it needs 8 GB, and is slower
         return np.vstack([rival.transform(part) for part in np.split(new, 20)])
 
-    own_time, their_time = medians(partial(ours.transform, new), in_parts, rounds=3)
+    own_time, their_time = medians(partial(ours.transform, new), in_parts, rounds=1)
     difference = np.max(np.abs(np.abs(ours.transform(new[:5000])) - np.abs(rival.transform(new[:5000]))))
     ratio = their_time / own_time
     header("work", "ours", "scikit-learn", "largest difference", "faster by", "target")

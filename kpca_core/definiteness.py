@@ -24,7 +24,7 @@ class NotPositiveDefiniteError(ValueError):
 
 
 def require_definite(kernel: Kernel, points: Matrix, gram: Matrix | None = None) -> None:
-    """Raise if the Gram matrix of `points` has a negative eigenvalue. Of `gram`, the upper triangle is read."""
+    """Raise if the points' Gram matrix has a negative eigenvalue. Only `gram`'s upper triangle is read."""
     if gram is None:
         gram = kernel.matrix(points, points)
         skew = np.abs(gram - gram.T)

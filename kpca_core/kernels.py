@@ -113,7 +113,7 @@ def _scaled_distances(x: Matrix, y: Matrix, b: float) -> Matrix:
 
 
 def median_distance(sample: ArrayLike, *, seed: int = 0) -> float:
-    """The median non-zero distance among at most 1,000 seeded rows, whatever their order. 1 if all are equal."""
+    """The median non-zero distance among at most 1,000 seeded rows, in any order. 1 if all are equal."""
     points = checks.points("sample", sample)
     rows = points
     if len(points) > 1000:

@@ -67,7 +67,7 @@ def study_notes(
         )
     elif worst > 1e-3:
         notes.append(
-            f"The low-rank solver certifies the Gram eigenvalues shown to within {100 * worst:.2g}% at worst. "
+            f"The solver certifies the Gram eigenvalues shown to within {100 * worst:.2g}% at worst. "
             "Their real errors are usually far smaller."
         )
     if premises.centered:

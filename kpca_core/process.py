@@ -37,7 +37,7 @@ def _gaussian_normal(
     basis, d = MercerBasis(kernel.b, density.variance), density.dimension
     log_ratio = math.log(basis.ratio) if basis.ratio < 0.5 else math.log1p(-basis.first_eigenvalue)
     wanted = next(n for n in range(count + 1) if math.comb(n + d, d) > count) + 1  # levels
-    # Where the levels fall fast, a tail is summed from further ones. Elsewhere it is large enough to subtract.
+    # Where levels fall fast, a tail is summed from further ones. Elsewhere it is large enough to subtract.
     further = math.ceil((40 + 4 * d) / -log_ratio) + 2
     summed = further <= 4 * wanted + 40 * d
     n = np.arange(wanted + (further if summed else 0), dtype=np.float64)

@@ -14,7 +14,7 @@ from kpca_core.arrays import Indices, Vector
 from kpca_core.solvers.problem import Problem
 
 NODES = 16
-WIDEST = 2.5  # times 1/√b. A product of two kernels is then a polynomial of degree 31 to 4e-16
+WIDEST = 2.0  # times 1/√b. At 2.5, eigenvalues already move by 1e-13
 
 
 def kernel_bins(x: Vector, b: float) -> Indices:

@@ -67,8 +67,8 @@ def solve_banded(problem: Problem) -> Spectrum:
         raise UnsuitableError("memory is too small for the band of this sample's Gram matrix")
     band = np.zeros((width, size), order="F")
     for offset in range(width):
-        near, far = slice(size - offset), slice(offset, size)
-        band[offset, near] = np.exp(-b * (x[far] - x[near]) ** 2) * roots[far] * roots[near]
+        near, off = slice(size - offset), slice(offset, size)
+        band[offset, near] = np.exp(-b * (x[off] - x[near]) ** 2) * roots[off] * roots[near]
     band[band < 1e-100] = 0  # subnormal products are slow
 
     def multiply(vector: Vector) -> Vector:
