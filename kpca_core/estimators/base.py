@@ -38,10 +38,16 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         super().set_params(**params)
         return self
 
+    def __sklearn_is_fitted__(self) -> bool:
+        # A fit that fails has already recorded the columns, which scikit-learn would take for success.
+        return hasattr(self, "_n_features_out")
+
     def _points(self, X: ArrayLike, *, fitting: bool = False) -> Matrix:
         """X as float64 rows, checked against the columns seen in `fit`."""
         if not fitting:
             check_is_fitted(self)
+        if np.ma.isMaskedArray(X):  # scikit-learn would drop the mask, and read what lies under it
+            checks.points("X", X)
         return checks.points("X", validate_data(self, X, dtype=np.float64, reset=fitting))
 
     def _chosen_kernel(self, kernel: Kernel | None, points: Matrix) -> Kernel:
