@@ -34,7 +34,7 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
                 kernel = params.get(name, getattr(self, name)) or GaussianKernel(1)
                 if unknown := sorted(set(changes) - set(_fields(kernel))):
                     raise ValueError(f"Invalid parameter {name}__{unknown[0]}: {kernel!r} has no such field")
-                params[name] = dataclasses.replace(kernel, **changes)  # type: ignore[type-var]
+                params[name] = dataclasses.replace(kernel, **changes)
         super().set_params(**params)
         return self
 
