@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from kpca_core import GaussianKernel, NormalDensity, Study, simulate
+from kpca_core.progress import Progress
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # Round numbers that lie almost evenly on a log scale, ten to a decade.
@@ -54,7 +55,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Switch:
-    """An on-or-off choice about the view, off by default. `name` is its query parameter."""
+    """An on-or-off choice, off by default. `name` is its query parameter."""
 
     name: str
     label: str
@@ -97,7 +98,7 @@ M = Number(
     "Sample size m",
     "How many points kernel PCA is fitted to. A larger m extends the same sample.",
     low=10,
-    high=2_000,
+    high=1_000_000,
     default=500,
     whole=True,
 )
@@ -138,16 +139,24 @@ SEED = Number(
     default=0,
     whole=True,
 )
+CENTERED = Switch(
+    "centered",
+    "Centred",
+    "Subtract the mean in feature space first, as ordinary PCA and scikit-learn do, so that the components "
+    "describe the spread about the mean. Off, they pass through the origin, as in the paper. "
+    "Theorem 6 is stated only for that uncentred case.",
+)
 DEEP = Switch("deep", "Deep tail", "Show every computed component, however small.")
 ROUNDING = Switch(
     "rounding",
     "Ordinary floating point",
     "Overlay what a standard eigenvalue routine reports for the same Gram matrix, "
-    "and shade the floor below which that is rounding noise.",
+    "and shade the floor below which that is rounding noise. Past 2,000 points, the routine gets a smaller, "
+    "weighted sample with the same leading eigenvalues. Uncentred only.",
 )
 LINEAR = Switch("linear", "Linear axis", "Draw the residuals on a linear axis in place of the log axis.")
 
-SIMULATION = (B, VARIANCE, M, DELTA, COMPONENTS, HELD_OUT, SEED)
+SIMULATION = (B, VARIANCE, M, DELTA, COMPONENTS, HELD_OUT, SEED, CENTERED)
 
 
 @dataclass(frozen=True)
@@ -161,6 +170,7 @@ class Simulation:
     components: int
     held_out: int
     seed: int
+    centered: bool = False
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> "Simulation":
@@ -175,7 +185,7 @@ class Simulation:
     def density(self) -> NormalDensity:
         return NormalDensity(variance=self.variance)
 
-    def run(self) -> Study:
+    def run(self, progress: Progress | None = None) -> Study:
         return simulate(
             self.kernel,
             self.density,
@@ -184,6 +194,8 @@ class Simulation:
             delta=self.delta,
             n_components=self.components,
             seed=self.seed,
+            centered=self.centered,
+            progress=progress,
         )
 
 

@@ -26,8 +26,8 @@ def report_json(settings: Mapping[str, object], table: DataFrame, notes: Sequenc
 
 
 def report_text(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
-    """The settings on one line, then the table, then a line for each note."""
-    heading = ", ".join(f"{name} = {value}" for name, value in settings.items()) + "\n"
+    """The settings that were given on one line, then the table, then a line for each note."""
+    heading = ", ".join(f"{name} = {value}" for name, value in settings.items() if value is not None) + "\n"
     footer = "".join(f"{note}\n" for note in notes)
     return "\n".join(filter(None, [heading, table_text(table), footer]))
 

@@ -140,6 +140,28 @@ def bound_sentence(table: pd.DataFrame, radius_squared: float) -> str:
     return verdict
 
 
+def centred_sentence(table: pd.DataFrame) -> str:
+    """That there is no bound, and how far the sample's axes stay within twice the least expected residual."""
+    opening = "**Theorem 6 is not stated for centred kernel PCA**, so no bound is drawn."
+    excess = table["expected_residual"] / table["process_tail"]
+    known = _where(table, excess.notna())
+    if not known:
+        return opening
+    poor = _where(table, excess > 2)
+    k = poor[0] if poor else known[-1]
+    verdict = "first exceeds twice" if poor else "stays within twice"
+    return (
+        f"{opening} The expected residual {verdict} the least possible {'at' if poor else 'up to'} {_k(k)}, "
+        f"where it is {number(_cell(table, k, 'expected_residual'))} "
+        f"against the process tail's {number(_cell(table, k, 'process_tail'))}."
+    )
+
+
+def solver_sentence(solver: str) -> str:
+    """Which solver ran, by the name that `--solver` takes."""
+    return f"Computed by the “{solver}” solver."
+
+
 def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int) -> str:
     """Why the held-out residual is under the process tail, with the worst case up to `last_k`; or ''."""
     share = (table["held_out_residual"] / table["process_tail"]).to_dict()
@@ -148,9 +170,11 @@ def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int) -> str:
         return ""
     k = min([k for k in below if k <= last_k] or below[:1], key=share.__getitem__)
     opening = "The" if k <= last_k else "Deeper in the tail, the"
+    held_out, tail = (number(_cell(table, k, column)) for column in ("held_out_residual", "process_tail"))
+    comparison = f"just under {tail}" if held_out == tail else f"{held_out} against {tail}"
     return (
         f"**{opening} held-out residual falls below the process tail** (at {_k(k)}, "
-        f"{number(_cell(table, k, 'held_out_residual'))} against {number(_cell(table, k, 'process_tail'))}), "
+        f"{comparison}), "
         "which the expected residual never can. That breaks no theorem. "
         f"A mean over {n_held_out:,} points only estimates the expected residual, and as k grows, "
         "more and more of that comes from rare, far-out points which so few draws usually miss."

@@ -21,6 +21,7 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] h1 { padding: 0.25rem 0 0.5rem; }
 [data-testid="stSidebarHeader"] { height: 2.5rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
+[data-testid="stProgress"] { margin-block: -0.5rem; }
 </style>"""
 
 

@@ -4,9 +4,9 @@ import streamlit as st
 
 from kpca_lab import findings
 from kpca_lab.controls import DEEP, LINEAR, SIMULATION
-from kpca_lab.figures.residuals import RESIDUALS, first_view, residuals_figure, terms_figure
+from kpca_lab.figures.residuals import RESIDUALS, excess_figure, first_view, residuals_figure, terms_figure
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.cache import cached_study
+from kpca_lab.widgets.cache import cached_study, cached_terms
 from kpca_lab.widgets.inputs import switch
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import use_controls
@@ -35,6 +35,9 @@ where $R^2 = \sup \kappa(x, x)$, which is 1 for the Gaussian kernel.
 The bars show the terms at the best $\ell$.
 The bound levels off once another component adds more complexity than it removes residual.
 
+**Centred**, the axes pass through the sample's mean in feature space, and new points are measured from that
+same mean. The theorem does not cover this, so the second plot compares the residuals with the process tail.
+
 The held-out residual has no error band. Deep in the tail, a set that misses the rare far-out points
 understates their spread as well as their mean, so the usual band would claim a precision that it lacks.
 """
@@ -44,27 +47,29 @@ use_controls(*SIMULATION, DEEP, LINEAR)
 settings = simulation_sidebar()
 with st.container(horizontal=True, gap="medium"):
     deep, linear = switch(DEEP), switch(LINEAR)
+    study = cached_study(settings)
 
-study = cached_study(settings)
-table, terms = study.table, study.theorem6_terms()
+table = study.table
 last_k = len(table) if deep else first_view(table)
+numbers = table[[column for column in (*RESIDUALS, "theorem7") if column in table]]
 
 left, right = st.columns([3, 2])
 with left:
-    outputs.plot(
-        residuals_figure(table, last_k, log=not linear), "residuals", "Theorem 6 and the residuals against k"
-    )
+    outputs.plot(residuals_figure(table, last_k, log=not linear), "residuals", "The residuals against k")
 with right:
-    outputs.plot(
-        terms_figure(terms, last_k, study.radius_squared), "terms", "The three terms of Theorem 6 against k"
-    )
-st.markdown(
-    findings.bound_sentence(table, study.radius_squared)
-    + "\n\n"
-    + findings.held_out_sentence(table, settings.held_out, last_k)
-)
+    if study.premises.theorems_apply:
+        terms = cached_terms(settings, study)
+        numbers = numbers.join(terms)
+        verdict = findings.bound_sentence(table, study.radius_squared)
+        figure = terms_figure(terms, last_k, study.radius_squared)
+        outputs.plot(figure, "terms", "The three terms of Theorem 6 against k")
+    else:
+        verdict = findings.centred_sentence(table)
+        outputs.plot(excess_figure(table, last_k), "excess", "The residuals over the process tail against k")
+st.markdown(verdict + "\n\n" + findings.held_out_sentence(table, settings.held_out, last_k))
 outputs.notes(
     [
+        findings.solver_sentence(study.solver),
         findings.view_sentence(last_k, len(table)),
         "" if linear else findings.zeros_sentence(table, "train_residual", "training residual"),
         *study.notes,
@@ -72,4 +77,4 @@ outputs.notes(
 )
 
 outputs.method(METHOD)
-outputs.table_and_downloads(table[[*RESIDUALS, "theorem7"]].join(terms), "residuals")
+outputs.table_and_downloads(numbers, "residuals")

@@ -4,10 +4,10 @@ import streamlit as st
 
 from kpca_lab import findings
 from kpca_lab.controls import DEEP, ROUNDING, SIMULATION
-from kpca_lab.figures.sample import RUG_POINTS, sample_figure
+from kpca_lab.figures.sample import RUG_POINTS
 from kpca_lab.figures.spectrum import SPECTRA, first_view, ratio_figure, spectrum_figure
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.cache import cached_plain_eigenvalues, cached_study
+from kpca_lab.widgets.cache import cached_plain_eigenvalues, cached_sample_figure, cached_study
 from kpca_lab.widgets.inputs import switch
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import use_controls
@@ -22,11 +22,15 @@ $$
 \lambda_k = (1 - B)\,B^{k-1}, \qquad B = \frac{b}{a + b + \sqrt{a^2 + 2ab}}, \qquad a = \frac{1}{4\sigma^2}.
 $$
 
-The **Gram eigenvalues** $\mu_k$ are those of the matrix $\kappa(x_i, x_j)/m$, uncentred.
+The **Gram eigenvalues** $\mu_k$ are those of the matrix $\kappa(x_i, x_j)/m$.
 Both spectra sum to 1.
 On average the sample's first $k$ take more than their share, so its tail gets less.
 A single $\mu_k$ can land on either side of $\lambda_k$ by chance,
 so we look for the $k$ from which the ratio *stays* below ½.
+
+**Centred**, the mean in feature space is subtracted first: the density's from the process, and the sample's
+from the Gram matrix. Each $\lambda_k$ then lies between the uncentred $\lambda_{k+1}$ and $\lambda_k$,
+they sum to $1 - 1/\sqrt{1 + 4b\sigma^2}$, and $m$ points give at most $m - 1$ components.
 
 **Rounding.** A standard eigenvalue routine errs by about $10^{-16}\mu_1$ or more in every eigenvalue, so the
 small ones come out as noise. Where that matters we never form the Gram matrix. We write the sample in the
@@ -38,11 +42,11 @@ st.title("How much of the true spectrum does a sample see?", anchor=False)
 use_controls(*SIMULATION, DEEP, ROUNDING)
 settings = simulation_sidebar()
 with st.container(horizontal=True, gap="medium"):
-    deep, rounding = switch(DEEP), switch(ROUNDING)
+    deep, rounding = switch(DEEP), switch(ROUNDING, disabled=settings.centered)
+    study = cached_study(settings)
+    plain = cached_plain_eigenvalues(settings, study) if rounding else None
 
-study = cached_study(settings)
 table = study.table
-plain = cached_plain_eigenvalues(settings) if rounding else None
 last_k = len(table) if deep else first_view(table, plain[1] if plain else None)
 
 left, right = st.columns([3, 2])
@@ -59,6 +63,10 @@ st.markdown("\n\n".join(sentences))
 complete = len(table) == settings.components and (table[SPECTRA].to_numpy() > 0).all()
 outputs.notes(
     [
+        findings.solver_sentence(study.solver),
+        "Both spectra are centred; the floating-point overlay needs them uncentred."
+        if study.centered
+        else "",
         findings.view_sentence(last_k, len(table)),
         findings.zeros_sentence(table, "gram_eigenvalue", "Gram eigenvalue"),
         *([] if complete else study.notes),
@@ -67,7 +75,7 @@ outputs.notes(
 
 st.header("The sample, and the kernel's width", anchor=False)
 outputs.plot(
-    sample_figure(study.sample, settings.kernel, settings.density),
+    cached_sample_figure(settings, study),
     "sample",
     "Histogram of the sample over its density, with the kernel to scale",
 )

@@ -17,17 +17,33 @@ def first_view(table: pd.DataFrame) -> int:
 
 
 def residuals_figure(table: pd.DataFrame, last_k: int, *, log: bool = True) -> go.Figure:
-    """Theorem 6, unclipped, and the four residuals up to `last_k`."""
-    shown = np.concatenate([table[column].to_numpy()[:last_k] for column in RESIDUALS])
+    """Theorem 6, unclipped, if the table has it, and the four residuals up to `last_k`."""
+    columns = [column for column in RESIDUALS if column in table]
+    shown = np.concatenate([table[column].to_numpy()[:last_k] for column in columns])
     title = "Residual (mean squared distance)"
     return parts.figure(
         [
             parts.curve(column, table.index, parts.positive(table[column]) if log else table[column])
-            for column in RESIDUALS
+            for column in columns
         ],
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis=parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown))),
         shapes=parts.unknown_shade(table["held_out_residual"], last_k, "held-out too small to resolve"),
+    )
+
+
+def excess_figure(table: pd.DataFrame, last_k: int) -> go.Figure:
+    """The expected and training residuals as multiples of the process tail, the best that k axes can do."""
+    ratios = {
+        column: parts.positive(table[column] / table["process_tail"])
+        for column in ("expected_residual", "train_residual")
+    }
+    shown = np.concatenate([[0.5, 2], *(ratio[:last_k] for ratio in ratios.values())])
+    return parts.figure(
+        [parts.curve(column, table.index, ratio) for column, ratio in ratios.items()],
+        xaxis=parts.k_axis(last_k, "Components kept, k"),
+        yaxis=parts.log_axis("Residual ÷ process tail", shown),
+        shapes=[parts.level(1, "process tail")],
     )
 
 

@@ -58,7 +58,7 @@ def ratio_figure(table: pd.DataFrame, last_k: int, *, log: bool = False) -> go.F
         *parts.unknown_shade(ratio, last_k, "too small to resolve"),
     ]
     if not log:  # On a long log axis, ½ cannot be told from 1.
-        shapes.append(parts.level(0.5, "½"))
+        shapes.append(parts.level(0.5, "½", label_below=axis["range"][1] > 4))
     return parts.figure(
         [parts.curve("ratio", table.index, parts.positive(ratio) if log else ratio)],
         xaxis=parts.k_axis(last_k),

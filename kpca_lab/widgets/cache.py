@@ -1,20 +1,45 @@
-"""Results shared among sessions, in caches of bounded size."""
+"""Whatever costs more as m grows, computed once and shared among sessions."""
+
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 from numpy.typing import NDArray
 
 from kpca_core import Study, plain_eigenvalues
 from kpca_lab.controls import Simulation
+from kpca_lab.figures.sample import sample_figure
+from kpca_lab.memo import Memo
+from kpca_lab.widgets.progress import page_progress
+
+RESULTS = Memo(max_bytes=128 * 2**20)  # A study of a million points takes about 9 MB.
 
 
-@st.cache_data(max_entries=128, max_size="64MB", show_spinner=False)
 def cached_study(settings: Simulation) -> Study:
-    return settings.run()
+    """The study, with a progress bar at this place in the page if it takes long."""
+    with page_progress() as progress:
+        return RESULTS.get(("study", settings), lambda: settings.run(progress))
 
 
-@st.cache_data(max_entries=128, show_spinner="Running the ordinary eigenvalue routine…")
-def cached_plain_eigenvalues(settings: Simulation) -> tuple[NDArray[np.float64], float]:
-    """What ordinary floating point reports for the study's sample, and its rounding floor."""
-    study = cached_study(settings)
-    return plain_eigenvalues(study.kernel, study.sample, n_components=settings.components)
+def cached_terms(settings: Simulation, study: Study) -> pd.DataFrame:
+    """The terms of Theorem 6."""
+    return RESULTS.get(("terms", settings), study.theorem6_terms)
+
+
+def cached_sample_figure(settings: Simulation, study: Study) -> go.Figure:
+    """The histogram and rug of the sample."""
+    return RESULTS.get(
+        ("sample", settings.b, settings.variance, settings.m, settings.seed),
+        lambda: sample_figure(study.sample, settings.kernel, settings.density),
+    )
+
+
+def cached_plain_eigenvalues(settings: Simulation, study: Study) -> tuple[NDArray[np.float64], float]:
+    """What ordinary floating point reports for the uncentred Gram matrix, and its rounding floor."""
+    with st.spinner("Running the ordinary eigenvalue routine…"):  # One call, with no share to report.
+        return RESULTS.get(
+            ("plain", replace(settings, delta=0, held_out=0)),
+            lambda: plain_eigenvalues(study.kernel, study.sample, n_components=settings.components),
+        )

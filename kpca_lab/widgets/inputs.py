@@ -53,15 +53,16 @@ def slider(control: Number, aside: Callable[[float], str] | None = None) -> None
     )
 
 
-def switch(control: Switch) -> bool:
-    """A toggle, and whether it is on."""
+def switch(control: Switch, *, disabled: bool = False) -> bool:
+    """A toggle, and whether it is on. A disabled one shows as off, and keeps its value for later."""
     state = control_state()
-    on = bool(state.values[control.name])
+    on = bool(state.values[control.name]) and not disabled
     if st.session_state.get(control.name, False) != on:
         st.session_state[control.name] = on
     return st.toggle(
         control.label,
         key=control.name,
         help=control.help,
+        disabled=disabled,
         on_change=lambda: state.edit(control, st.session_state[control.name]),
     )

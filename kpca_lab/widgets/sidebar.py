@@ -5,8 +5,19 @@ import secrets
 import streamlit as st
 
 from kpca_core import GaussianKernel
-from kpca_lab.controls import COMPONENTS, DELTA, HELD_OUT, SEED, SIMULATION, VARIANCE, B, M, Simulation
-from kpca_lab.widgets.inputs import slider
+from kpca_lab.controls import (
+    CENTERED,
+    COMPONENTS,
+    DELTA,
+    HELD_OUT,
+    SEED,
+    SIMULATION,
+    VARIANCE,
+    B,
+    M,
+    Simulation,
+)
+from kpca_lab.widgets.inputs import slider, switch
 from kpca_lab.widgets.state import control_state
 
 _SHORT_SEEDS = 999_999  # Short enough to copy from a slide.
@@ -21,6 +32,7 @@ def simulation_sidebar() -> Simulation:
         slider(B, aside=lambda b: f"h = {GaussianKernel(b=b).bandwidth:.3g}")
         for control in (VARIANCE, M, DELTA, COMPONENTS, HELD_OUT):
             slider(control)
+        switch(CENTERED)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("New sample", key="new_sample", help=SEED.help, on_click=_new_sample)
             st.caption(f"Seed {settings.seed}", width="content")

@@ -20,7 +20,7 @@ CURVES = {
 PLOTS = {"spectrum": ["spectrum", "ratio", "sample"], "residuals": ["residuals", "terms"]}
 
 
-def core_table(values):
+def core_table(values, centered=False):
     return simulate(
         GaussianKernel(b=values["b"]),
         NormalDensity(variance=values["variance"]),
@@ -29,6 +29,7 @@ def core_table(values):
         delta=values["delta"],
         n_components=values["components"],
         seed=values["seed"],
+        centered=centered,
     ).table
 
 
@@ -125,6 +126,30 @@ def test_new_sample_reset_and_quick_keys(page, server):
     expect_view(page, "spectrum", values | {"seed": int(link(page)["seed"])})
 
 
+def test_a_million_points_then_centring_which_outlives_the_page(page, server):
+    values = PAPER | {"m": 1_000_000}
+    centred = core_table(values, centered=True)
+
+    def check(name, column):
+        drawn = {trace["meta"]: trace["y"] for trace in from_plot(page, name, "plot?.data") or []}
+        assert column in drawn
+        assert "theorem6" not in drawn
+        np.testing.assert_allclose(np.array(drawn[column], dtype=float), centred[column], rtol=1e-9)
+        assert link(page).get("centered") == "true"
+
+    page.goto(server)
+    slider(page, "m").press("End")
+    expect_view(page, "spectrum", values)
+    page.locator(".st-key-centered label").first.click()
+    eventually(page, lambda: check("spectrum", "gram_eigenvalue"))
+    page.get_by_role("link", name="Residuals").click()
+    eventually(page, lambda: check("residuals", "expected_residual"))
+    expect(page.locator(".st-key-centered input")).to_be_checked()
+    page.get_by_role("button", name="Reset to the paper's example").click()
+    expect_view(page, "residuals", PAPER)
+    expect(page.locator(".st-key-centered input")).not_to_be_checked()
+
+
 def test_a_bad_link_gets_a_note_with_its_text_kept_literal(page, server):
     text = "**a** <b>b</b> `c`"
     page.goto(f"{server}/?b={quote(text)}&m=5&delta=0.1")
@@ -192,3 +217,34 @@ def test_an_unexpected_error_shows_a_plain_message(page, cold_server, tmp_path):
         page.goto(url)
         expect(page.get_by_role("alert")).to_contain_text("Something went wrong")
         expect(page.locator("body")).not_to_contain_text("private detail")
+
+
+ENDLESS_PAGE = """
+import time
+import streamlit as st
+from kpca_lab.widgets.progress import page_progress
+
+stop = st.button("Enough")
+with page_progress() as progress:
+    try:
+        while not stop:
+            progress("Working", 0.25)
+            time.sleep(0.02)
+    finally:
+        if not stop:
+            open(__file__ + ".abandoned", "w").close()
+"""
+
+
+def test_long_work_shows_a_bar_and_a_click_abandons_it(page, cold_server, tmp_path):
+    (tmp_path / "endless.py").write_text(ENDLESS_PAGE)
+    with cold_server(tmp_path / "endless.py") as url:
+        page.goto(url)
+        expect(page.get_by_test_id("stProgress")).to_contain_text("Working")
+        page.get_by_role("button", name="Enough").click()
+        expect(page.get_by_test_id("stProgress")).to_have_count(0)
+
+        def abandoned():
+            assert (tmp_path / "endless.py.abandoned").exists()
+
+        eventually(page, abandoned)

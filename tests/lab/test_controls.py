@@ -3,9 +3,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpca_lab.controls import DEEP, LINEAR, SEED, SIMULATION, B, M, Simulation, read_link, write_link
+from kpca_lab.controls import (
+    CENTERED,
+    DEEP,
+    LINEAR,
+    SEED,
+    SIMULATION,
+    B,
+    M,
+    Simulation,
+    read_link,
+    write_link,
+)
 
-SLIDERS = [control for control in SIMULATION if control is not SEED]
+SLIDERS = [control for control in SIMULATION if control not in (SEED, CENTERED)]
 
 
 def test_an_empty_link_is_the_papers_example():
@@ -47,7 +58,7 @@ def test_a_whole_number_may_be_written_in_any_usual_way(text):
 @pytest.mark.parametrize(
     ("control", "text"),
     [(B, text) for text in ("", "abc", "nan", "inf", "1e999", "0", "-3", "100.01", "1_0", "0,5")]
-    + [(M, "9"), (M, "500.5"), (SEED, "-1"), (SEED, "4294967296"), (DEEP, "perhaps")],
+    + [(M, "9"), (M, "1000001"), (M, "500.5"), (SEED, "-1"), (SEED, "4294967296"), (DEEP, "perhaps")],
 )
 def test_a_bad_value_is_named_and_spoils_no_other(control, text):
     values, refusals = read_link([control, LINEAR], {control.name: text, "linear": "1"})

@@ -41,6 +41,7 @@ def test_every_figure_is_valid_and_has_all_its_data_in_view(values):
         spectrum.ratio_figure(table, len(table), log=True),
         residuals.residuals_figure(table, residuals.first_view(table)),
         residuals.residuals_figure(table, len(table), log=False),
+        residuals.excess_figure(table, len(table)),
         residuals.terms_figure(study.theorem6_terms(), len(table), study.radius_squared),
         sample.sample_figure(study.sample, study.kernel, study.density),
     ):

@@ -3,9 +3,13 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from kpca_core import GaussianKernel
+from kpca_lab import progress
+from kpca_lab.controls import Simulation
 from support.machine import ROOT
 
 
@@ -23,8 +27,11 @@ def run(page, **query):
         {"b": "100", "variance": "10", "m": "100", "linear": "true", "rounding": "true"},
         {"b": "0.03", "variance": "0.03", "m": "2000", "components": "100", "deep": "true"},
         {"components": "1", "held_out": "100", "delta": "0.5", "seed": "4294967295"},
+        {"m": "1000000", "rounding": "true"},
+        {"m": "10", "centered": "true", "rounding": "true"},
+        {"b": "0.03", "variance": "0.03", "components": "100", "deep": "true", "centered": "true"},
     ],
-    ids=["few points", "flat", "underflow", "one component"],
+    ids=["few points", "flat", "underflow", "one component", "a million", "centred", "centred underflow"],
 )
 def test_the_corners_give_plots_and_a_sentence(page, plots, query):
     app = run(page, **query)
@@ -34,6 +41,29 @@ def test_the_corners_give_plots_and_a_sentence(page, plots, query):
     sentence = app.markdown[0].value
     assert sentence.startswith("**")
     assert not {"nan", "inf"} & set(sentence.replace(",", " ").replace(".", " ").split())
+
+
+@pytest.mark.parametrize("page", ["spectrum", "residuals"])
+def test_a_page_names_its_solver_and_a_rerun_does_no_work_on_the_sample(page, monkeypatch):
+    app = run(page, m="5000", rounding="true")
+    assert f"“{Simulation.from_values({'m': 5000}).run().solver}” solver" in app.main.caption[0].value
+    for owner, name in [(Simulation, "run"), (GaussianKernel, "diagonal"), (np, "histogram")]:
+        monkeypatch.setattr(owner, name, None)
+    assert not app.run().exception
+
+
+def test_centred_pages_offer_no_uncentred_overlay_or_bound():
+    spectrum = run("spectrum", centered="true", rounding="true")
+    assert spectrum.toggle(key="rounding").disabled
+    assert "rounding floor" not in spectrum.markdown[0].value
+    assert "not stated for centred" in run("residuals", centered="true").markdown[0].value
+
+
+def test_a_bar_that_was_drawn_is_removed(monkeypatch):
+    monkeypatch.setattr(progress, "DELAY", 0)
+    app = run("spectrum", m="5001")
+    assert not app.exception
+    assert not app.get("progress")
 
 
 def test_the_entry_point_leaves_numpy_until_its_threads_are_set():

@@ -9,7 +9,9 @@ import pytest
 
 import kpca_core
 from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_core.solvers import SOLVERS
 from kpca_lab.cli import main
+from kpca_lab.commands.simulate import SOLVER_NAMES
 from support.command_line import refusal
 
 SETTINGS = {"b": 1.5, "variance": 2.0, "m": 40, "delta": 0.1, "seed": 7, "components": 45, "held_out": 300}
@@ -36,7 +38,7 @@ def test_csv_has_exactly_the_numbers_that_python_gets(study, capsys):
 def test_json_has_them_too_with_the_settings_and_notes(study, capsys):
     report = json.loads(output_of(capsys, *FLAGS, "--format", "json").out, parse_constant=pytest.fail)
     assert list(report) == ["settings", "table", "notes"]
-    assert report["settings"] == SETTINGS | {"solver": study.solver}
+    assert report["settings"] == SETTINGS | {"centered": False, "tolerance": None, "solver": study.solver}
     assert report["notes"] == list(study.notes)
     table = pd.DataFrame(report["table"]).set_index("k").astype(float)
     pd.testing.assert_frame_equal(table, study.table, check_exact=True)
@@ -84,7 +86,23 @@ def test_a_terminal_without_greek_still_gets_the_table(monkeypatch):
         *((name, value) for name in ("m", "components", "held-out") for value in ("0", "-1", "nan", 10**12)),
         ("delta", "1"),
         ("seed", "-1"),
+        ("solver", "fast"),
+        ("tolerance", "0"),
+        ("tolerance", "nan"),
     ],
 )
 def test_a_bad_setting_is_refused_by_name(name, value, capsys):
     assert re.search(rf"\b{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
+
+
+def test_the_help_names_every_solver():
+    assert SOLVER_NAMES.split(", ") == list(SOLVERS)
+
+
+def test_centring_solver_and_tolerance_reach_the_core(capsys):
+    flags = ["--m=3e2", "--components=5", "--centered", "--solver=low_rank", "--tolerance=1e-3"]
+    report = json.loads(output_of(capsys, *flags, "--format=json").out)
+    asked = {"m": 300, "centered": True, "solver": "low_rank", "tolerance": 1e-3}
+    assert asked.items() <= report["settings"].items()
+    study = simulate(GaussianKernel(b=3), NormalDensity(variance=0.25), n_components=5, **asked)
+    pd.testing.assert_frame_equal(pd.DataFrame(report["table"]).set_index("k"), study.table, check_exact=True)

@@ -1,0 +1,55 @@
+"""A store of results that threads share, bounded in bytes.
+
+Streamlit's caches do not fit: they replay whatever the work drew, so it cannot move a progress bar, and the
+one that is bounded in bytes copies its value, sample and all, at every read.
+"""
+
+import pickle
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
+
+T = TypeVar("T")
+
+
+def size_in_bytes(value: object) -> int:
+    """The pickled size of `value`, found without copying its arrays."""
+    buffers: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+    return len(rest) + sum(buffer.raw().nbytes for buffer in buffers)
+
+
+class Memo:
+    """Keeps the most recently used results that fit in `max_bytes`. They are shared: never change one."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._bytes = 0
+        self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
+        self._lock = threading.Lock()
+        self._key_locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The result for `key`. Simultaneous callers compute it once; if that fails, the next one tries."""
+        with self._lock:
+            key_lock = self._key_locks.setdefault(key, threading.RLock())
+        with key_lock:
+            with self._lock:
+                if key in self._entries:
+                    self._entries.move_to_end(key)
+                    return cast(T, self._entries[key][0])
+            value = compute()
+            self._keep(key, value, size_in_bytes(value))
+            return value
+
+    def _keep(self, key: Hashable, value: object, size: int) -> None:
+        if size > self._max_bytes:
+            return
+        with self._lock:
+            self._entries[key] = value, size
+            self._bytes += size
+            while self._bytes > self._max_bytes:
+                _, (_, freed) = self._entries.popitem(last=False)
+                self._bytes -= freed
