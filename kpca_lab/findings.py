@@ -172,12 +172,17 @@ def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int) -> str:
     opening = "The" if k <= last_k else "Deeper in the tail, the"
     held_out, tail = (number(_cell(table, k, column)) for column in ("held_out_residual", "process_tail"))
     comparison = f"just under {tail}" if held_out == tail else f"{held_out} against {tail}"
+    cause = (
+        "a gap this small can be plain chance"
+        if share[k] > 0.9
+        else "as k grows, more and more of that comes from rare, far-out points "
+        "which so few draws usually miss"
+    )
     return (
         f"**{opening} held-out residual falls below the process tail** (at {_k(k)}, "
         f"{comparison}), "
         "which the expected residual never can. That breaks no theorem. "
-        f"A mean over {n_held_out:,} points only estimates the expected residual, and as k grows, "
-        "more and more of that comes from rare, far-out points which so few draws usually miss."
+        f"A mean over {n_held_out:,} points only estimates the expected residual, and {cause}."
     )
 
 

@@ -124,6 +124,8 @@ def test_the_centred_sentence(expected, phrase):
     assert phrase in spaced(findings.centred_sentence(frame))
 
 
-def test_a_shortfall_is_never_shown_as_two_equal_numbers():
+def test_a_slight_shortfall_is_put_down_to_chance_and_not_shown_as_two_equal_numbers():
     frame = table(held_out_residual=[0.451], process_tail=[0.452])
     assert "just under 0.45)" in findings.held_out_sentence(frame, 2000, last_k=1)
+    assert "plain chance" in findings.held_out_sentence(frame, 2000, last_k=1)
+    assert "far-out" in findings.held_out_sentence(frame.assign(held_out_residual=0.1), 2000, last_k=1)
