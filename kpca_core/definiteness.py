@@ -23,10 +23,17 @@ class NotPositiveDefiniteError(ValueError):
         )
 
 
+def require_finite(values: Matrix) -> None:
+    """Raise if a kernel's values are not all numbers."""
+    if not np.isfinite(values).all():
+        raise ValueError("kernel gave a value that is not finite: NaN or an infinity")
+
+
 def require_definite(kernel: Kernel, points: Matrix, gram: Matrix | None = None) -> None:
     """Raise if the points' Gram matrix has a negative eigenvalue. Only `gram`'s upper triangle is read."""
     if gram is None:
         gram = kernel.matrix(points, points)
+        require_finite(gram)
         skew = np.abs(gram - gram.T)
         if skew.max() > TOLERANCE * np.abs(gram).max():
             i, j = np.unravel_index(np.argmax(skew), skew.shape)
@@ -35,6 +42,7 @@ def require_definite(kernel: Kernel, points: Matrix, gram: Matrix | None = None)
                 f"for the points {points[i]} and {points[j]}, but {gram[j, i]:.6g} the other way round"
             )
     lifted = np.triu(gram)
+    require_finite(lifted)
     lifted[np.diag_indices_from(lifted)] += TOLERANCE * np.abs(np.diagonal(gram)).sum() + 1e-300
     failed_at = int(dpotrf(lifted.T, lower=1, overwrite_a=1, clean=0)[1])
     if failed_at:

@@ -51,7 +51,7 @@ def solve(problem: Problem, solver: str = "auto") -> Spectrum:
     """Run the named solver."""
     if not isinstance(solver, str) or solver not in SOLVERS:
         raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
-    if problem.centered and not (deep.applies(problem) and solver in ("auto", "deep", "banded")):
+    if problem.centered and solver != "banded" and not (deep.applies(problem) and solver in ("auto", "deep")):
         problem = replace(problem, kernel=problem.kernel.for_centring(problem.points))
     spectrum = SOLVERS[solver](problem)
     problem.progress("Finding the eigenvalues", 1.0)

@@ -9,7 +9,7 @@ from scipy.linalg.blas import dgemm, dtrmm
 from scipy.linalg.lapack import dpstrf, dtrtri
 
 from kpca_core.arrays import EPS, Matrix, Vector, blocks
-from kpca_core.definiteness import TOLERANCE, require_definite
+from kpca_core.definiteness import TOLERANCE, require_definite, require_finite
 from kpca_core.kernels import Kernel
 from kpca_core.solvers.problem import Problem, UnsuitableError
 
@@ -98,6 +98,7 @@ class PivotedCholesky:
         among = kernel.matrix(points[chosen], points[chosen]) * np.outer(
             self.roots[chosen], self.roots[chosen]
         )
+        require_finite(among)
         among = (among - known.T @ known) / np.outer(sizes, sizes)
         np.fill_diagonal(among, 1)
         lower, order, count, _ = dpstrf(among, tol=0.2, lower=1)
@@ -108,6 +109,8 @@ class PivotedCholesky:
         rows = self._rows[rank : rank + count]
         for block in blocks(len(points), count, 2**17):
             np.multiply(kernel.matrix(points[chosen], points[block]), self.roots[block], out=rows[:, block])
+        if not kernel.proven_definite:
+            require_finite(rows)
         rows *= self.roots[chosen, None]
         if rank:
             dgemm(-1.0, self.factor.T, known[:, kept], beta=1.0, c=rows.T, overwrite_c=1)
@@ -121,6 +124,7 @@ class PivotedCholesky:
     def _check_definite(self) -> None:
         """A negative residual on the diagonal shows a negative eigenvalue among the pivots and that point."""
         if not self.problem.kernel.proven_definite:
+            require_finite(self.left)
             worst = np.argmin(self.left / self.problem.weights)
             if self.left[worst] < -TOLERANCE * self.trace * self.problem.weights[worst]:
                 require_definite(self.problem.kernel, self.problem.points[np.append(self.pivots, worst)])

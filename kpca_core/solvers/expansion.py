@@ -1,11 +1,13 @@
 """Axes written as sums of kernel functions: what every solver but the deep one finds."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core.arrays import EPS, TINY, Matrix, Vector
+from kpca_core.arrays import EPS, TINY, Matrix, Vector, blocks
+from kpca_core.definiteness import require_finite
 from kpca_core.estimate import Estimate
 from kpca_core.kernels import Kernel
 
@@ -21,7 +23,11 @@ class Centre:
 
 @dataclass(frozen=True, eq=False)
 class ExpansionAxes:
-    """Axis i is Σⱼ coefficientsⱼᵢ ψ(anchorⱼ). `floor` is the rounding error of the `eigenvalues`."""
+    """Axis i is Σⱼ coefficientsⱼᵢ ψ(anchorⱼ). `floor` is the rounding error of the `eigenvalues`.
+
+    `offset` is taken from points before they meet the anchors. `span` gives coordinates in the anchors'
+    span, when that is smaller than the sample's.
+    """
 
     kernel: Kernel
     anchors: Matrix
@@ -30,6 +36,8 @@ class ExpansionAxes:
     floor: float
     trace: float
     centre: Centre | None
+    offset: float = 0.0
+    span: Callable[[Matrix], Matrix] | None = None
 
     @property
     def count(self) -> int:
@@ -40,13 +48,24 @@ class ExpansionAxes:
         return max(len(self.anchors), self.count)
 
     def project(self, points: Matrix) -> tuple[Matrix, Vector]:
-        similarity = self.kernel.matrix(points, self.anchors)
+        similarity = self.kernel.matrix(points - self.offset if self.offset else points, self.anchors)
+        if not self.kernel.proven_definite:
+            require_finite(similarity)
         scores = similarity @ self.coefficients
         squared_norm = self.kernel.diagonal(points)
         if self.centre is not None:
             scores -= self.centre.scores
             squared_norm = squared_norm - 2 * (similarity @ self.centre.weights) + self.centre.squared_norm
         return scores, squared_norm - np.einsum("ij,ij->i", scores, scores)
+
+    def mean_outside(self, points: Matrix, weights: Vector) -> float:
+        """The points' mean squared distance from the anchors' span, as far as the sample reaches beyond it."""
+        total = 0.0
+        for block in blocks(len(points) if self.span else 0, self.width):
+            assert self.span is not None
+            inside = np.square(self.span(points[block])).sum(axis=1)
+            total += float(weights[block] @ np.maximum(self.kernel.diagonal(points[block]) - inside, 0))
+        return total
 
     def rounding(self, residual: Vector, power: Vector) -> Vector:
         # Axis i has unit length, and is orthogonal to the rest, only to floor/μᵢ.

@@ -9,11 +9,11 @@ from scipy.linalg.blas import dsbmv, dsymv
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from kpca_core.arrays import EPS, Matrix, Vector
-from kpca_core.definiteness import require_definite
+from kpca_core.definiteness import require_definite, require_finite
 from kpca_core.kernels import GaussianKernel
 from kpca_core.solvers import dense
 from kpca_core.solvers.compression import compress, kernel_bins
-from kpca_core.solvers.expansion import rounding_floor
+from kpca_core.solvers.expansion import ExpansionAxes, rounding_floor
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum
 
@@ -31,11 +31,14 @@ def solve(problem: Problem) -> Spectrum:
     points, roots = problem.points, np.sqrt(problem.weights)
     size = len(points)
     triangle = np.empty((size, size))
-    squares = 0.0
+    squares, unit = 0.0, float(problem.kernel.diagonal(points).max()) or 1.0
     for start in range(0, size, 64):
         problem.progress("Building the Gram matrix", 1 - (1 - start / size) ** 2)
         rows = slice(start, start + 64)
         block = triangle[rows, start:] = problem.kernel.matrix(points[rows], points[start:])
+        if not problem.kernel.proven_definite:
+            require_finite(block)
+        block /= unit  # so that its squares neither overflow nor vanish
         column_squares = problem.weights[rows] @ np.square(block, out=block) * problem.weights[start:]
         squares += column_squares[:64].sum() + 2 * column_squares[64:].sum()
     if not problem.kernel.proven_definite:
@@ -45,7 +48,7 @@ def solve(problem: Problem) -> Spectrum:
         product: Vector = dsymv(1.0, triangle.T, roots * vector, lower=1)
         return roots * product
 
-    return _iterate("iterative", problem, multiply, math.sqrt(squares))
+    return _iterate("iterative", problem, multiply, unit * math.sqrt(squares))
 
 
 def solve_banded(problem: Problem) -> Spectrum:
@@ -54,10 +57,14 @@ def solve_banded(problem: Problem) -> Spectrum:
         raise UnsuitableError("solver='banded' needs a GaussianKernel and one-dimensional points")
     b = problem.kernel.b
     x = problem.points[:, 0]
+    if x[0] * x[-1] > 0 and 0.5 < x[0] / x[-1] < 2:  # an offset, which comes off exactly
+        spectrum = solve_banded(replace(problem, points=problem.points - x[0]))
+        assert isinstance(spectrum.axes, ExpansionAxes)
+        return replace(spectrum, axes=replace(spectrum.axes, offset=float(x[0])))
     starts = kernel_bins(x, b)
     far = np.flatnonzero(np.abs(x) * math.sqrt(b) > _FARTHEST)
     problem, rules = compress(problem, np.union1d(starts, far) if len(far) else starts)
-    moved = EPS * math.sqrt(b) * float(np.abs(problem.points[rules]).max(initial=0)) + 1e-15
+    moved = EPS * math.sqrt(b) * float(np.abs(problem.points[rules]).max(initial=0)) + 1e-14
     if is_small(problem):
         return replace(dense.solve(problem, entry_error=moved), solver="banded")
     x, roots = problem.points[:, 0], np.sqrt(problem.weights)
@@ -89,9 +96,9 @@ def _iterate(name: str, problem: Problem, multiply: Product, norm: float, entry_
     size, count = len(roots), problem.n_axes
     image = multiply(roots)
     row_means, grand_mean = image / roots, float(roots @ image)
-    squares = norm**2 - (2 * float(image @ image) - grand_mean**2 if problem.centered else 0)
     rng = np.random.default_rng(problem.seed)
     scale, products = norm or 1.0, 0
+    squares = 1 - problem.centered * (2 * np.sum(np.square(image / scale)) - (grand_mean / scale) ** 2)
 
     def leading(count: int, known: Matrix, tolerance: float = 0) -> tuple[Vector, Matrix]:
         """The largest eigenpairs orthogonal to the rows of `known`."""
@@ -127,8 +134,10 @@ def _iterate(name: str, problem: Problem, multiply: Product, norm: float, entry_
 
     # Lanczos can miss a copy of a repeated eigenvalue. Either what is left of the Frobenius norm rules
     # that out, or a fresh search, orthogonal to all that was found, must come up with nothing larger.
-    while squares - values @ values + 1e3 * EPS * norm**2 > values[-1] ** 2:
-        known = np.vstack([removed, vectors.T[values > floor]])
+    for _ in range(count):
+        if squares - np.sum(np.square(values / scale)) + 1e3 * EPS <= (values[-1] / scale) ** 2:
+            break
+        known = np.linalg.qr(np.vstack([removed, vectors.T[values > floor]]).T)[0].T
         if leading(1, known, 1e-2)[0][0] + 2e-5 * norm < 0.95 * values[-1]:
             break
         more_values, more_vectors = leading(1, known)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from kpca_core.arrays import EPS, Matrix
+from kpca_core.arrays import EPS, TINY, Matrix
 from kpca_core.estimate import Estimate
 from kpca_core.solvers.cholesky import PivotedCholesky
 from kpca_core.solvers.dense import leading_eigenpairs
@@ -35,7 +35,7 @@ def solve(problem: Problem, *, give_up_at: int | None = None) -> Spectrum:
             moments = _second_moments(cholesky, moments)
             smallest = max(float(np.linalg.eigvalsh(_about_centre(cholesky, moments))[-wanted]), 0)
             settled = remainder < 3 * smallest
-        goal = smallest * _allowance(problem, rank)
+        goal = smallest * _allowance(cholesky)
         if remainder <= goal and rank >= problem.least_rank:
             break
         problem.progress("Factorising the Gram matrix", cholesky.share_done(goal))
@@ -49,15 +49,17 @@ def solve(problem: Problem, *, give_up_at: int | None = None) -> Spectrum:
     return _spectrum(problem, cholesky, _second_moments(cholesky, moments))
 
 
-def _allowance(problem: Problem, rank: int) -> float:
+def _allowance(cholesky: PivotedCholesky) -> float:
     """How large τ may be, as a share of the last wanted eigenvalue.
 
     A stated tolerance is certified. The default is not: τ is spread over all directions, and the share
-    that falls on any one eigenvalue is, empirically, under τ/rank.
+    that falls on any one eigenvalue is, empirically, under τ/rank, unless τ sits on fewer points than that.
     """
-    if problem.tolerance is not None:
-        return problem.tolerance / 2  # the other half is for rounding
-    return min(DEFAULT_ACCURACY * rank / 2, _WORST_CERTIFICATE)
+    if (tolerance := cholesky.problem.tolerance) is not None:
+        return tolerance / 2  # the other half is for rounding
+    shares = np.maximum(cholesky.left, 0) / (cholesky.remainder + TINY)
+    spread = min(cholesky.rank, 1 / (float(shares @ shares) + TINY))
+    return min(DEFAULT_ACCURACY * spread / 2, _WORST_CERTIFICATE)
 
 
 def _is_hopeless(history: list[tuple[int, float]], goal: float, limit: int) -> bool:
@@ -108,7 +110,7 @@ def _spectrum(problem: Problem, cholesky: PivotedCholesky, moments: Matrix) -> S
         centre = Centre(features.coefficients(mean), mean @ vectors[:, :count], removed)
     coefficients = features.coefficients(vectors[:, :count])
     axes = ExpansionAxes(
-        problem.kernel, features.anchors, coefficients, values[:count], floor, cholesky.trace, centre
+        problem.kernel, features.anchors, coefficients, values[:count], floor, cholesky.trace, centre, span=features
     )
     tail = tail_by_subtraction(values, cholesky.trace - removed, floor, cholesky.trace)
     # The first k eigenvalues together are short by at most τ, as is the mean's squared norm with them.
