@@ -1,24 +1,61 @@
 """The mathematics of Kernel PCA Lab: arrays in, results out."""
 
 from kpca_core.definiteness import NotPositiveDefiniteError
-from kpca_core.densities import Density, NormalDensity
-from kpca_core.kernels import GaussianKernel, Kernel
+from kpca_core.densities import (
+    Density,
+    MixtureDensity,
+    NormalDensity,
+    StudentDensity,
+    UniformDensity,
+    named_density,
+)
+from kpca_core.kernels import (
+    BrownianKernel,
+    FunctionKernel,
+    GaussianKernel,
+    Kernel,
+    LaplacianKernel,
+    LinearKernel,
+    Matern32Kernel,
+    Matern52Kernel,
+    PeriodicKernel,
+    PolynomialKernel,
+    WindowKernel,
+    named_kernel,
+)
+from kpca_core.process import process_scores, process_spectrum
 from kpca_core.solvers import Spectrum, gram_spectrum, plain_eigenvalues
 from kpca_core.study import Premises, Study, analyze, simulate
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "BrownianKernel",
     "Density",
+    "FunctionKernel",
     "GaussianKernel",
     "Kernel",
+    "LaplacianKernel",
+    "LinearKernel",
+    "Matern32Kernel",
+    "Matern52Kernel",
+    "MixtureDensity",
     "NormalDensity",
     "NotPositiveDefiniteError",
+    "PeriodicKernel",
+    "PolynomialKernel",
     "Premises",
     "Spectrum",
+    "StudentDensity",
     "Study",
+    "UniformDensity",
+    "WindowKernel",
     "analyze",
     "gram_spectrum",
+    "named_density",
+    "named_kernel",
     "plain_eigenvalues",
+    "process_scores",
+    "process_spectrum",
     "simulate",
 ]

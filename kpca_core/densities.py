@@ -2,13 +2,19 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from kpca_core import checks
 from kpca_core.arrays import Matrix, Vector
+
+MAX_DIMENSION = 100
 
 
 class Density(ABC):
@@ -24,20 +30,46 @@ class Density(ABC):
     def pdf(self, x: ArrayLike) -> Vector:
         """The density of one coordinate, at each x."""
 
+    @abstractmethod
+    def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
+        """`count` smoothly spaced points and the length each stands for. It leaves out e^−depth of p."""
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """The interval that holds each coordinate."""
+        return -math.inf, math.inf
+
+    @property
+    def moments(self) -> float:
+        """E|x|ⁿ is finite for every n below this."""
+        return math.inf
+
     @property
     def reach(self) -> float:
         """The supremum of ‖x‖ over the support."""
-        return math.inf
+        return max(map(abs, self.support)) * math.sqrt(self.dimension)
+
+
+def _even_grid(half_width: float, count: int) -> tuple[Vector, Vector]:
+    step = 2 * half_width / count
+    return step * (np.arange(count) - (count - 1) / 2), np.full(count, step)
+
+
+def _normal_pdf(x: ArrayLike, mean: float, variance: float) -> Vector:
+    exponent = -np.square(np.asarray(x, dtype=np.float64) - mean) / (2 * variance)
+    return np.exp(exponent) / math.sqrt(2 * math.pi * variance)
 
 
 @dataclass(frozen=True)
 class NormalDensity(Density):
-    """N(0, variance)."""
+    """N(0, variance·I), in any dimension."""
 
     variance: float
+    dimension: int = 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "variance", checks.positive("variance", self.variance))
+        object.__setattr__(self, "dimension", checks.whole("dimension", self.dimension, most=MAX_DIMENSION))
 
     def draw(self, m: int, rng: np.random.Generator) -> Matrix:
         points = rng.standard_normal((m, self.dimension))
@@ -45,11 +77,163 @@ class NormalDensity(Density):
         return points
 
     def pdf(self, x: ArrayLike) -> Vector:
-        exponent = -np.square(np.asarray(x, dtype=np.float64)) / (2 * self.variance)
-        return np.exp(exponent) / math.sqrt(2 * math.pi * self.variance)
+        return _normal_pdf(x, 0, self.variance)
+
+    def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
+        return _even_grid(math.sqrt(2 * depth * self.variance), count)
 
 
-DENSITIES: dict[str, type[Density]] = {"normal": NormalDensity}
+@dataclass(frozen=True)
+class UniformDensity(Density):
+    """Uniform on [low, high]."""
+
+    low: float = 0.0
+    high: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "low", checks.real("low", self.low))
+        object.__setattr__(self, "high", checks.real("high", self.high))
+        if not self.low < self.high:
+            raise ValueError(f"high must be above low, got {self.high:g} and {self.low:g}")
+
+    @property
+    def variance(self) -> float:
+        """(high − low)²/12."""
+        return (self.high - self.low) ** 2 / 12
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    def draw(self, m: int, rng: np.random.Generator) -> Matrix:
+        return rng.uniform(self.low, self.high, (m, 1))
+
+    def pdf(self, x: ArrayLike) -> Vector:
+        points = np.asarray(x, dtype=np.float64)
+        return np.where((self.low <= points) & (points <= self.high), 1 / (self.high - self.low), 0.0)
+
+    def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
+        nodes, weights = gauss_legendre(count)
+        half = (self.high - self.low) / 2
+        return self.low + half * (1 + nodes), half * weights
+
+
+@dataclass(frozen=True)
+class MixtureDensity(Density):
+    """Two equal normal bumps, `separation` of their standard deviations apart; `variance` is of both."""
+
+    variance: float
+    separation: float = 5.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "variance", checks.positive("variance", self.variance))
+        object.__setattr__(self, "separation", checks.positive("separation", self.separation))
+        if self.separation > 50:
+            raise ValueError(f"separation is limited to 50, got {self.separation:g}")
+
+    @property
+    def _deviation(self) -> float:
+        return math.sqrt(self.variance / (1 + self.separation**2 / 4))
+
+    def draw(self, m: int, rng: np.random.Generator) -> Matrix:
+        normals = rng.standard_normal((m, 2))
+        return self._deviation * (normals[:, :1] + np.sign(normals[:, 1:]) * self.separation / 2)
+
+    def pdf(self, x: ArrayLike) -> Vector:
+        mean, variance = self._deviation * self.separation / 2, self._deviation**2
+        return (_normal_pdf(x, -mean, variance) + _normal_pdf(x, mean, variance)) / 2
+
+    def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
+        return _even_grid(self._deviation * (self.separation / 2 + math.sqrt(2 * depth)), count)
+
+
+@dataclass(frozen=True)
+class StudentDensity(Density):
+    """Student's t with `df` degrees of freedom, of this variance. Its tails fall like |x|^−(df + 1)."""
+
+    variance: float
+    df: float = 3.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "variance", checks.positive("variance", self.variance))
+        object.__setattr__(self, "df", checks.real("df", self.df))
+        if not 2 < self.df <= 1000:
+            raise ValueError(f"df must be above 2, for a finite variance, and at most 1,000; got {self.df:g}")
+
+    @property
+    def _scale(self) -> float:
+        return math.sqrt(self.variance * (self.df - 2) / self.df)
+
+    @property
+    def moments(self) -> float:
+        return self.df
+
+    def draw(self, m: int, rng: np.random.Generator) -> Matrix:
+        return self._scale * rng.standard_t(self.df, (m, 1))
+
+    def pdf(self, x: ArrayLike) -> Vector:
+        squares = np.square(np.asarray(x, dtype=np.float64) / self._scale)
+        height = 1 / (math.sqrt(self.df) * float(special.beta(0.5, self.df / 2)) * self._scale)
+        return height * np.exp(-(self.df + 1) / 2 * np.log1p(squares / self.df))
+
+    def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
+        # The mass beyond x is under (1 + x²/df)^(−df/2). A double sinh gets that far with few points.
+        edge = math.sqrt(self.df * math.expm1(min(2 * depth / self.df, 400)))
+        u, step = _even_grid(math.asinh(math.asinh(edge / 4)), count)
+        return 4 * self._scale * np.sinh(np.sinh(u)), 4 * self._scale * np.cosh(np.sinh(u)) * np.cosh(
+            u
+        ) * step
+
+
+@lru_cache(maxsize=32)
+def gauss_legendre(count: int) -> tuple[Vector, Vector]:
+    """Nodes and weights on [−1, 1]. The arrays are shared: do not write to them."""
+    nodes, weights = special.roots_legendre(count)
+    return nodes, weights
+
+
+class NamedDensity(NamedTuple):
+    """A density as people meet it. `build` takes the variance and the dimension."""
+
+    label: str
+    formula: str
+    uses: tuple[str, ...]
+    build: Callable[[float, int], Density]
+
+
+DENSITIES: dict[str, NamedDensity] = {
+    "normal": NamedDensity("Normal", "N(0, σ²)", ("variance", "dimension"), NormalDensity),
+    "uniform": NamedDensity(
+        "Uniform",
+        "the uniform density on [0, √12·σ]",
+        ("variance",),
+        lambda v, _: UniformDensity(0, math.sqrt(12 * v)),
+    ),
+    "circle": NamedDensity(
+        "Uniform on the circle",
+        "the uniform density on [0, 2π)",
+        (),
+        lambda *_: UniformDensity(0, 2 * math.pi),
+    ),
+    "mixture": NamedDensity(
+        "Two bumps", "two normal bumps, of variance σ² in all", ("variance",), lambda v, _: MixtureDensity(v)
+    ),
+    "student": NamedDensity(
+        "Heavy-tailed",
+        "Student's t (3 degrees of freedom) of variance σ²",
+        ("variance",),
+        lambda v, _: StudentDensity(v),
+    ),
+}
+
+
+def named_density(name: str, *, variance: float = 0.25, dimension: int = 1) -> Density:
+    """The density that the pages and the command line call `name`."""
+    if name not in DENSITIES:
+        raise ValueError(f"density must be one of {', '.join(DENSITIES)}; got {name!r}")
+    if checks.whole("dimension", dimension) != 1 and "dimension" not in DENSITIES[name].uses:
+        raise ValueError(f"dimension must be 1 for the {name} density, got {dimension}")
+    return DENSITIES[name].build(checks.positive("variance", variance), dimension)
 
 
 def checked_density(density: object) -> Density:

@@ -14,7 +14,7 @@ from kpca_core.estimate import Estimate
 from kpca_core.expected import expected_residual
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.notes import study_notes
-from kpca_core.process import process_spectrum
+from kpca_core.process import process_spectrum, require_pair
 from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import MEMORY, Spectrum, gram_spectrum
 
@@ -100,6 +100,7 @@ def analyze(
     centered: bool = False,
     seed: int = 0,
     kernel_from_sample: bool = False,
+    radius_squared: float | None = None,
     solver: str = "auto",
     tolerance: float | None = None,
     memory: int = MEMORY,
@@ -109,6 +110,7 @@ def analyze(
 
     Give the `density` that both were drawn from to get the process's columns and the expected residual.
     Say `kernel_from_sample=True` if the bandwidth or a scaling was chosen by looking at the sample.
+    `radius_squared` is a bound on κ(x, x) known in advance, where neither kernel nor density gives one.
     The last four arguments are those of `gram_spectrum`.
     """
     kernel = checked_kernel(kernel)
@@ -120,6 +122,9 @@ def analyze(
     fresh = checks.points("held_out", held_out, points.shape[1])
     count = min(n_components, len(points))
 
+    kernel.check_domain("sample", points)
+    kernel.check_domain("held_out", fresh)
+
     columns: dict[str, Estimate] = {}
     if density is not None:
         if checked_density(density).dimension != points.shape[1]:
@@ -129,6 +134,7 @@ def analyze(
         process = process_spectrum(kernel, density, n_components=count, centered=centered)
         columns.update(process_eigenvalue=process.eigenvalue, process_tail=process.tail)
 
+    radius_squared = _radius_squared(kernel, density, radius_squared, points, fresh)
     spectrum = gram_spectrum(
         kernel,
         points,
@@ -146,9 +152,10 @@ def analyze(
         held_out_residual=spectrum.mean_residual(fresh, progress=checked_progress(progress)),
     )
     if density is not None:
-        columns["expected_residual"] = expected_residual(kernel, density, spectrum)
+        columns["expected_residual"] = expected_residual(
+            kernel, density, points, spectrum, float(process.tail.value[-1]), checked_progress(progress)
+        )
 
-    radius_squared = kernel.radius_squared(math.inf if density is None else density.reach)
     premises = Premises(kernel_from_sample, math.isfinite(radius_squared), centered)
     values = {name: column.shown for name, column in columns.items()}
     errors = {name: column.error for name, column in columns.items()}
@@ -184,6 +191,19 @@ def analyze(
     )
 
 
+def _radius_squared(kernel: Kernel, density: Density | None, given: float | None, *samples: Matrix) -> float:
+    """R², once it is seen that no point breaks it. It never comes from the points themselves."""
+    if given is None:
+        bound = kernel.radius_squared(math.inf if density is None else density.reach)
+    else:
+        bound = checks.positive("radius_squared", given)
+    if math.isfinite(bound):
+        largest = max(float(kernel.diagonal(points).max()) for points in samples)
+        if largest > bound * (1 + 1e-12):
+            raise ValueError(f"radius_squared is {bound:.6g}, but a point has κ(x, x) = {largest:.6g}")
+    return bound
+
+
 def simulate(
     kernel: Kernel,
     density: Density,
@@ -209,6 +229,7 @@ def simulate(
     checks.size("n_held_out", n_held_out, density.dimension)
     checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
     seed = checks.whole("seed", seed, least=0)
+    require_pair(kernel, density)
     sample_stream, held_out_stream = np.random.default_rng(seed).spawn(2)
     return analyze(
         kernel,

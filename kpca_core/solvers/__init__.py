@@ -5,7 +5,7 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from kpca_core import checks
-from kpca_core.kernels import Kernel
+from kpca_core.kernels import GaussianKernel, Kernel, WindowKernel
 from kpca_core.progress import Progress
 from kpca_core.solvers import deep
 from kpca_core.solvers.choice import SOLVERS
@@ -51,8 +51,12 @@ def solve(problem: Problem, solver: str = "auto") -> Spectrum:
     """Run the named solver."""
     if not isinstance(solver, str) or solver not in SOLVERS:
         raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
-    if problem.centered and solver != "banded" and not (deep.applies(problem) and solver in ("auto", "deep")):
+    kernel = problem.kernel
+    if isinstance(kernel, WindowKernel) and len(kernel.rates) == 1:
+        problem = replace(problem, kernel=GaussianKernel(float(kernel.rates[0])))
+    needs_gaussian = solver == "banded" or (deep.applies(problem) and solver in ("auto", "deep"))
+    if problem.centered and not needs_gaussian:
         problem = replace(problem, kernel=problem.kernel.for_centring(problem.points))
-    spectrum = SOLVERS[solver](problem)
+    spectrum = replace(SOLVERS[solver](problem), kernel=kernel)
     problem.progress("Finding the eigenvalues", 1.0)
     return spectrum

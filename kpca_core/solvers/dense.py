@@ -23,7 +23,8 @@ def require_room(problem: Problem) -> None:
     size, limit = len(problem.points), largest_size(problem.memory)
     if size > limit:
         raise UnsuitableError(
-            f"sample has {size:,} distinct points, but memory has room for the whole Gram matrix of {limit:,}"
+            f"sample has {size:,} distinct points, but the whole Gram matrix fits in memory only up to "
+            f"{limit:,}: use the solver 'auto' or 'low_rank'"
         )
 
 

@@ -59,7 +59,7 @@ class ExpansionAxes:
         return scores, squared_norm - np.einsum("ij,ij->i", scores, scores)
 
     def mean_outside(self, points: Matrix, weights: Vector) -> float:
-        """The points' mean squared distance from the anchors' span, as far as the sample reaches beyond it."""
+        """The points' mean squared distance from the anchors' span. Zero when that is the sample's."""
         total = 0.0
         for block in blocks(len(points) if self.span else 0, self.width):
             assert self.span is not None

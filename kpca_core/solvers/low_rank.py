@@ -110,7 +110,14 @@ def _spectrum(problem: Problem, cholesky: PivotedCholesky, moments: Matrix) -> S
         centre = Centre(features.coefficients(mean), mean @ vectors[:, :count], removed)
     coefficients = features.coefficients(vectors[:, :count])
     axes = ExpansionAxes(
-        problem.kernel, features.anchors, coefficients, values[:count], floor, cholesky.trace, centre, span=features
+        problem.kernel,
+        features.anchors,
+        coefficients,
+        values[:count],
+        floor,
+        cholesky.trace,
+        centre,
+        span=features,
     )
     tail = tail_by_subtraction(values, cholesky.trace - removed, floor, cholesky.trace)
     # The first k eigenvalues together are short by at most τ, as is the mean's squared norm with them.

@@ -60,11 +60,17 @@ def sample_problem(
     centered, seed = checks.flag("centered", centered), checks.whole("seed", seed, least=0)
     tolerance = None if tolerance is None else checks.probability("tolerance", tolerance)
     memory, progress = checks.whole("memory", memory), checked_progress(progress)
+    kernel.check_domain("sample", sample)
     points, weights = distinct_points(sample)
     if not kernel.proven_definite:
         require_definite(kernel, points[:: 1 + len(points) // 400])
-    rank = len(points) - centered
+    rank = rank_limit(kernel, points, centered)
     return Problem(kernel, points, weights, n_components, rank, centered, seed, tolerance, memory, progress)
+
+
+def rank_limit(kernel: Kernel, points: Matrix, centered: bool) -> int:
+    """How many eigenvalues of these distinct points can differ from zero."""
+    return int(min(len(points) - centered, kernel.feature_dimension(points.shape[1], centered)))
 
 
 def distinct_points(sample: Matrix) -> tuple[Matrix, Vector]:

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from kpca_core import checks
 from kpca_core.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
 from kpca_core.estimate import Estimate, disagreement
+from kpca_core.kernels import Kernel
 from kpca_core.progress import Progress, silent
+from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.mercer_axes import MercerAxes
 from kpca_core.solvers.problem import Problem
 
@@ -47,6 +49,8 @@ class Spectrum:
     tail: Estimate = field(repr=False)
     rank: int
     dimension: int
+    kernel: Kernel = field(repr=False)
+    centered: bool
     axes: Axes = field(repr=False)
 
     @property
@@ -72,7 +76,7 @@ class Spectrum:
 
         An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own.
         """
-        rows = checks.points("points", points, self.dimension)
+        rows = self._checked(points)
         for block, scores, remainder in _projections(self.axes, rows, progress):
             missing = len(self.eigenvalues) - self.axes.count
             yield (
@@ -93,16 +97,34 @@ class Spectrum:
 
         `recheck` spends a second pass to resolve means under about 1e-20, where the solver can.
         """
-        rows = checks.points("points", points, self.dimension)
+        rows = self._checked(points)
         weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
         power, beyond = _mean_squares(self.axes, rows, weights, progress)
-        residual = np.maximum(sums_after(power) + beyond, 0)
-        rounding = self.axes.rounding(residual, power)
         if recheck and isinstance(self.axes, MercerAxes) and self.axes.twin and beyond < 1e-12:
             twin_power, twin_beyond = _mean_squares(self.axes.twin, rows * (1 + 2 * EPS), weights, progress)
+            residual = sums_after(power) + beyond
             moved = disagreement(residual, sums_after(twin_power) + twin_beyond)
-            rounding = np.minimum(rounding, moved + residual * self.axes.slack + TINY)
+            return self.residual_from_power(power, beyond, moved + residual * self.axes.slack + TINY)
+        if isinstance(self.axes, ExpansionAxes) and np.any(self.eigenvalue.truncation):
+            return self.residual_from_power(power, beyond, outside=self.axes.mean_outside(rows, weights))
+        return self.residual_from_power(power, beyond)
+
+    def residual_from_power(
+        self, power: Vector, beyond: float, measured: Vector | float = np.inf, outside: float = 0.0
+    ) -> Estimate:
+        """Mean residuals, from each axis's mean squared score and the mean that all of them leave.
+
+        `measured` is their rounding error, where that is known better than the axes' own estimate.
+        `outside` is the points' mean squared distance from the span that a low-rank solver kept.
+        """
+        count = self.axes.count
+        if complete := count == self.kernel.feature_dimension(self.dimension, self.centered):
+            beyond = 0.0
+        residual = np.maximum(sums_after(power) + beyond, 0)
+        rounding = np.minimum(self.axes.rounding(residual, power), measured)
         rounding = rounding + 2 * self._turn() * np.sqrt((residual + power) * residual)
+        if complete:  # the axes span the whole feature space, so exactly nothing is left
+            rounding[-1] = 0
 
         # Past the rank there are no more axes, and the residual stays level.
         # Axes that exist but were not resolved may take any part of what is left.
@@ -115,7 +137,17 @@ class Spectrum:
         truncation = self.tail.truncation * np.maximum(
             2, 2 * residual / (self.tail.value + self.tail.error + TINY)
         )
+        if outside and count:  # true axis i leans out of that span by at most √(certificate/μᵢ)
+            lean = np.cumsum(power / self.eigenvalues[:count]) * np.max(self.eigenvalue.truncation)
+            truncation = truncation + padded(
+                2 * np.sqrt(lean * outside), length, 2 * np.sqrt(lean[-1] * outside)
+            )
         return Estimate(residual, padded(rounding, length, last_error + unresolved), truncation)
+
+    def _checked(self, points: ArrayLike) -> Matrix:
+        rows = checks.points("points", points, self.dimension)
+        self.kernel.check_domain("points", rows)
+        return rows
 
     def _turn(self) -> Vector:
         """The angle by which rounding can turn axis k towards the next: error over gap (Davis and Kahan).
@@ -167,4 +199,13 @@ def assemble(
         return Estimate(value, rounding, truncation)
 
     dimension = problem.points.shape[1]
-    return Spectrum(solver, finish(eigenvalue, rank), finish(tail, max(rank - 1, 0)), rank, dimension, axes)
+    return Spectrum(
+        solver,
+        finish(eigenvalue, rank),
+        finish(tail, max(rank - 1, 0)),
+        rank,
+        dimension,
+        problem.kernel,
+        problem.centered,
+        axes,
+    )

@@ -119,6 +119,25 @@ def test_an_offset_changes_nothing(solver, dimension):
 
 
 @both_ways
+@pytest.mark.parametrize(("solver", "dimension"), CASES)
+@pytest.mark.parametrize(("distinct", "count"), [(1, 4), (3, 700), (150, 8)])
+def test_repeated_rows(solver, dimension, distinct, count, centered):
+    x = np.repeat(normal(distinct, dimension), 2 + np.arange(distinct) % 3, axis=0)
+    if solver == "deep" and distinct == 1:
+        with pytest.raises(UnsuitableError, match="distinct"):
+            KernelPCA(solver=solver).fit(x)
+        return
+    model = KernelPCA(count, GaussianKernel(1), centered=centered, solver=solver)
+    scores, rank = model.fit_transform(x), distinct - centered
+    truth = np.append(gaussian_eigenvalues(1, x, centered), np.zeros(count))[:count]
+    assert_within_error(model.spectrum_, truth)
+    np.testing.assert_allclose(np.mean(scores**2, axis=0), truth, rtol=1e-4, atol=1e-14)
+    np.testing.assert_array_equal(model.transform(x), scores)
+    assert not model.eigenvalues_[rank:].any()
+    assert not model.transform(x + 1)[:, rank:].any()
+
+
+@both_ways
 @pytest.mark.parametrize("solver", ANY_KERNEL)
 @pytest.mark.parametrize("scale", [0, 1e-30, 1, 1e30])
 def test_components_past_the_kernels_rank_are_zero(solver, scale, centered):
@@ -170,6 +189,14 @@ def test_an_indefinite_kernel_is_refused_with_evidence(kernel, solver, centered)
 def test_a_kernel_that_is_indefinite_at_one_point_is_refused(solver, m):
     with pytest.raises(NotPositiveDefiniteError):
         gram_spectrum(Spoiled(-1), np.append(normal(m), 99), n_components=5, solver=solver)
+
+
+@pytest.mark.parametrize("solver", ANY_KERNEL)
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize("m", [100, 501])
+def test_a_kernel_that_is_not_finite_is_refused(solver, value, m):
+    with pytest.raises(ValueError, match="kernel"):
+        gram_spectrum(Spoiled(value), np.append(normal(m), 99), n_components=5, solver=solver)
 
 
 def test_113270_rows_stay_within_the_memory():
@@ -226,6 +253,19 @@ def extreme(name, m, dimension):
 
 
 @both_ways
+@pytest.mark.parametrize(("solver", "dimension"), [case for case in CASES if case[0] != "deep"])
+@pytest.mark.parametrize("name", ["outlier", "clusters", "wide", "narrow"])
+def test_extreme_geometry_gives_the_right_values(name, solver, dimension, centered):
+    b, x = extreme(name, 300, dimension)
+    spectrum = gram_spectrum(GaussianKernel(b), x, n_components=10, centered=centered, solver=solver)
+    truth = gaussian_eigenvalues(b, x, centered)
+    assert_within_error(spectrum, truth)
+    rtol = 1e-4 if solver == "low_rank" else 1e-9
+    size = 1 if solver == "banded" else truth[0]  # the band holds the entries as they are before centring
+    np.testing.assert_allclose(spectrum.eigenvalues, truth[:10], rtol=rtol, atol=1e-13 * size)
+
+
+@both_ways
 @pytest.mark.parametrize("dimension", [1, 5])
 @pytest.mark.parametrize("name", ["outlier", "clusters", "wide", "narrow"])
 def test_without_room_for_the_matrix_the_error_admits_what_is_unknown(name, dimension, centered):
@@ -241,3 +281,18 @@ def test_the_deep_solver_keeps_every_digit_of_a_wide_kernel_or_an_outlier(b, las
     spectrum = gram_spectrum(GaussianKernel(b), x, n_components=12, centered=centered, solver="deep")
     truth = exact_study(b, x, count=12, centered=centered)["gram_eigenvalue"]
     np.testing.assert_allclose(spectrum.eigenvalues, truth, rtol=1e-8)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_centring_leaves_no_false_eigenvalues_under_a_short_spectrum(solver):
+    x = 2.0 ** -np.arange(130)[:, None]
+    spectrum = gram_spectrum(GaussianKernel(1), x, n_components=20, centered=True, solver=solver)
+    assert_within_error(spectrum, gaussian_eigenvalues(1, x, True))
+
+
+@pytest.mark.parametrize("solver", ANY_KERNEL)
+@pytest.mark.parametrize("scale", [1e-90, 1e90])
+def test_a_kernel_whose_square_leaves_float64_is_still_solved(solver, scale):
+    x = normal(300, 3)
+    spectrum = gram_spectrum(Linear(), scale * x, n_components=3, solver=solver)
+    assert_within_error(spectrum, scale**2 * np.linalg.eigvalsh(x.T @ x / 300)[::-1])

@@ -1,0 +1,83 @@
+"""What a kernel is."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix, Vector
+
+
+class Kernel(ABC):
+    """A positive semi-definite function κ(x, y). A subclass writes `matrix`; the rest is optional."""
+
+    proven_definite: ClassVar[bool] = False  # if not, the solvers check it on the sample
+    kink_order: ClassVar[int | None] = None  # with a kink at x = y, quadrature errs by this power of the step
+
+    def __call__(self, x: ArrayLike, y: ArrayLike | None = None) -> Matrix:
+        """The matrix κ(xᵢ, yⱼ), for points of shape (m,) or (m, d). Without y, the Gram matrix of x."""
+        rows = checks.points("x", x)
+        columns = rows if y is None else checks.points("y", y, rows.shape[1])
+        self.check_domain("x", rows)
+        self.check_domain("y", columns)
+        return self.matrix(rows, columns)
+
+    @abstractmethod
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        """A new matrix κ(xᵢ, yⱼ), for float64 arrays of shape (m, d) and (n, d) that are already checked."""
+
+    def diagonal(self, x: Matrix) -> Vector:
+        """κ(xᵢ, xᵢ) for every row."""
+        parts = np.array_split(x, math.ceil(len(x) / 64))
+        return np.concatenate([np.diagonal(self.matrix(part, part)) for part in parts])
+
+    def check_domain(self, name: str, points: Matrix) -> None:  # noqa: B027  (most kernels take any point)
+        """Raise a ValueError about `name` if the kernel is not defined on these points."""
+
+    def radius_squared(self, reach: float = math.inf) -> float:
+        """R²: the supremum of κ(x, x) over ‖x‖ ≤ reach. Infinite when no bound is known."""
+        return math.inf
+
+    @property
+    def bandwidth(self) -> float:
+        """The distance over which κ changes much. Infinite when there is no such scale."""
+        return math.inf
+
+    @property
+    def non_negative(self) -> bool:
+        """Whether κ(x, y) ≥ 0 is known for all x and y."""
+        return False
+
+    def feature_dimension(self, dimension: int, centered: bool = False) -> float:
+        """The most axes that points of this dimension can have."""
+        return math.inf
+
+    def for_centring(self, points: Matrix) -> "Kernel":
+        """A kernel with the same centred Gram matrix, chosen so that centring cancels fewer digits."""
+        return self
+
+
+class StationaryKernel(Kernel):
+    """A non-negative function of x − y, with κ(x, x) = 1."""
+
+    proven_definite: ClassVar[bool] = True
+
+    def diagonal(self, x: Matrix) -> Vector:
+        return np.ones(len(x))
+
+    def radius_squared(self, reach: float = math.inf) -> float:
+        return 1.0
+
+    @property
+    def non_negative(self) -> bool:
+        return True
+
+
+def checked_kernel(kernel: object) -> Kernel:
+    """The argument `kernel`, if it is one."""
+    if callable(kernel) and not isinstance(kernel, Kernel | type):
+        raise ValueError("kernel must be a Kernel: wrap your own function as FunctionKernel(function)")
+    return checks.instance("kernel", kernel, Kernel, "GaussianKernel(b=3)")  # type: ignore[type-abstract]

@@ -1,0 +1,44 @@
+"""A user's own function as a kernel."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix
+from kpca_core.kernels.base import Kernel
+
+
+@dataclass(frozen=True)
+class FunctionKernel(Kernel):
+    """`function(x, y)` takes arrays of shape (m, d) and (n, d), and returns the m × n matrix of κ.
+
+    `bound` is R², a bound on κ(x, x) known in advance. Without one, the theorems do not apply.
+    The solvers check on the sample that the function is positive semi-definite.
+    """
+
+    function: Callable[[Matrix, Matrix], ArrayLike]
+    bound: float | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise ValueError(f"function must be callable, got {self.function!r:.60}")
+        if self.bound is not None:
+            object.__setattr__(self, "bound", checks.positive("bound", self.bound))
+
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        values = np.asarray(self.function(x.copy(), y.copy()))
+        if values.shape != (len(x), len(y)) or values.dtype.kind not in "biuf":
+            raise ValueError(
+                f"kernel's function must return a real {len(x)} × {len(y)} matrix for points of shapes "
+                f"{x.shape} and {y.shape}, but gave {values.dtype} of shape {values.shape}"
+            )
+        if not np.isfinite(values).all():
+            raise ValueError("kernel's function returned NaN or an infinity")
+        return np.array(values, dtype=np.float64, order="C")
+
+    def radius_squared(self, reach: float = math.inf) -> float:
+        return math.inf if self.bound is None else self.bound

@@ -1,0 +1,92 @@
+"""Stationary kernels other than the Gaussian."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix
+from kpca_core.kernels.base import StationaryKernel
+
+
+@dataclass(frozen=True)
+class LaplacianKernel(StationaryKernel):
+    """κ(x, y) = exp(−c‖x − y‖), with the Euclidean norm. It is the Matérn kernel of order 1/2."""
+
+    c: float
+    kink_order: ClassVar[int] = 2
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "c", checks.positive("c", self.c))
+
+    @property
+    def bandwidth(self) -> float:
+        return 1 / self.c
+
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        exponent: Matrix = cdist(x, y)
+        exponent *= -self.c
+        return np.exp(exponent, out=exponent)
+
+
+@dataclass(frozen=True)
+class _MaternKernel(StationaryKernel):
+    length: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "length", checks.positive("length", self.length))
+
+    @property
+    def bandwidth(self) -> float:
+        return self.length
+
+    def _distances(self, x: Matrix, y: Matrix, factor: float) -> Matrix:
+        distances: Matrix = cdist(x, y)
+        distances *= math.sqrt(factor) / self.length
+        return np.minimum(distances, 800, out=distances)  # the kernel is 0 from here on, and r² stays finite
+
+
+@dataclass(frozen=True)
+class Matern32Kernel(_MaternKernel):
+    """κ(x, y) = (1 + r)·exp(−r), with r = √3‖x − y‖/length."""
+
+    kink_order: ClassVar[int] = 4
+
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        r = self._distances(x, y, 3)
+        return (1 + r) * np.exp(-r)
+
+
+@dataclass(frozen=True)
+class Matern52Kernel(_MaternKernel):
+    """κ(x, y) = (1 + r + r²/3)·exp(−r), with r = √5‖x − y‖/length."""
+
+    kink_order: ClassVar[int] = 6
+
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        r = self._distances(x, y, 5)
+        return (1 + r * (1 + r / 3)) * np.exp(-r)
+
+
+@dataclass(frozen=True)
+class PeriodicKernel(StationaryKernel):
+    """κ(x, y) = exp(s·Σ(cos(xᵢ − yᵢ) − 1)), of period 2π in every coordinate."""
+
+    s: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "s", checks.positive("s", self.s))
+
+    @property
+    def bandwidth(self) -> float:
+        return 1 / math.sqrt(self.s)
+
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        # 1 − cos(x − y) is half the squared chord between two points of the unit circle.
+        on_circles = [np.hstack([np.cos(points), np.sin(points)]) for points in (x, y)]
+        exponent: Matrix = cdist(on_circles[0], on_circles[1], "sqeuclidean")
+        exponent *= -self.s / 2
+        return np.exp(exponent, out=exponent)

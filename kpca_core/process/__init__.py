@@ -1,0 +1,105 @@
+"""The process: the eigenvalues and eigenfunctions of f ↦ ∫ κ(·, x) f(x) p(x) dx."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix
+from kpca_core.densities import Density, NormalDensity, checked_density
+from kpca_core.kernels import (
+    BrownianKernel,
+    GaussianKernel,
+    Kernel,
+    LinearKernel,
+    PolynomialKernel,
+    WindowKernel,
+    checked_kernel,
+)
+from kpca_core.process.closed_forms import closed_form
+from kpca_core.process.gaussian import product_scores
+from kpca_core.process.quadrature import MAX_COUNT, by_quadrature
+from kpca_core.process.result import ProcessSpectrum
+from kpca_core.solvers import Spectrum
+
+__all__ = ["ProcessSpectrum", "objection", "process_scores", "process_spectrum", "require_pair"]
+
+
+def objection(kernel: Kernel, density: Density) -> str | None:
+    """Why this pair has no process spectrum here, or None if it has one."""
+    if isinstance(kernel, BrownianKernel) and (density.support[0] < 0 or density.dimension > 1):
+        return (
+            "the Brownian kernel min(x, y) is a kernel only for x ≥ 0, and this density has negative points"
+        )
+    if isinstance(kernel, WindowKernel) and len(kernel.rates) != density.dimension:
+        return f"the window has dimension {len(kernel.rates)}, and the density {density.dimension}"
+    if isinstance(kernel, PolynomialKernel) and 2 * kernel.degree >= density.moments:
+        return f"this polynomial kernel needs moments of order {2 * kernel.degree}, which the density lacks"
+    solved = isinstance(kernel, GaussianKernel | WindowKernel | LinearKernel) and isinstance(
+        density, NormalDensity
+    )
+    if density.dimension > 1 and not solved:
+        return (
+            "in more than one dimension, the process spectrum is known only for Gaussian and linear kernels"
+        )
+    return None
+
+
+def process_spectrum(
+    kernel: Kernel, density: Density, *, n_components: int = 60, centered: bool = False
+) -> ProcessSpectrum:
+    """The first eigenvalues of a kernel under a density. Centred, those of the covariance operator."""
+    count = _checked(kernel, density, n_components)
+    centered = checks.flag("centered", centered)
+    return closed_form(kernel, density, count, centered) or _quadrature(kernel, density, count, centered)[0]
+
+
+def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_components: int = 60) -> Matrix:
+    """√λₖ·φₖ(x), the coordinates of ψ(x) on the uncentred process axes: a row a point, a column a k.
+
+    Gaussian and linear kernels under a normal density are exact. Other pairs use the axes of the finest
+    quadrature rule, which for a kernel with a kink are good to about (k/1000)². An axis that rounding hides
+    scores NaN, and one that does not exist scores zero. Signs, and the axes within a tie, are arbitrary.
+    """
+    count = _checked(kernel, density, n_components)
+    rows = checks.points("points", points, density.dimension)
+    if isinstance(kernel, GaussianKernel | WindowKernel) and isinstance(density, NormalDensity):
+        return product_scores(kernel, density, rows, count)
+    scores = np.zeros((len(rows), count))
+    if isinstance(kernel, LinearKernel):
+        scores[:, : density.dimension] = rows[:, :count]
+        return scores
+    spectrum = _quadrature(kernel, density, count, False)[1]
+    hidden = np.isnan(spectrum.eigenvalue.shown)
+    for block, part, _ in spectrum.project(rows):
+        scores[block, :MAX_COUNT] = np.where(hidden, np.nan, part)
+    scores[:, MAX_COUNT:] = np.nan
+    return scores
+
+
+def require_pair(kernel: Kernel, density: Density) -> None:
+    """Raise the `objection`, if there is one."""
+    if reason := objection(checked_kernel(kernel), checked_density(density)):
+        raise ValueError(f"density does not suit the kernel: {reason}")
+
+
+def _checked(kernel: Kernel, density: Density, n_components: int) -> int:
+    require_pair(kernel, density)
+    return checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
+
+
+_remembered = lru_cache(maxsize=8)(by_quadrature)  # at most 5 MB each
+
+
+def _quadrature(
+    kernel: Kernel, density: Density, count: int, centered: bool
+) -> tuple[ProcessSpectrum, Spectrum]:
+    """Replicates ask for the same process again. Only our own kernels are known not to change."""
+    frozen = (
+        kernel.proven_definite
+        and isinstance(kernel, Hashable)
+        and type(density).__module__ == Density.__module__
+    )
+    return (_remembered if frozen else by_quadrature)(kernel, density, count, centered)

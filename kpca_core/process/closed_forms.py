@@ -1,0 +1,84 @@
+"""The pairs of kernel and density whose spectrum is known exactly."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from kpca_core.arrays import padded, sums_after
+from kpca_core.densities import Density, MixtureDensity, NormalDensity, StudentDensity, UniformDensity
+from kpca_core.estimate import Estimate
+from kpca_core.kernels import (
+    BrownianKernel,
+    GaussianKernel,
+    Kernel,
+    LaplacianKernel,
+    LinearKernel,
+    PeriodicKernel,
+    WindowKernel,
+)
+from kpca_core.process.gaussian import gaussian_normal, window_normal
+from kpca_core.process.result import ProcessSpectrum, from_formula
+
+
+def closed_form(kernel: Kernel, density: Density, count: int, centered: bool) -> ProcessSpectrum | None:
+    """The spectrum, if this pair has a formula."""
+    match kernel, density:
+        case GaussianKernel(), NormalDensity():
+            return gaussian_normal(kernel, density, count, centered)
+        case WindowKernel(), NormalDensity():
+            return window_normal(kernel, density, count, centered)
+        case BrownianKernel(), UniformDensity(low=low, high=high) if low == 0 or centered:
+            return _brownian(high - low, count, centered)
+        case LaplacianKernel(c=c), UniformDensity(low=low, high=high) if not centered:
+            return _laplacian(c * (high - low) / 2, count)
+        case PeriodicKernel(s=s), UniformDensity(low=low, high=high) if s < 1e8 and _is_whole_turns(
+            high - low
+        ):
+            return _periodic(s, count, centered)
+        case LinearKernel(), NormalDensity() | MixtureDensity() | StudentDensity():
+            return _linear(density.variance, density.dimension, count)
+        case LinearKernel(), UniformDensity(low=low, high=high):
+            return _linear(density.variance + (0 if centered else (low + high) ** 2 / 4), 1, count)
+    return None
+
+
+def _brownian(length: float, count: int, centered: bool) -> ProcessSpectrum:
+    """length/(π²(i + ½)²) for i = 0, 1, …. Centred, i + 1 takes the place of i + ½."""
+    frequencies = np.arange(count) + (1.0 if centered else 0.5)
+    scale = length / math.pi**2
+    return from_formula(scale / frequencies**2, scale * special.polygamma(1, frequencies + 1))
+
+
+def _laplacian(ch: float, count: int) -> ProcessSpectrum:
+    """On [−h, h]: ch/(u² + c²h²), where u = ωh solves u = iπ/2 + atan(ch/u)."""
+    start = np.arange(count) * math.pi / 2
+    u = start + math.pi / 2
+    u[0] = min(u[0], math.sqrt(ch))
+    for _ in range(60):  # Newton's method. The equation is concave, so it converges from one side
+        u -= (u - start - np.arctan2(ch, u)) / (1 + ch / (u**2 + ch**2))
+    eigenvalues = ch / (u**2 + ch**2)
+    return from_formula(eigenvalues, 1 - np.cumsum(eigenvalues), subtracted_from=1)
+
+
+def _is_whole_turns(length: float) -> bool:
+    turns = length / (2 * math.pi)
+    return abs(turns - round(turns)) < 1e-14 * turns
+
+
+def _periodic(s: float, count: int, centered: bool) -> ProcessSpectrum:
+    """e⁻ˢIₙ(s): once for n = 0, which centring removes, and twice for every other n."""
+    orders = np.arange(count // 2 + 40 + math.ceil(10 * math.sqrt(s)))
+    eigenvalues = np.repeat(special.ive(orders, s), 2)[1 + centered :]
+    formula = from_formula(eigenvalues[:count], sums_after(eigenvalues)[:count])
+    # The Bessel routine gives up a little before float64 does.
+    return ProcessSpectrum(
+        *(Estimate(part.value, part.rounding + 1e-300) for part in (formula.eigenvalue, formula.tail))
+    )
+
+
+def _linear(second_moment: float, dimension: int, count: int) -> ProcessSpectrum:
+    """E xx′ is a multiple of the identity. Later eigenvalues are exactly zero."""
+    eigenvalues = padded(np.full(dimension, second_moment), count, 0.0)
+    tail = second_moment * np.maximum(dimension - np.arange(1.0, count + 1), 0)
+    return ProcessSpectrum(Estimate(eigenvalues, 1e-15 * eigenvalues), Estimate(tail, 1e-15 * tail))

@@ -1,0 +1,25 @@
+"""A process spectrum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kpca_core.arrays import EPS, TINY, Vector
+from kpca_core.estimate import Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class ProcessSpectrum:
+    """λₖ, and the tail Σ_{i>k} λᵢ, for k = 1, 2, …. `method` is "closed form" or "quadrature"."""
+
+    eigenvalue: Estimate
+    tail: Estimate
+    method: str = "closed form"
+
+
+def from_formula(eigenvalues: Vector, tail: Vector, *, subtracted_from: float = 0.0) -> ProcessSpectrum:
+    """A closed form, good to the accuracy of its special functions."""
+    tail_error = 1e-12 * np.abs(tail) + 64 * EPS * subtracted_from
+    return ProcessSpectrum(
+        Estimate(eigenvalues, 1e-12 * eigenvalues + TINY), Estimate(tail, tail_error + TINY)
+    )
