@@ -69,12 +69,11 @@ def _is_whole_turns(length: float) -> bool:
 def _periodic(s: float, count: int, centered: bool) -> ProcessSpectrum:
     """e⁻ˢIₙ(s): once for n = 0, which centring removes, and twice for every other n."""
     orders = np.arange(count // 2 + 40 + math.ceil(10 * math.sqrt(s)))
-    eigenvalues = np.repeat(special.ive(orders, s), 2)[1 + centered :]
-    formula = from_formula(eigenvalues[:count], sums_after(eigenvalues)[:count])
+    eigenvalues = np.repeat(special.ive(orders, s).astype(np.float64), 2)[1 + centered :]
+    parts = (eigenvalues[:count], sums_after(eigenvalues)[:count])
     # The Bessel routine gives up a little before float64 does.
-    return ProcessSpectrum(
-        *(Estimate(part.value, part.rounding + 1e-300) for part in (formula.eigenvalue, formula.tail))
-    )
+    eigenvalue, tail = (Estimate(part, 1e-12 * part + 1e-300) for part in parts)
+    return ProcessSpectrum(eigenvalue, tail)
 
 
 def _linear(second_moment: float, dimension: int, count: int) -> ProcessSpectrum:

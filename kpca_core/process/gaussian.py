@@ -115,7 +115,8 @@ def window_normal(
 def _largest_products(bases: list[MercerBasis], count: int) -> tuple[Indices, Vector]:
     """The orders (one for each basis) of the largest products of eigenvalues, and those products."""
     costs = [-math.log(basis.ratio) for basis in bases]
-    waiting, found = [(0.0, 0, (0,) * len(bases))], []
+    waiting = [(0.0, 0, (0,) * len(bases))]
+    found: list[tuple[int, ...]] = []
     while len(found) < count:
         cost, last, orders = heapq.heappop(waiting)
         found.append(orders)

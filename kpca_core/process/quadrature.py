@@ -71,7 +71,8 @@ def by_quadrature(
 def _pooled(change: Matrix, values: Matrix) -> Matrix:
     """Each change, or its neighbours' relative change if larger: two rules can agree on one value by luck."""
     relative = np.pad(np.minimum(change / (np.abs(values) + TINY), 1e-4), ((0, 0), (1, 1)))
-    return np.maximum(change, np.maximum(relative[:, :-2], relative[:, 2:]) * np.abs(values))
+    neighbours: Matrix = np.maximum(relative[:, :-2], relative[:, 2:]) * np.abs(values)
+    return np.maximum(change, neighbours)
 
 
 def _depth(kernel: Kernel, density: Density, count: int, centered: bool, nodes: int) -> float:

@@ -43,10 +43,7 @@ def _general(problem: Problem) -> Spectrum:
     if size > EXACT_UP_TO:
         with suppress(UnsuitableError):
             return low_rank.solve(problem, give_up_at=size // 5)
-    try:
-        return iterative.solve(problem)
-    except UnsuitableError:
-        return dense.solve(problem)
+    return iterative.solve(problem)
 
 
 def _is_narrow(problem: Problem) -> bool:

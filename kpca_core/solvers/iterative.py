@@ -48,7 +48,10 @@ def solve(problem: Problem) -> Spectrum:
         product: Vector = dsymv(1.0, triangle.T, roots * vector, lower=1)
         return roots * product
 
-    return _iterate("iterative", problem, multiply, unit * math.sqrt(squares))
+    try:
+        return _iterate("iterative", problem, multiply, unit * math.sqrt(squares))
+    except UnsuitableError:  # a dense cluster of eigenvalues can defeat the iteration
+        return dense.solve(problem)
 
 
 def solve_banded(problem: Problem) -> Spectrum:
