@@ -24,6 +24,7 @@ from kpca_core.kernels import (
     named_kernel,
 )
 from kpca_core.process import process_scores, process_spectrum
+from kpca_core.replicates import Replicates, replicate
 from kpca_core.solvers import Spectrum, gram_spectrum, plain_eigenvalues
 from kpca_core.study import Premises, Study, analyze, simulate
 
@@ -45,6 +46,7 @@ __all__ = [
     "PeriodicKernel",
     "PolynomialKernel",
     "Premises",
+    "Replicates",
     "Spectrum",
     "StudentDensity",
     "Study",
@@ -57,5 +59,6 @@ __all__ = [
     "plain_eigenvalues",
     "process_scores",
     "process_spectrum",
+    "replicate",
     "simulate",
 ]

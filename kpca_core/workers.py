@@ -1,0 +1,59 @@
+"""Jobs through joblib, with results that do not depend on where they ran."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from kpca_core import checks
+
+T = TypeVar("T")
+
+
+def in_order(function: Callable[..., T], jobs: Iterable[tuple[Any, ...]], n_jobs: int | None) -> Iterator[T]:
+    """`function(*job)` for each job, yielded in order as they finish. `n_jobs` is joblib's."""
+    import joblib  # it takes a tenth of a second, which a single study need not pay
+
+    if n_jobs is not None and checks.whole("n_jobs", n_jobs, least=-1024, most=1024) == 0:
+        raise ValueError("n_jobs must not be 0: give a number of workers, or -1 for every core")
+    streams = getattr(joblib.parallel.get_active_backend()[0], "supports_return_generator", False)
+    parallel = joblib.Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")
+    yield from parallel(joblib.delayed(_on_one_thread)(function, *job) for job in jobs)
+
+
+def _on_one_thread(function: Callable[..., T], *arguments: Any) -> T:
+    with _BLAS.one_thread():
+        return function(*arguments)
+
+
+class _Blas:
+    """BLAS rounds differently on more threads. Its limit is the whole process's, so jobs share one."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+        self._limit: Any = None
+
+    @contextmanager
+    def one_thread(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit = _controller().limit(limits=1, user_api="blas")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
+
+
+@cache
+def _controller() -> Any:
+    return ThreadpoolController()
+
+
+_BLAS = _Blas()
