@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kpca_core import GaussianKernel, NormalDensity, Study, simulate
+from kpca_core import Study, simulate
+from kpca_core.densities import DENSITIES, Density, named_density
+from kpca_core.kernels import KERNELS, Kernel, named_kernel
 from kpca_core.progress import Progress
+from kpca_lab.pairs import Pair
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # Round numbers that lie almost evenly on a log scale, ten to a decade.
@@ -27,6 +30,7 @@ class Number:
     default: float
     whole: bool = False
     log: bool = True
+    always_linked: bool = True  # If not, a link leaves the default out.
 
     @cached_property
     def stops(self) -> tuple[float, ...]:
@@ -61,6 +65,7 @@ class Switch:
     label: str
     help: str
     default = False
+    always_linked = False
     expects = "true or false"
 
     def parse(self, text: str) -> bool:
@@ -73,13 +78,85 @@ class Switch:
         return "true" if value else "false"
 
 
-Control = Number | Switch
+@dataclass(frozen=True)
+class Choice:
+    """One of a few names. `options` pairs each with its label, and the first is the default."""
 
+    name: str
+    label: str
+    help: str
+    options: tuple[tuple[str, str], ...]
+    always_linked = False
+
+    @property
+    def default(self) -> str:
+        return self.options[0][0]
+
+    @property
+    def expects(self) -> str:
+        return f"one of {', '.join(dict(self.options))}"
+
+    def parse(self, text: str) -> str:
+        word = text.strip().lower()
+        if word not in dict(self.options):
+            raise ValueError(f"{self.name} must be {self.expects}")
+        return word
+
+    def format(self, value: str) -> str:
+        return value
+
+
+Control = Number | Switch | Choice
+
+KERNEL = Choice(
+    "kernel",
+    "Kernel",
+    "A function of your own works in Python only, as `kpca_core.kernels.FunctionKernel`, "
+    "because a page must not run a visitor's code.",
+    tuple((name, kernel.label) for name, kernel in KERNELS.items()),
+)
+DENSITY = Choice(
+    "density",
+    "Density",
+    "What the points are drawn from. Only the densities that suit the kernel are listed: the Brownian kernel "
+    "needs x ≥ 0, and a polynomial one needs moments that the heavy tail lacks.",
+    tuple((name, density.label) for name, density in DENSITIES.items()),
+)
+DIMENSION = Number(
+    "dimension",
+    "Dimension d",
+    "The number of coordinates of a point. They are independent, and each has the variance σ².",
+    low=1,
+    high=10,
+    default=1,
+    whole=True,
+    log=False,
+    always_linked=False,
+)
+DEGREE = Number(
+    "degree",
+    "Polynomial degree",
+    "The kernel is (1 + xy)^degree. It has degree + 1 features, so later eigenvalues are exactly zero.",
+    low=1,
+    high=8,
+    default=2,
+    whole=True,
+    log=False,
+    always_linked=False,
+)
+ASPECT = Number(
+    "aspect",
+    "Window aspect",
+    "The window H is diagonal. Its width is aspect·h along the first axis, and h along any others.",
+    low=0.25,
+    high=10,
+    default=2,
+    always_linked=False,
+)
 B = Number(
     "b",
     "Kernel b",
-    "The kernel is exp(−b(x − y)²). A larger b makes it narrower, with bandwidth h = 1/√(2b), "
-    "and the spectrum flatter.",
+    "A larger b makes the kernel narrower, with bandwidth h = 1/√(2b), and the spectrum flatter.",
     low=0.03,
     high=100,
     default=3,
@@ -87,8 +164,8 @@ B = Number(
 VARIANCE = Number(
     "variance",
     "Density variance σ²",
-    "The points are drawn from the normal density N(0, σ²). Changing σ² stretches the same sample. "
-    "The spectra depend only on the product b·σ².",
+    "Changing σ² stretches the same sample. With a Gaussian, Laplacian or Matérn kernel, "
+    "the spectra depend only on the product b·σ².",
     low=0.03,
     high=10,
     default=0.25,
@@ -105,7 +182,7 @@ M = Number(
 DELTA = Number(
     "delta",
     "Failure probability δ",
-    "Theorem 6 may fail on at most this share of samples. A smaller δ raises the bound, "
+    "Each bound may fail on at most this share of samples. A smaller δ loosens the bounds, "
     "and changes nothing else.",
     low=0.001,
     high=0.5,
@@ -156,7 +233,28 @@ ROUNDING = Switch(
 )
 LINEAR = Switch("linear", "Linear axis", "Draw the residuals on a linear axis in place of the log axis.")
 
-SIMULATION = (B, VARIANCE, M, DELTA, COMPONENTS, HELD_OUT, SEED, CENTERED)
+SIMULATION = (
+    *(KERNEL, DENSITY, DIMENSION, DEGREE, ASPECT),
+    *(B, VARIANCE, M, DELTA, COMPONENTS, HELD_OUT, SEED, CENTERED),
+)
+
+
+def settle(values: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The SIMULATION values, with a pair that is offered and an m within its limit. Notes say what moved."""
+    settled = {control.name: values.get(control.name, control.default) for control in SIMULATION}
+    asked = Pair(*(settled[control.name] for control in (KERNEL, DENSITY, DIMENSION, DEGREE)))
+    pair, notes = asked.nearest_offered(), []
+    if pair.density != asked.density:
+        notes.append(f"The density is set to “{DENSITIES[pair.density].label}”, because {asked.objection}.")
+    elif pair != asked:
+        notes.append(f"The dimension is set to 1, because {asked.objection}.")
+    if settled[M.name] > pair.largest_m:
+        notes.append(
+            f"The sample size is cut from {settled[M.name]:,} to {pair.largest_m:,}, the pages' limit for "
+            "this kernel and density. Python and `kpca-lab simulate` go further."
+        )
+        settled[M.name] = pair.largest_m
+    return settled | {DENSITY.name: pair.density, DIMENSION.name: pair.dimension}, notes
 
 
 @dataclass(frozen=True)
@@ -171,19 +269,36 @@ class Simulation:
     held_out: int
     seed: int
     centered: bool = False
+    kernel_name: str = KERNEL.default
+    density_name: str = DENSITY.default
+    dimension: int = int(DIMENSION.default)
+    degree: int = int(DEGREE.default)
+    aspect: float = ASPECT.default
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> "Simulation":
-        """Take each control from `values`, by name, or else from the paper's example."""
-        return cls(**{control.name: values.get(control.name, control.default) for control in SIMULATION})
+        """Take each control from `values`, by name, or else from the paper's example, and `settle` them."""
+        settled, _ = settle(values)
+        return cls(kernel_name=settled.pop(KERNEL.name), density_name=settled.pop(DENSITY.name), **settled)
 
     @property
-    def kernel(self) -> GaussianKernel:
-        return GaussianKernel(b=self.b)
+    def pair(self) -> Pair:
+        return Pair(self.kernel_name, self.density_name, self.dimension, self.degree)
 
     @property
-    def density(self) -> NormalDensity:
-        return NormalDensity(variance=self.variance)
+    def largest_m(self) -> int:
+        """The largest m that the pages allow for this kernel and density."""
+        return self.pair.largest_m
+
+    @property
+    def kernel(self) -> Kernel:
+        return named_kernel(
+            self.kernel_name, b=self.b, degree=self.degree, aspect=self.aspect, dimension=self.dimension
+        )
+
+    @property
+    def density(self) -> Density:
+        return named_density(self.density_name, variance=self.variance, dimension=self.dimension)
 
     def run(self, progress: Progress | None = None) -> Study:
         return simulate(
@@ -209,9 +324,10 @@ class Refusal:
     @property
     def reason(self) -> str:
         control = self.control
+        default: Any = control.default
         return (
             f"The link's {control.name} must be {control.expects}, "
-            f"so the default, {control.format(control.default)}, is used."
+            f"so the default, {control.format(default)}, is used."
         )
 
     @property
@@ -220,11 +336,9 @@ class Refusal:
         return f"{self.control.name}={text}{'…' if len(self.text) > 60 else ''}"
 
 
-def read_link(
-    controls: Iterable[Control], query: Mapping[str, str]
-) -> tuple[dict[str, float], list[Refusal]]:
+def read_link(controls: Iterable[Control], query: Mapping[str, str]) -> tuple[dict[str, Any], list[Refusal]]:
     """The value of each control in a link. One that is absent or refused takes its default."""
-    values: dict[str, float] = {}
+    values: dict[str, Any] = {}
     refusals = []
     for control in controls:
         values[control.name] = control.default
@@ -236,10 +350,10 @@ def read_link(
     return values, refusals
 
 
-def write_link(controls: Iterable[Control], values: Mapping[str, float]) -> dict[str, str]:
-    """The query parameters that restore `values`: every number, and the switches that are on."""
+def write_link(controls: Iterable[Control], values: Mapping[str, Any]) -> dict[str, str]:
+    """The query parameters that restore `values`: the usual numbers, and whatever else is not its default."""
     return {
         control.name: control.format(values[control.name])
         for control in controls
-        if isinstance(control, Number) or values[control.name]
+        if control.always_linked or values[control.name] != control.default
     }

@@ -31,7 +31,7 @@ def cached_terms(settings: Simulation, study: Study) -> pd.DataFrame:
 def cached_sample_figure(settings: Simulation, study: Study) -> go.Figure:
     """The histogram and rug of the sample."""
     return RESULTS.get(
-        ("sample", settings.b, settings.variance, settings.m, settings.seed),
+        ("sample", settings.kernel, settings.density, settings.m, settings.seed),
         lambda: sample_figure(study.sample, settings.kernel, settings.density),
     )
 

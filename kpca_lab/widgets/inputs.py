@@ -3,14 +3,14 @@
 Streamlit's own sliders have no log scale and cannot rest between their stops, so ours is a component.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v2 import component
 
-from kpca_lab.controls import Number, Switch
+from kpca_lab.controls import Choice, Number, Switch
 from kpca_lab.widgets.state import control_state
 
 _slider = component(
@@ -47,9 +47,24 @@ def slider(control: Number, aside: Callable[[float], str] | None = None) -> None
             "value": value,
             "stops": stops,
             "asides": [aside(stop) for stop in stops] if aside else [],
-            "revision": state.revision,
+            "revision": f"{state.revision} {control.high}",  # A new limit needs new stops.
         },
         on_choice_change=record,
+    )
+
+
+def menu(control: Choice, offered: Sequence[str] | None = None) -> None:
+    """A drop-down list of the control's options, or of those `offered`."""
+    state, labels = control_state(), dict(control.options)
+    if st.session_state.get(control.name) != state.values[control.name]:
+        st.session_state[control.name] = state.values[control.name]
+    st.selectbox(
+        control.label,
+        list(offered or labels),
+        format_func=labels.__getitem__,
+        key=control.name,
+        help=control.help,
+        on_change=lambda: state.edit(control, st.session_state[control.name]),
     )
 
 

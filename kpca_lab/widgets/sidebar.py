@@ -1,15 +1,23 @@
 """The sidebar of the pages that simulate."""
 
 import secrets
+from dataclasses import replace
 
 import streamlit as st
 
 from kpca_core import GaussianKernel
+from kpca_core.densities import DENSITIES
+from kpca_core.kernels import KERNELS
 from kpca_lab.controls import (
+    ASPECT,
     CENTERED,
     COMPONENTS,
+    DEGREE,
     DELTA,
+    DENSITY,
+    DIMENSION,
     HELD_OUT,
+    KERNEL,
     SEED,
     SIMULATION,
     VARIANCE,
@@ -17,7 +25,7 @@ from kpca_lab.controls import (
     M,
     Simulation,
 )
-from kpca_lab.widgets.inputs import slider, switch
+from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.state import control_state
 
 _SHORT_SEEDS = 999_999  # Short enough to copy from a slide.
@@ -28,16 +36,41 @@ def simulation_sidebar() -> Simulation:
     settings = Simulation.from_values(control_state().values)
     with st.sidebar:
         st.header("Kernel PCA Lab", anchor=False)
-        st.caption("Kernel PCA with κ(x, y) = exp(−b(x − y)²), on m points drawn from N(0, σ²).")
-        slider(B, aside=lambda b: f"h = {GaussianKernel(b=b).bandwidth:.3g}")
-        for control in (VARIANCE, M, DELTA, COMPONENTS, HELD_OUT):
-            slider(control)
+        menu(KERNEL)
+        menu(DENSITY, settings.pair.densities)
+        st.caption(
+            f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, "
+            f"on m points from {DENSITIES[settings.density_name].formula}."
+        )
+        _sliders(settings)
         switch(CENTERED)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("New sample", key="new_sample", help=SEED.help, on_click=_new_sample)
             st.caption(f"Seed {settings.seed}", width="content")
         st.button("Reset to the paper's example", key="reset", on_click=_reset)
     return settings
+
+
+def _sliders(settings: Simulation) -> None:
+    """Those that the pair uses. The four main ones come first, to be in view on a laptop."""
+    uses, limit = settings.pair.uses, settings.largest_m
+    if B.name in uses:
+        slider(B, aside=lambda b: f"h = {GaussianKernel(b=b).bandwidth:.3g}")
+    if DEGREE.name in uses:
+        slider(DEGREE)
+    if VARIANCE.name in uses:
+        slider(VARIANCE)
+    if limit < M.high:
+        reason = f"This kernel and density cost more than the paper's, so m stops at {limit:,}."
+        slider(replace(M, high=limit, help=f"{M.help} {reason}"), aside=lambda _: f"limit {limit:,}")
+    else:
+        slider(M)
+    slider(DELTA)
+    for control in (DIMENSION, ASPECT):
+        if control.name in uses:
+            slider(control)
+    slider(COMPONENTS)
+    slider(HELD_OUT)
 
 
 def _new_sample() -> None:

@@ -1,29 +1,32 @@
 """The controls' values: kept in the session, so that they outlive a page, and mirrored in the URL."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
-from kpca_lab.controls import Control, Refusal, read_link, write_link
+from kpca_lab.controls import KERNEL, Control, Refusal, read_link, settle, write_link
 
 
 @dataclass
 class ControlState:
     """One session's values, by control name."""
 
-    values: dict[str, float] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
     # Counts the changes made from outside the sliders, so that they know when to move their thumbs.
     revision: int = 0
     # Whether the user has changed a value since the link was last written.
     edited: bool = False
     link: dict[str, str] = field(default_factory=dict)
     refusals: list[Refusal] = field(default_factory=list)
+    # What had to give way to the choice of kernel and density.
+    adjustments: list[str] = field(default_factory=list)
 
-    def edit(self, control: Control, value: float) -> None:
+    def edit(self, control: Control, value: float | str) -> None:
         """Record what the user did to one control."""
         self.values[control.name] = value
         self.edited = True
-        self.refusals = []
+        self.refusals, self.adjustments = [], []
 
 
 def control_state() -> ControlState:
@@ -43,9 +46,16 @@ def use_controls(*controls: Control) -> None:
     if query and query != state.link and not state.edited:
         values, state.refusals = read_link(controls, query)
         state.values.update(values)
+        state.adjustments = []
         state.revision += 1
     for control in controls:
         state.values.setdefault(control.name, control.default)
+    if KERNEL in controls:
+        settled, adjustments = settle(state.values)
+        if adjustments:
+            state.values.update(settled)
+            state.adjustments = adjustments
+            state.revision += 1
 
     link = write_link(controls, state.values)
     if link != query:
@@ -55,7 +65,8 @@ def use_controls(*controls: Control) -> None:
 
     # One slot whether or not there are notes, so that the plots below keep their places.
     notes = st.empty()
-    if state.refusals:
+    if state.refusals or state.adjustments:
         with notes.container(gap="xsmall"):
-            st.warning(" ".join(refusal.reason for refusal in state.refusals))
-            st.text("The link said: " + ", ".join(refusal.echo for refusal in state.refusals))
+            st.warning(" ".join([refusal.reason for refusal in state.refusals] + state.adjustments))
+            if state.refusals:
+                st.text("The link said: " + ", ".join(refusal.echo for refusal in state.refusals))

@@ -4,19 +4,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpca_lab.controls import (
-    CENTERED,
     DEEP,
     LINEAR,
     SEED,
     SIMULATION,
     B,
     M,
+    Number,
     Simulation,
     read_link,
     write_link,
 )
 
-SLIDERS = [control for control in SIMULATION if control not in (SEED, CENTERED)]
+SLIDERS = [control for control in SIMULATION if isinstance(control, Number) and control != SEED]
 
 
 def test_an_empty_link_is_the_papers_example():

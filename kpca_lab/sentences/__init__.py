@@ -1,0 +1,1 @@
+"""What each page says about its numbers. No Streamlit."""
