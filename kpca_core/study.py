@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core import bounds, checks
+from kpca_core import bounds, checks, guarantees
 from kpca_core.arrays import EPS, Matrix
 from kpca_core.densities import Density, checked_density
 from kpca_core.estimate import Estimate
@@ -87,6 +88,80 @@ class Study:
         diagonal = self.kernel.diagonal(self.sample)
         terms = bounds.theorem6_terms(self.spectrum.tail.value, diagonal, self.radius_squared, self.delta)
         return pd.DataFrame(terms._asdict(), index=self.table.index)
+
+    def guarantees(self, n_components: int = 10, *, progress: Progress | None = None) -> pd.DataFrame:
+        """The sharper bounds for k = 1 … K, where K = min(n_components, m) is chosen beforehand.
+
+        Each holds for all k at once with probability 1 − δ, if `validity` calls it valid. Centred, there is
+        only `held_out_bound`. A K past the study's own components fits the sample again.
+        """
+        m, radius_squared, delta = len(self.sample), self.radius_squared, self.delta
+        count = min(checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS), m)
+        if not self.premises.bounded:
+            raise ValueError(
+                "the guarantees need a finite R², and κ(x, x) has no known bound here: "
+                "use a bounded kernel, or give analyze a radius_squared that is known in advance"
+            )
+        spectrum = self._spectrum_with(count, progress)
+        largest = guarantees.residual_range(spectrum, self.sample, radius_squared)
+        columns = {
+            "held_out_bound": guarantees.held_out_bound(
+                spectrum, self.held_out, largest, delta, n_components=count, progress=progress
+            )
+        }
+        if not self.centered:
+            tail, tail_error = spectrum.tail.value[:count], spectrum.tail.error[:count]
+            values, error = spectrum.eigenvalues[:count], spectrum.error[:count]
+            setting = (m, radius_squared, delta)
+            columns.update(
+                refined_bound=guarantees.refined_bound(tail + tail_error, *setting),
+                split_bound=guarantees.split_bound(
+                    spectrum,
+                    self.sample,
+                    radius_squared,
+                    delta,
+                    n_components=count,
+                    seed=self.seed,
+                    progress=progress,
+                ),
+                process_tail_lower=guarantees.process_tail_lower(tail - tail_error, *setting),
+                eigenvalue_lower=guarantees.eigenvalue_lower(values - error, *setting),
+                eigenvalue_upper=guarantees.eigenvalue_upper(values + error, *setting),
+            )
+        return pd.DataFrame(columns, index=pd.RangeIndex(1, count + 1, name="k"))
+
+    def validity(self, *, held_out_reused: bool = False) -> dict[str, Literal["valid", "indicative"]]:
+        """For each bound that is stated for this study, whether its premises hold. The others are absent.
+
+        Independent, identically distributed rows are taken on trust. Say `held_out_reused=True` if any
+        setting was chosen after a look at the held-out points, or at a result from them.
+        """
+        if not self.premises.bounded:
+            return {}
+        sound = {"held_out_bound": not checks.flag("held_out_reused", held_out_reused)}
+        if self.premises.theorems_apply:
+            # Every result on the held-out points depends on the sample too, so tuning on one taints both.
+            fixed = self.premises.theorems_valid and not held_out_reused
+            sound = dict.fromkeys(("theorem6", "theorem7", *guarantees.GUARANTEES), fixed) | sound
+        return {name: "valid" if holds else "indicative" for name, holds in sound.items()}
+
+    def _spectrum_with(self, count: int, progress: Progress | None) -> Spectrum:
+        """A spectrum of at least `count` components, whose leading axes are the study's."""
+        if count <= len(self.table):
+            return self.spectrum
+        if self.solver == "low_rank":
+            raise ValueError(
+                f"n_components is {count}, but the study has {len(self.table)} components, and the low-rank "
+                f"solver would find other axes if it ran again: make the study with n_components={count}"
+            )
+        return gram_spectrum(
+            self.kernel,
+            self.sample,
+            n_components=count,
+            centered=self.centered,
+            seed=self.seed,
+            progress=progress,
+        )
 
 
 def analyze(

@@ -1,0 +1,36 @@
+"""Bounds sharper than the paper's, one function each. docs/guarantees.md has their premises and proofs.
+
+Entry k − 1 of a result is for k axes. Each bound holds for all its entries at once with probability 1 − δ,
+provided that their number K was chosen beforehand. Numerical error only ever loosens a bound.
+"""
+
+from kpca_core.guarantees.betting import bet
+from kpca_core.guarantees.held_out import held_out_bound, residual_range
+from kpca_core.guarantees.split import split_bound
+from kpca_core.guarantees.training import (
+    eigenvalue_lower,
+    eigenvalue_upper,
+    process_tail_lower,
+    refined_bound,
+)
+
+GUARANTEES = (
+    "held_out_bound",
+    "refined_bound",
+    "split_bound",
+    "process_tail_lower",
+    "eigenvalue_lower",
+    "eigenvalue_upper",
+)
+
+__all__ = [
+    "GUARANTEES",
+    "bet",
+    "eigenvalue_lower",
+    "eigenvalue_upper",
+    "held_out_bound",
+    "process_tail_lower",
+    "refined_bound",
+    "residual_range",
+    "split_bound",
+]
