@@ -7,12 +7,13 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from kpca_lab.commands import Command, serve, simulate
+from kpca_lab.commands import Command, serve, simulate, sweep
 
 PROGRAM = "kpca-lab"
 COMMANDS: dict[str, Command] = {
     "serve": serve,
     "simulate": simulate,
+    "sweep": sweep,
 }
 DEFAULT_COMMAND = "serve"
 

@@ -4,11 +4,21 @@ from pathlib import Path
 
 import streamlit as st
 
-# File in pages/, name in the menu, URL path. The first is the home page.
-PAGES = (
-    ("spectrum.py", "Spectrum", ""),
-    ("residuals.py", "Residuals", "residuals"),
-)
+# By section of the menu: the file in pages/, the name in the menu, the URL path. The first is the home page.
+PAGES = {
+    "": (
+        ("spectrum.py", "Spectrum", ""),
+        ("residuals.py", "Residuals", "residuals"),
+    ),
+    "The paper": (
+        ("tail.py", "Why the tail is underestimated", "tail"),
+        ("shortfall.py", "By how much, at most", "shortfall"),
+        ("bias.py", "Bias or chance", "bias"),
+        ("capture.py", "What the subspace captures", "capture"),
+        ("sample_size.py", "How much data is enough", "sample-size"),
+        ("coverage.py", "Do the bounds hold", "coverage"),
+    ),
+}
 
 # Inline, because Streamlit fetches a named icon for the browser's tab from another host.
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke-width="4"
@@ -27,10 +37,13 @@ _STYLE = """<style>
 
 def run_current_page(folder: Path) -> None:
     """Draw the menu, and run the page in `folder` that the URL names."""
-    pages = [
-        st.Page(folder / file, title=title, url_path=path or None, default=not path)
-        for file, title, path in PAGES
-    ]
+    pages = {
+        section: [
+            st.Page(folder / file, title=title, url_path=path or None, default=not path)
+            for file, title, path in entries
+        ]
+        for section, entries in PAGES.items()
+    }
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
     st.html(_STYLE)

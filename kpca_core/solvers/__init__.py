@@ -13,7 +13,7 @@ from kpca_core.solvers.plain import plain_eigenvalues
 from kpca_core.solvers.problem import MEMORY, Problem, sample_problem
 from kpca_core.solvers.spectrum import Spectrum
 
-__all__ = ["MEMORY", "SOLVERS", "Spectrum", "gram_spectrum", "plain_eigenvalues", "solve"]
+__all__ = ["MEMORY", "SOLVERS", "Spectrum", "gram_spectrum", "plain_eigenvalues", "require_solver", "solve"]
 
 
 def gram_spectrum(
@@ -47,10 +47,15 @@ def gram_spectrum(
     return solve(problem, solver)
 
 
-def solve(problem: Problem, solver: str = "auto") -> Spectrum:
-    """Run the named solver."""
+def require_solver(solver: str) -> None:
+    """Refuse a name that is no solver's."""
     if not isinstance(solver, str) or solver not in SOLVERS:
         raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
+
+
+def solve(problem: Problem, solver: str = "auto") -> Spectrum:
+    """Run the named solver."""
+    require_solver(solver)
     kernel = problem.kernel
     if isinstance(kernel, WindowKernel) and len(kernel.rates) == 1:
         problem = replace(problem, kernel=GaussianKernel(float(kernel.rates[0])))

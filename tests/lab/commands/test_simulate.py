@@ -7,11 +7,11 @@ import sys
 import pandas as pd
 import pytest
 
-import kpca_core
-from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_core import GaussianKernel, Matern32Kernel, NormalDensity, UniformDensity, simulate
 from kpca_core.solvers import SOLVERS
+from kpca_lab import recipe
 from kpca_lab.cli import main
-from kpca_lab.commands.simulate import SOLVER_NAMES
+from kpca_lab.commands.flags import SOLVER_NAMES
 from support.command_line import refusal
 
 SETTINGS = {"b": 1.5, "variance": 2.0, "m": 40, "delta": 0.1, "seed": 7, "components": 45, "held_out": 300}
@@ -38,7 +38,9 @@ def test_csv_has_exactly_the_numbers_that_python_gets(study, capsys):
 def test_json_has_them_too_with_the_settings_and_notes(study, capsys):
     report = json.loads(output_of(capsys, *FLAGS, "--format", "json").out, parse_constant=pytest.fail)
     assert list(report) == ["settings", "table", "notes"]
-    assert report["settings"] == SETTINGS | {"centered": False, "tolerance": None, "solver": study.solver}
+    defaults = {"kernel": "gaussian", "density": "normal", "dimension": 1, "centered": False}
+    unused = dict.fromkeys(["degree", "aspect", "guarantees", "tolerance"])
+    assert report["settings"] == SETTINGS | defaults | unused | {"solver": study.solver}
     assert report["notes"] == list(study.notes)
     table = pd.DataFrame(report["table"]).set_index("k").astype(float)
     pd.testing.assert_frame_equal(table, study.table, check_exact=True)
@@ -46,8 +48,10 @@ def test_json_has_them_too_with_the_settings_and_notes(study, capsys):
 
 def test_the_default_is_a_table_of_the_papers_example(capsys):
     heading, *lines = output_of(capsys).out.splitlines()
-    assert heading.startswith("b = 3.0, variance = 0.25, m = 500, delta = 0.05, seed = 0, components = 60, ")
-    assert "held_out = 2000" in heading
+    assert heading.startswith(
+        "kernel = gaussian, density = normal, b = 3.0, variance = 0.25, dimension = 1, m = 500, "
+        "delta = 0.05, held_out = 2000, seed = 0, components = 60, "
+    )
     rows = [line.split() for line in lines if re.match(r" ?\d+  ", line)]
     assert [row[0] for row in rows] == [str(k) for k in range(1, 61)]
     assert float(rows[0][1]) == pytest.approx((2 / (4 + 7**0.5)) ** 0.5, rel=1e-4)  # λ₁ = √(2a/A)
@@ -55,9 +59,7 @@ def test_the_default_is_a_table_of_the_papers_example(capsys):
 
 @pytest.fixture
 def with_a_note(study, monkeypatch):
-    monkeypatch.setattr(
-        kpca_core, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",))
-    )
+    monkeypatch.setattr(recipe, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",)))
 
 
 @pytest.mark.usefixtures("with_a_note")
@@ -106,3 +108,11 @@ def test_centring_solver_and_tolerance_reach_the_core(capsys):
     assert asked.items() <= report["settings"].items()
     study = simulate(GaussianKernel(b=3), NormalDensity(variance=0.25), n_components=5, **asked)
     pd.testing.assert_frame_equal(pd.DataFrame(report["table"]).set_index("k"), study.table, check_exact=True)
+
+
+def test_kernel_density_and_guarantees_reach_the_core(capsys):
+    flags = ["--kernel=matern32", "--density=uniform", "--b=2", "--variance=3", "--m=80", "--components=6"]
+    report = json.loads(output_of(capsys, *flags, "--guarantees=4", "--format=json").out)
+    study = simulate(Matern32Kernel(0.5), UniformDensity(0, 6), m=80, n_components=6)
+    table = pd.DataFrame(report["table"]).set_index("k")
+    pd.testing.assert_frame_equal(table, study.table.join(study.guarantees(n_components=4)), check_exact=True)
