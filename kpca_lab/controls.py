@@ -59,12 +59,12 @@ class Number:
 
 @dataclass(frozen=True)
 class Switch:
-    """An on-or-off choice, off by default. `name` is its query parameter."""
+    """An on-or-off choice. `name` is its query parameter."""
 
     name: str
     label: str
     help: str
-    default = False
+    default: bool = False
     always_linked = False
     expects = "true or false"
 
@@ -228,8 +228,21 @@ ROUNDING = Switch(
     "rounding",
     "Ordinary floating point",
     "Overlay what a standard eigenvalue routine reports for the same Gram matrix, "
-    "and shade the floor below which that is rounding noise. Past 2,000 points, the routine gets a smaller, "
-    "weighted sample with the same leading eigenvalues. Uncentred only.",
+    "and shade the floor below which that is rounding noise. Uncentred only. Past 2,000 points, "
+    "only for the Gaussian kernel on a line: the routine then gets a smaller, weighted sample with the same "
+    "leading eigenvalues.",
+)
+BAND = Switch(
+    "band",
+    "Band over samples",
+    "Show where the Gram eigenvalues of other samples of this size fall. It is drawn once the controls rest.",
+    default=True,
+)
+INTERVALS = Switch(
+    "intervals",
+    "Intervals for λ (ours)",
+    "Confidence intervals for the first ten process eigenvalues, from the sample alone: they need no "
+    "knowledge of the density. They are not from the paper. Uncentred, and with a finite R², only.",
 )
 LINEAR = Switch("linear", "Linear axis", "Draw the residuals on a linear axis in place of the log axis.")
 

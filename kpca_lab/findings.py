@@ -33,8 +33,13 @@ def _where(table: pd.DataFrame, mask: "pd.Series[bool]") -> list[int]:
 
 
 def eigenvalue_ratio(table: pd.DataFrame) -> "pd.Series[float]":
-    """μₖ/λₖ, and NaN wherever either is unknown."""
+    """μₖ/λₖ, and NaN wherever either is unknown or both are zero."""
     return table["gram_eigenvalue"] / table["process_eigenvalue"]
+
+
+def finite_rank(table: pd.DataFrame) -> int | None:
+    """How many process eigenvalues are not zero, if the table reaches the last of them."""
+    return min(_where(table, table["process_tail"] == 0), default=None)
 
 
 def parting_k(table: pd.DataFrame) -> int | None:
@@ -51,6 +56,14 @@ def spectrum_sentence(table: pd.DataFrame) -> str:
         return "No eigenvalue could be resolved, so the two spectra cannot be compared."
     k, last = parting_k(table), known[-1]
     unresolved = last < len(table)
+    if (rank := finite_rank(table)) == last:
+        ratios = eigenvalue_ratio(table)[:rank]
+        low, high = number(ratios.min()), number(ratios.max())
+        extent = f"is {low}" if low == high else f"lies between {low} and {high}"
+        return (
+            f"**The kernel has rank {rank} here, so both spectra are exactly zero past {_k(rank)}.** "
+            f"Up to there, μₖ/λₖ {extent}."
+        )
     if k is None:
         reach = "resolved" if unresolved else "computed"
         opening = f"**There is no k from which μₖ/λₖ stays below ½**, up to the last one {reach}, {_k(last)}"
@@ -87,6 +100,11 @@ def rounding_sentence(table: pd.DataFrame, plain: NDArray[np.float64], floor: fl
         return (
             f"Here every Gram eigenvalue is above the rounding floor, {number(floor)}, "
             "so ordinary floating point finds them too."
+        )
+    if math.isnan(_cell(table, hidden[0], "gram_eigenvalue")):
+        return (
+            f"From {_k(hidden[0])} the Gram eigenvalues are unresolved, so ordinary floating point cannot be "
+            f"checked there. Under the rounding floor, {number(floor)}, it reports noise."
         )
     sentence = (
         f"From {_k(hidden[0])} on, the Gram eigenvalues lie under the rounding floor, {number(floor)}, "

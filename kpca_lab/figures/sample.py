@@ -1,10 +1,13 @@
 """The sample over its density, beside the kernel."""
 
+import math
+
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from kpca_core import GaussianKernel, NormalDensity
+from kpca_core.densities import Density
+from kpca_core.kernels import Kernel
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import STYLES
 
@@ -22,20 +25,41 @@ def thin(points: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.concatenate([ordered[:_RUG_EXTREMES], middle[ranks], ordered[-_RUG_EXTREMES:]])
 
 
-def sample_figure(sample: NDArray[np.float64], kernel: GaussianKernel, density: NormalDensity) -> go.Figure:
-    """A histogram and rug of an (m, 1) sample, its density, and the kernel at its true width."""
-    points = sample[:, 0]
-    spread = max(4 * density.variance**0.5, 1.05 * float(np.abs(points).max()))
-    reach = max(spread, 1.5 * kernel.bandwidth)
-    heights, edges = np.histogram(
-        points, bins=int(np.clip(2 * len(points) ** 0.5, 8, 60)), range=(-spread, spread), density=True
+def sample_view(points: NDArray[np.float64], density: Density) -> tuple[float, float]:
+    """The span of the histogram. It holds every point, unless heavy tails would squeeze the rest flat."""
+    if math.isfinite(density.reach):
+        return density.support
+    x, lengths = density.grid(400, 30)
+    deviation = math.sqrt(float(np.sum(x**2 * density.pdf(x) * lengths)))
+    if math.isfinite(density.moments):
+        return -5 * deviation, 5 * deviation
+    spread = max(4 * deviation, 1.05 * float(np.abs(points).max()))
+    return -spread, spread
+
+
+def sample_figure(sample: NDArray[np.float64], kernel: Kernel, density: Density) -> go.Figure:
+    """A histogram and rug of the first coordinate, its density, and the kernel at its true width, if any."""
+    points, dimension = sample[:, 0], sample.shape[1]
+    low, high = sample_view(points, density)
+    middle, reach = (low + high) / 2, 0.52 * (high - low)
+    counts, edges = np.histogram(points, bins=int(np.clip(2 * len(points) ** 0.5, 8, 60)), range=(low, high))
+    heights = counts / (len(points) * np.diff(edges))
+    x = np.concatenate(
+        [[np.nextafter(low, -np.inf)], np.linspace(low, high, 121), [np.nextafter(high, np.inf)]]
     )
-    x = np.linspace(-spread, spread, 101)
     pdf = density.pdf(x)
-    near = np.linspace(-1, 1, 81) * min(reach, 4 * kernel.bandwidth)
-    bump = kernel(near[:, None], np.zeros((1, 1)))[:, 0] * pdf.max()
     top = max(float(heights.max()), float(pdf.max()))
-    rug = thin(points)
+    rug = thin(points[(low <= points) & (points <= high)])
+
+    bump = []
+    if math.isfinite(kernel.bandwidth):
+        reach = max(reach, 1.5 * kernel.bandwidth)
+        # Fine steps across the bump, and coarse ones to the edges, where a periodic kernel rises again.
+        near = np.linspace(-1, 1, 61) * min(reach, 4 * kernel.bandwidth)
+        offsets = np.union1d(near, np.linspace(-1, 1, 121) * reach)
+        section = kernel(np.outer(offsets, np.eye(dimension)[0]), np.zeros((1, dimension)))[:, 0]
+        name = f"Kernel κ({middle:.3g}, x)"
+        bump.append(parts.curve("kernel", middle + offsets, section * pdf.max(), mode="lines", name=name))
 
     histogram = {
         "type": "bar",
@@ -50,11 +74,15 @@ def sample_figure(sample: NDArray[np.float64], kernel: GaussianKernel, density: 
             histogram,
             parts.curve("sample", rug, np.full(len(rug), -0.06 * top), mode="markers", showlegend=False),
             parts.curve("density", x, pdf, mode="lines"),
-            parts.curve("kernel", near, bump, mode="lines"),
+            *bump,
         ],
         height=260,
         bargap=0.05,
         hovermode=False,
-        xaxis={"title": {"text": "Position x"}, "range": [-reach, reach], "zeroline": False},
+        xaxis={
+            "title": {"text": "Position x" if dimension == 1 else "First coordinate x"},
+            "range": [middle - reach, middle + reach],
+            "zeroline": False,
+        },
         yaxis={"title": {"text": "Density p(x)"}, "range": [-0.12 * top, 1.08 * top]},
     )

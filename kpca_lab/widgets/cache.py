@@ -9,9 +9,11 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from kpca_core import Study, plain_eigenvalues
+from kpca_core.process import process_spectrum
 from kpca_lab.controls import Simulation
 from kpca_lab.figures.sample import sample_figure
 from kpca_lab.memo import Memo
+from kpca_lab.sentences.spectrum import process_sentence, sample_sentences
 from kpca_lab.widgets.progress import page_progress
 
 RESULTS = Memo(max_bytes=128 * 2**20)  # A study of a million points takes about 9 MB.
@@ -26,6 +28,24 @@ def cached_study(settings: Simulation) -> Study:
 def cached_terms(settings: Simulation, study: Study) -> pd.DataFrame:
     """The terms of Theorem 6."""
     return RESULTS.get(("terms", settings), study.theorem6_terms)
+
+
+def cached_intervals(settings: Simulation, study: Study) -> pd.DataFrame:
+    """Our intervals for the first process eigenvalues."""
+    columns = ["eigenvalue_lower", "eigenvalue_upper"]
+    return RESULTS.get(("eigenvalue intervals", settings), lambda: study.guarantees()[columns])
+
+
+def cached_spectrum_notes(settings: Simulation, study: Study) -> tuple[str, list[str]]:
+    """What the spectrum page says of the process, and of the sample plot."""
+
+    def compute() -> tuple[str, list[str]]:
+        process = process_spectrum(
+            settings.kernel, settings.density, n_components=len(study.table), centered=settings.centered
+        )
+        return process_sentence(study, process.method), sample_sentences(settings, study)
+
+    return RESULTS.get(("spectrum notes", settings), compute)
 
 
 def cached_sample_figure(settings: Simulation, study: Study) -> go.Figure:

@@ -34,19 +34,22 @@ _SHORT_SEEDS = 999_999  # Short enough to copy from a slide.
 def simulation_sidebar() -> Simulation:
     """Draw the SIMULATION controls, which the page has passed to `use_controls`, and read them."""
     settings = Simulation.from_values(control_state().values)
-    with st.sidebar:
+    with st.sidebar, st.container(gap="xsmall"):
         st.header("Kernel PCA Lab", anchor=False)
         menu(KERNEL)
         menu(DENSITY, settings.pair.densities)
+        each = f" in each of {settings.dimension} coordinates" if settings.dimension > 1 else ""
         st.caption(
             f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, "
-            f"on m points from {DENSITIES[settings.density_name].formula}."
+            f"on m points from {DENSITIES[settings.density_name].formula}{each}."
         )
         _sliders(settings)
-        switch(CENTERED)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("New sample", key="new_sample", help=SEED.help, on_click=_new_sample)
             st.caption(f"Seed {settings.seed}", width="content")
+        slider(COMPONENTS)
+        slider(HELD_OUT)
+        switch(CENTERED)
         st.button("Reset to the paper's example", key="reset", on_click=_reset)
     return settings
 
@@ -69,8 +72,6 @@ def _sliders(settings: Simulation) -> None:
     for control in (DIMENSION, ASPECT):
         if control.name in uses:
             slider(control)
-    slider(COMPONENTS)
-    slider(HELD_OUT)
 
 
 def _new_sample() -> None:

@@ -17,6 +17,14 @@ CURVES = {
     "spectrum": ["process_eigenvalue", "gram_eigenvalue"],
     "residuals": ["theorem6", "held_out_residual", "expected_residual", "train_residual", "process_tail"],
 }
+SWITCHES = {
+    "spectrum": {
+        "deep": "plot?.layout?.xaxis.range[1] > 60",
+        "rounding": "plot?.data?.some((trace) => trace.meta === 'plain_eigenvalue')",
+    },
+    "residuals": {"linear": "plot?._fullLayout?.yaxis?.type === 'linear'"},
+}
+HAS_BAND = "plot?.data?.some((trace) => trace.meta === 'band')"
 PLOTS = {"spectrum": ["spectrum", "ratio", "sample"], "residuals": ["residuals", "terms"]}
 
 
@@ -57,6 +65,13 @@ def slider(page, name):
     return page.locator(f".st-key-{name}").get_by_role("slider")
 
 
+def expect_band(page):
+    def check():
+        assert from_plot(page, "spectrum", HAS_BAND)
+
+    eventually(page, check)
+
+
 def expect_view(page, name, values):
     """The plot has the core's numbers for `values`, and the URL and the sliders say so."""
     table = core_table(values)
@@ -82,6 +97,8 @@ def test_a_deep_link_to_a_cold_server_then_every_slider(page, cold_server, name)
         expect(page.get_by_test_id("stTopNavLink")).to_have_count(len(PATHS))
         expect(page.locator(f".st-key-{name}_plot")).to_be_in_viewport(ratio=1)
         expect(page.get_by_test_id("stMain").locator("p:has(strong)").first).to_be_in_viewport(ratio=1)
+        for key in ("b", "variance", "m", "delta"):
+            expect(slider(page, key)).to_be_in_viewport(ratio=1)
         for key, stop in NEXT_STOP.items():
             slider(page, key).press("ArrowRight")
             values[key] = stop
@@ -160,21 +177,11 @@ def test_a_bad_link_gets_a_note_with_its_text_kept_literal(page, server):
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    ("name", "switch", "shown"),
-    [
-        ("spectrum", "deep", "plot?.layout?.xaxis.range[1] > 60"),
-        ("spectrum", "rounding", "plot?.data?.some((trace) => trace.meta === 'plain_eigenvalue')"),
-        ("residuals", "linear", "plot?._fullLayout?.yaxis?.type === 'linear'"),
-    ],
-)
-def test_a_switch_changes_the_plot_and_lives_in_the_link(page, server, name, switch, shown):
+def check_a_switch_changes_the_plot_and_lives_in_the_link(page, name, switch, shown):
     def check():
         assert from_plot(page, name, shown)
         assert link(page).get(switch) == "true"
 
-    page.goto(server + PATHS[name])
-    expect_view(page, name, PAPER)
     assert not from_plot(page, name, shown)
     page.locator(f".st-key-{switch} label").first.click()
     eventually(page, check)
@@ -185,10 +192,7 @@ def test_a_switch_changes_the_plot_and_lives_in_the_link(page, server, name, swi
     expect(page.locator(f".st-key-{switch} input")).to_be_checked()
 
 
-@pytest.mark.parametrize("name", PATHS)
-def test_the_table_downloads_as_csv_and_every_plot_as_svg(page, server, name):
-    page.goto(server + PATHS[name])
-    expect_view(page, name, PAPER)
+def check_the_table_downloads_as_csv_and_every_plot_as_svg(page, name):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the table (CSV)").click()
     saved = pd.read_csv(download.value.path(), index_col="k")
@@ -209,14 +213,31 @@ def test_the_table_downloads_as_csv_and_every_plot_as_svg(page, server, name):
     expect(page.get_by_test_id("stDataFrame")).to_be_visible()
 
 
-def test_an_unexpected_error_shows_a_plain_message(page, cold_server, tmp_path):
-    shutil.copy(ROOT / "app.py", tmp_path)
-    shutil.copytree(ROOT / "pages", tmp_path / "pages")
-    (tmp_path / "pages" / "spectrum.py").write_text("raise RuntimeError('a private detail')")
-    with cold_server(tmp_path / "app.py") as url:
-        page.goto(url)
-        expect(page.get_by_role("alert")).to_contain_text("Something went wrong")
-        expect(page.locator("body")).not_to_contain_text("private detail")
+@pytest.mark.parametrize("name", PATHS)
+def test_downloads_and_switches(page, server, name):
+    page.goto(server + PATHS[name])
+    expect_view(page, name, PAPER)
+    if name == "spectrum":
+        expect_band(page)
+    check_the_table_downloads_as_csv_and_every_plot_as_svg(page, name)
+    for switch, shown in SWITCHES[name].items():
+        check_a_switch_changes_the_plot_and_lives_in_the_link(page, name, switch, shown)
+
+
+def test_a_new_pair_moves_the_density_and_m_and_outlives_the_page(page, server):
+    page.goto(f"{server}/?m=6000&components=10&held_out=100")
+    page.locator(".st-key-kernel input").click()
+    page.get_by_role("option", name="Brownian").click()
+    expect(page.get_by_role("alert")).to_contain_text("cut from 6,000 to 5,000")
+    expect(slider(page, "m")).to_have_attribute("aria-valuemax", "5000")
+    slider(page, "m").press("Home")
+    expect(slider(page, "b")).to_have_count(0)
+    expect_band(page)
+    page.get_by_text("The paper", exact=True).click()
+    page.get_by_role("link", name="Why the tail").click()
+    page.wait_for_url("**/tail?*")
+    assert link(page).items() >= {"kernel": "brownian", "density": "uniform", "m": "10"}.items()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("min(x, y), on m points from the uniform")
 
 
 ENDLESS_PAGE = """
@@ -236,15 +257,22 @@ with page_progress() as progress:
 """
 
 
-def test_long_work_shows_a_bar_and_a_click_abandons_it(page, cold_server, tmp_path):
-    (tmp_path / "endless.py").write_text(ENDLESS_PAGE)
-    with cold_server(tmp_path / "endless.py") as url:
+def test_an_error_shows_a_plain_message_and_a_click_abandons_long_work(page, cold_server, tmp_path):
+    shutil.copy(ROOT / "app.py", tmp_path)
+    pages = shutil.copytree(ROOT / "pages", tmp_path / "pages")
+    (pages / "spectrum.py").write_text("raise RuntimeError('a private detail')")
+    (pages / "residuals.py").write_text(ENDLESS_PAGE)
+    with cold_server(tmp_path / "app.py") as url:
         page.goto(url)
+        expect(page.get_by_role("alert")).to_contain_text("Something went wrong")
+        expect(page.locator("body")).not_to_contain_text("private detail")
+
+        page.get_by_role("link", name="Residuals").click()
         expect(page.get_by_test_id("stProgress")).to_contain_text("Working")
         page.get_by_role("button", name="Enough").click()
         expect(page.get_by_test_id("stProgress")).to_have_count(0)
 
         def abandoned():
-            assert (tmp_path / "endless.py.abandoned").exists()
+            assert (pages / "residuals.py.abandoned").exists()
 
         eventually(page, abandoned)
