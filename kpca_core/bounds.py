@@ -47,3 +47,14 @@ def theorem7(eigenvalues: Vector, diagonal: Vector, radius_squared: float, delta
     m = len(diagonal)
     best_so_far = np.maximum.accumulate(np.cumsum(eigenvalues) - complexity(diagonal, len(eigenvalues)))
     return best_so_far - radius_squared * math.sqrt(19 / m * (math.log(2 * (m + 1)) - math.log(delta)))
+
+
+def theorem3(epsilon: Vector, m: int, radius_squared: float) -> Vector:
+    """Upper bound on the chance that Σ_{i≤k} μᵢ lies ε or more from its mean, for any one k < m."""
+    chance: Vector = 2 * np.exp(-2 * m * np.square(epsilon / radius_squared))
+    return chance
+
+
+def theorem4(epsilon: Vector, m: int, radius_squared: float) -> Vector:
+    """Upper bound on the chance that a fixed subspace's mean captured norm misses its expectation by ε."""
+    return 2 * np.exp(-m / 2 * np.square(epsilon / radius_squared))
