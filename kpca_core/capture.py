@@ -1,0 +1,133 @@
+"""What the sample's subspace captures: the paper's chain (10), and Proposition 5."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from kpca_core import checks
+from kpca_core.arrays import EPS, Matrix, Vector, blocks, padded
+from kpca_core.densities import Density, NormalDensity
+from kpca_core.estimate import Estimate
+from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, WindowKernel
+from kpca_core.process import process_scores
+from kpca_core.progress import Progress, checked_progress, silent
+from kpca_core.shortfall import column_estimate, difference, process_of
+from kpca_core.study import Study
+
+_CHECK_NODES = 3001  # a rule that shares no node with those that found the process axes
+
+
+def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataFrame:
+    """The four mean captured norms of chain (10) by k, the three steps between them, and Theorem 7.
+
+    `train_captured` (the sample, on its own axes) − `overfit` = `train_on_process` (on the process's);
+    − `chance` = `process_captured` (the density, on those axes); − `misalignment` = `expected_captured`
+    (on the sample's). Only `chance` can be negative. Where λₖ = λₖ₊₁, any choice of process axes serves.
+    """
+    process = process_of(_checked(study))
+    assert study.density is not None
+    if study.centered:
+        raise ValueError("study must have centered=False: the chain is stated for uncentred features")
+    kernel, m, count = study.kernel, len(study.sample), len(study.table)
+    weights = np.full(m, 1 / m)
+    power = _process_power(kernel, study.density, study.sample, weights, count, checked_progress(progress))
+    on_process = _running_sum(_with_error(power, kernel, study.density, process.eigenvalue))
+    train, best = _running_sum(study.spectrum.eigenvalue), _running_sum(process.eigenvalue)
+
+    # From the residuals, which keep their digits long after the captured norms agree to the last one.
+    expected = column_estimate(study, "expected_residual")
+    misalignment = difference(expected, process.tail)
+    ceiling = np.fmin.accumulate(expected.value + expected.error)  # for a residual too small to resolve
+    known = ~np.isnan(misalignment.value)
+    loss = Estimate(
+        np.where(known, misalignment.value, 0),
+        np.zeros(count),
+        np.where(known, misalignment.error, ceiling),
+    )
+    columns = {
+        "train_captured": train,
+        "train_on_process": on_process,
+        "process_captured": best,
+        "expected_captured": difference(best, loss),
+        "overfit": difference(train, on_process),
+        "chance": difference(on_process, best),
+        "misalignment": misalignment,
+    }
+    table = pd.DataFrame({name: column.shown for name, column in columns.items()}, index=study.table.index)
+    return table.join(study.table.filter(["theorem7"]))
+
+
+def captured_norm(study: Study, points: ArrayLike, *, k: int) -> Vector:
+    """Proposition 5's function at each point: the squared length of ψ(z) projected on the first k axes.
+
+    It is NaN throughout if rounding hides one of those axes.
+    """
+    spectrum = _checked(study).spectrum
+    k = checks.whole("k", k, most=len(study.table))
+    values = np.concatenate([np.square(part[:, :k]).sum(axis=1) for _, part, _ in spectrum.project(points)])
+    return values * np.nan if np.isnan(spectrum.eigenvalue.shown[:k]).any() else values
+
+
+def projection_norm(study: Study, *, progress: Progress | None = None) -> pd.DataFrame:
+    """The `norm` of that function in the feature space of κ², with its `error`. Proposition 5 says √k.
+
+    With A = Σ vᵢvᵢ′/(mμᵢ) and sᵢ the sample's scores, trace(AKAK) = Σᵢⱼ (sᵢ′sⱼ)²/(m²μᵢμⱼ), which needs no
+    m × m matrix. The scores come from projecting the sample afresh. The norm is NaN where the error,
+    which is estimated without looking at it, spoils it, and where the sample has fewer than k axes.
+    """
+    spectrum = _checked(study).spectrum
+    length = len(study.table)
+    count = min(spectrum.axes.count, int(np.logical_and.accumulate(spectrum.eigenvalue.shown > 0).sum()))
+    roots = np.sqrt(spectrum.eigenvalues[:count])
+    overlaps = np.zeros((count, count))
+    for _, scores, _ in spectrum.project(study.sample, progress=checked_progress(progress)):
+        units = scores[:, :count] / roots
+        overlaps += units.T @ units / len(study.sample)
+    norm = np.sqrt(np.square(overlaps).cumsum(axis=0).cumsum(axis=1).diagonal())
+
+    # A score carries the rounding of a whole feature vector, however small the axis's eigenvalue is.
+    noise = EPS * (16 + spectrum.axes.width / 4) * math.sqrt(study.kernel.diagonal(study.sample).mean())
+    relative = spectrum.eigenvalue.rounding[:count] / roots**2 + 2 * noise / roots
+    root_k = np.sqrt(np.arange(1.0, count + 1))
+    error = np.cumsum(relative) / root_k
+    norm = np.where(np.isnan(Estimate(root_k, error).shown), np.nan, norm)
+    return pd.DataFrame(
+        {"norm": padded(norm, length, np.nan), "error": padded(error, length, np.nan)},
+        index=study.table.index,
+    )
+
+
+def _checked(study: Study) -> Study:
+    return checks.instance("study", study, Study, "simulate(kernel, density)")
+
+
+def _running_sum(terms: Estimate) -> Estimate:
+    sums = np.cumsum(terms.value)
+    truncation = np.broadcast_to(terms.truncation, len(sums))
+    return Estimate(sums, np.cumsum(terms.rounding) + 8 * EPS * sums, np.cumsum(truncation))
+
+
+def _process_power(
+    kernel: Kernel, density: Density, points: Matrix, weights: Vector, count: int, progress: Progress = silent
+) -> Vector:
+    """The points' mean squared score on each process axis."""
+    power = np.zeros(count)
+    for block in blocks(len(points), count):
+        power += weights[block] @ np.square(
+            process_scores(kernel, density, points[block], n_components=count)
+        )
+        progress("Projecting on the process axes", block.stop / len(points))
+    return power
+
+
+def _with_error(power: Vector, kernel: Kernel, density: Density, eigenvalue: Estimate) -> Estimate:
+    """Axes from quadrature are judged by how far their mean squared scores under p are from λ."""
+    if isinstance(density, NormalDensity) and isinstance(
+        kernel, GaussianKernel | WindowKernel | LinearKernel
+    ):
+        return Estimate(power, 1e-13 * power)
+    x, lengths = density.grid(_CHECK_NODES, 60)
+    under_p = _process_power(kernel, density, x[:, None], lengths * density.pdf(x), len(power))
+    return Estimate(power, 1e-12 * power, 10 * np.abs(under_p - eigenvalue.value) + eigenvalue.error)

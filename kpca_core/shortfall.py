@@ -1,0 +1,62 @@
+"""The paper's headline: how far the sample's tail falls short of the process's, and how far it can."""
+
+import pandas as pd
+
+from kpca_core import checks
+from kpca_core.estimate import Estimate
+from kpca_core.process import ProcessSpectrum, process_spectrum
+from kpca_core.progress import Progress
+from kpca_core.study import Study
+
+# Each bound on the expected residual or the process tail, and its name once the training residual is off.
+LIMITS = {
+    "theorem6": "theorem6_limit",
+    "refined_bound": "refined_limit",
+    "split_bound": "split_limit",
+    "held_out_bound": "held_out_limit",
+    "process_tail_lower": "lower_limit",
+}
+
+
+def tail_shortfall(study: Study, *, n_components: int = 10, progress: Progress | None = None) -> pd.DataFrame:
+    """`process_tail` − `train_residual` for the first rows of the table, and each bound likewise.
+
+    `shortfall` is not negative on average (Proposition 2), but can be for one sample. `optimism` is
+    `expected_residual` − `train_residual`, which lies between it and the upper limits. Those two need the
+    density, and the limits a finite R². A difference that its terms' errors swallow is NaN.
+    """
+    checks.instance("study", study, Study, "simulate(kernel, density)")
+    count = min(checks.whole("n_components", n_components), len(study.table))
+    train = study.spectrum.tail
+    table = pd.DataFrame(index=study.table.index)
+    if study.density is not None:
+        table["shortfall"] = difference(process_of(study).tail, train).shown
+        table["optimism"] = difference(column_estimate(study, "expected_residual"), train).shown
+    if study.premises.bounded:
+        bounds = study.table.join(study.guarantees(n_components=count, progress=progress))
+        for bound, name in LIMITS.items():
+            if bound in bounds:
+                values = bounds[bound].to_numpy()
+                table[name] = difference(Estimate(values, 0 * values), train).shown
+    return table.iloc[:count]
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """first − second, with the errors of both."""
+    return Estimate(
+        first.value - second.value, first.rounding + second.rounding, first.truncation + second.truncation
+    )
+
+
+def column_estimate(study: Study, column: str) -> Estimate:
+    """A column of the table with its errors. They have passed the test for rounding, so serve as bounds."""
+    errors = study.errors[column].to_numpy()
+    return Estimate(study.table[column].to_numpy(), 0 * errors, errors)
+
+
+def process_of(study: Study) -> ProcessSpectrum:
+    """The process spectrum behind a study's table."""
+    if study.density is None:
+        raise ValueError("study must have a density: use simulate, or give analyze one")
+    count = len(study.table)
+    return process_spectrum(study.kernel, study.density, n_components=count, centered=study.centered)
