@@ -6,20 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
+from kpca_core.guarantees import GUARANTEES
 from kpca_core.progress import Progress
 from kpca_core.replicates import replicate_seeds
 from kpca_core.study import COLUMNS
 from kpca_core.workers import checked_jobs, in_order
 from kpca_lab.recipe import Recipe
-
-GUARANTEES = (
-    "held_out_bound",
-    "refined_bound",
-    "split_bound",
-    "process_tail_lower",
-    "eigenvalue_lower",
-    "eigenvalue_upper",
-)
 
 
 class Sweep:
