@@ -41,8 +41,7 @@ def spectrum_figure(
     shown = [table[column].to_numpy()[:last_k] for column in SPECTRA]
     if intervals is not None:  # A lower end can be as good as zero, and would flatten the curves.
         shown.append(intervals["eigenvalue_upper"].to_numpy()[:last_k])
-    shapes = parts.unknown_shade(table["gram_eigenvalue"], last_k, "μ<sub>k</sub> too small to resolve")
-    shapes += _zeros_mark(table, last_k)
+    shapes = _gaps(table, table["gram_eigenvalue"], last_k, "μ<sub>k</sub> too small to resolve")
     if plain is not None:
         values, floor = plain
         for quantity, sizes in (("plain_eigenvalue", values), ("plain_negative", -values)):
@@ -52,7 +51,7 @@ def spectrum_figure(
     axis = parts.log_axis("Eigenvalue λ<sub>k</sub>, μ<sub>k</sub>", np.concatenate(shown))
     bottom = 10 ** axis["range"][0]
     if band is not None:
-        traces.append(_band(band.clip(lower=bottom)[band["band_upper"] > 0]))
+        traces.append(_band(band.replace(0, bottom / 10)[band["band_upper"] > 0]))
     if intervals is not None:
         traces.append(_intervals(intervals, bottom / 10))
     if plain is not None:
@@ -74,14 +73,14 @@ def ratio_figure(
     axis = parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)))
     shapes = [
         parts.level(1, "equal", label_below=log),
-        *(_zeros_mark(table, last_k) or parts.unknown_shade(ratio, last_k, "too small to resolve")),
+        *_gaps(table, ratio, last_k, "too small to resolve"),
     ]
     if not log:  # On a long log axis, ½ cannot be told from 1.
         shapes.append(parts.level(0.5, "½", label_below=axis["range"][1] > 4))
     traces = [parts.curve("ratio", table.index, parts.positive(ratio) if log else ratio)]
     if band is not None:
         band = band.div(table["process_eigenvalue"], axis=0)
-        traces.append(_band(band.clip(lower=10 ** axis["range"][0] if log else 0)))
+        traces.append(_band(band.replace(0, 10 ** (axis["range"][0] - 1)) if log else band))
     return parts.figure(
         traces,
         xaxis=parts.k_axis(last_k),
@@ -132,17 +131,17 @@ def _intervals(intervals: pd.DataFrame, bottom: float) -> parts.Spec:
     )
 
 
-def _zeros_mark(table: pd.DataFrame, last_k: int) -> list[parts.Spec]:
-    """Words, and no shade, where both spectra are exactly zero: nothing is unknown there."""
+def _gaps(table: pd.DataFrame, values: "pd.Series[float]", last_k: int, text: str) -> list[parts.Spec]:
+    """A shade where `values` end unknown. Words alone where both spectra are exactly zero, which is known."""
     rank = finite_rank(table)
     if rank is None or rank >= last_k:
-        return []
+        return parts.unknown_shade(values, last_k, text)
     mark = parts.shade(
         "both exactly zero", "middle center", yref="paper", y0=0, y1=1, x0=rank + 0.5, x1=last_k + 0.5
     )
     if rank > last_k / 2:
         mark["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
-    return [mark | {"fillcolor": "rgba(0, 0, 0, 0)"}]
+    return [*parts.unknown_shade(values[:rank], rank, text), mark | {"fillcolor": "rgba(0, 0, 0, 0)"}]
 
 
 def _parting_line(table: pd.DataFrame, last_k: int) -> list[parts.Spec]:

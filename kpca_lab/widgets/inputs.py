@@ -56,8 +56,8 @@ def slider(control: Number, aside: Callable[[float], str] | None = None) -> None
 def menu(control: Choice, offered: Sequence[str] | None = None) -> None:
     """A drop-down list of the control's options, or of those `offered`."""
     state, labels = control_state(), dict(control.options)
-    if st.session_state.get(control.name) != state.values[control.name]:
-        st.session_state[control.name] = state.values[control.name]
+    # Set at every run: each page makes a new widget, which would otherwise start from its default.
+    st.session_state[control.name] = state.values[control.name]
     st.selectbox(
         control.label,
         list(offered or labels),
@@ -72,8 +72,7 @@ def switch(control: Switch, *, disabled: bool = False) -> bool:
     """A toggle, and whether it is on. A disabled one shows as off, and keeps its value for later."""
     state = control_state()
     on = bool(state.values[control.name]) and not disabled
-    if st.session_state.get(control.name, False) != on:
-        st.session_state[control.name] = on
+    st.session_state[control.name] = on  # At every run, as in `menu`.
     return st.toggle(
         control.label,
         key=control.name,

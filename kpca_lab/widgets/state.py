@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from kpca_lab.controls import KERNEL, Control, Refusal, read_link, settle, write_link
+from kpca_lab.controls import KERNEL, Control, Number, Refusal, read_link, settle, write_link
 
 
 @dataclass
@@ -49,7 +49,9 @@ def use_controls(*controls: Control) -> None:
         state.adjustments = []
         state.revision += 1
     for control in controls:
-        state.values.setdefault(control.name, control.default)
+        value = state.values.setdefault(control.name, control.default)
+        if isinstance(control, Number):  # Another page may give the same name a wider range.
+            state.values[control.name] = min(max(value, control.low), control.high)
     if KERNEL in controls:
         settled, adjustments = settle(state.values)
         if adjustments:

@@ -225,7 +225,7 @@ def test_downloads_and_switches(page, server, name):
 
 
 def test_a_new_pair_moves_the_density_and_m_and_outlives_the_page(page, server):
-    page.goto(f"{server}/?m=6000&components=10&held_out=100")
+    page.goto(f"{server}/?m=6000&components=3&held_out=100")
     page.locator(".st-key-kernel input").click()
     page.get_by_role("option", name="Brownian").click()
     expect(page.get_by_role("alert")).to_contain_text("cut from 6,000 to 5,000")
@@ -234,10 +234,14 @@ def test_a_new_pair_moves_the_density_and_m_and_outlives_the_page(page, server):
     expect(slider(page, "b")).to_have_count(0)
     expect_band(page)
     page.get_by_text("The paper", exact=True).click()
-    page.get_by_role("link", name="Why the tail").click()
+    page.get_by_role("menuitem", name="Why the tail").click()
     page.wait_for_url("**/tail?*")
     assert link(page).items() >= {"kernel": "brownian", "density": "uniform", "m": "10"}.items()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("min(x, y), on m points from the uniform")
+    for name in ("Spectrum", "Residuals"):  # A widget that forgets may do so only at every other move.
+        page.get_by_role("link", name=name).click()
+        expect(page.locator(f".st-key-{name.lower()}_plot")).to_be_visible()
+        expect(page.locator(".st-key-kernel input")).to_have_value("Brownian")
 
 
 ENDLESS_PAGE = """
