@@ -11,7 +11,7 @@ from kpca_core import checks
 from kpca_core.arrays import EPS, Matrix, Vector, blocks
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
-from kpca_core.process import process_scores
+from kpca_core.process import process_scores, process_spectrum
 from kpca_core.progress import Progress, checked_progress
 from kpca_core.scores import scores_and_residuals
 from kpca_core.solvers.spectrum import TIE
@@ -65,7 +65,7 @@ def align(study: Study, *, progress: Progress | None = None) -> Alignment:
     sample_scale = np.where(defect < 1e-3, 1 / np.sqrt(mu), np.nan)
 
     mixing = _nearest_in_ties(np.nan_to_num(cross), lam) / np.sqrt(lam)
-    table = _angles(study, cross, own, lam, mu)
+    table = _angles(study, cross, own, lam, mu, process_axis_error(study.kernel, density, count))
     table["sample_mass"] = np.sum(mixing * (np.nan_to_num(process) @ mixing), axis=0)
     alignment = Alignment(table, study, density, mixing, sample_scale)
     if density.dimension == 1:
@@ -73,11 +73,31 @@ def align(study: Study, *, progress: Progress | None = None) -> Alignment:
     return alignment
 
 
-def process_axis_error(kernel: Kernel, count: int) -> Vector:
-    """The angle in radians by which quadrature misses each process axis, at a kink. 250 is empirical."""
+def uncaptured(kernel: Kernel, density: Density, count: int) -> Vector:
+    """An estimate of how much of its eigenvalue each axis of `process_scores` fails to capture.
+
+    At a kink the eigenvalues are far better known than the axes, so it is measured, on a rule of its own.
+    """
+    eigenvalue = process_spectrum(kernel, density, n_components=count).eigenvalue
     if not kernel.kink_order:
-        return np.zeros(count)
-    return (np.arange(1.0, count + 1) / 250) ** (kernel.kink_order / 2)
+        return eigenvalue.error
+    x, lengths = density.grid(3001, 32)
+    captured = (lengths * density.pdf(x)) @ process_scores(kernel, density, x, n_components=count) ** 2
+    lost: Vector = eigenvalue.error + np.abs(eigenvalue.value - captured)
+    return lost
+
+
+def process_axis_error(kernel: Kernel, density: Density, count: int) -> Vector:
+    """An estimate of the angle, in radians, by which `process_scores` misses the span of the first k axes.
+
+    An axis that leans by θ towards far smaller eigenvalues loses θ² of its own. It also turns towards the
+    next axis, by about the loss over their gap. So this is NaN at a tie, where the span is not unique.
+    """
+    process = process_spectrum(kernel, density, n_components=count)
+    values = np.where(process.eigenvalue.value > 0, process.eigenvalue.value, np.nan)
+    lost = uncaptured(kernel, density, count)
+    lean: Vector = 2 * np.sqrt(np.maximum.accumulate(lost / values))
+    return lean + lost / _gaps(values, process.tail.value[-1])
 
 
 def _positive(column: "pd.Series[float]") -> Vector:
@@ -111,7 +131,9 @@ def _gaps(values: Vector, tail: float) -> Vector:
     return np.where(gaps > TIE * values, gaps, np.nan)
 
 
-def _angles(study: Study, cross: Matrix, own: Matrix, lam: Vector, mu: Vector) -> pd.DataFrame:
+def _angles(
+    study: Study, cross: Matrix, own: Matrix, lam: Vector, mu: Vector, quadrature: Vector
+) -> pd.DataFrame:
     """Sample axis j is the mean of ψ(x)·score_j(x) over μⱼ, so cross/μ holds the axes' inner products."""
     count, eigenvalue = len(mu), study.spectrum.eigenvalue
     overlaps = cross / mu
@@ -126,9 +148,7 @@ def _angles(study: Study, cross: Matrix, own: Matrix, lam: Vector, mu: Vector) -
     angle, widest, narrowest = np.arccos(np.clip([cosine, cosine - slack, cosine + slack], 0, 1))
     error = np.maximum(widest - angle, angle - narrowest)
     error += eigenvalue.rounding / _gaps(mu, study.spectrum.tail.value[-1])
-    quadrature = process_axis_error(study.kernel, count)
-    unique = np.isfinite(_gaps(lam, study.table["process_tail"].iloc[-1]))
-    angle[~(unique & (20 * error + 4 * quadrature <= angle))] = np.nan
+    angle[~(20 * error + 4 * quadrature <= angle)] = np.nan
     error += quadrature
 
     full = study.kernel.feature_dimension(study.sample.shape[1])

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from kpca_core import bounds, checks
-from kpca_core.alignment import process_axis_error
+from kpca_core.alignment import uncaptured
 from kpca_core.arrays import EPS, Matrix, Vector, blocks
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
@@ -140,9 +140,7 @@ def measure_bias(
         progress("Replicates", len(rows) / len(seeds))
     index = pd.MultiIndex.from_product([range(len(seeds)), range(1, count + 1)], names=["replicate", "k"])
     table = pd.DataFrame(np.concatenate(rows), index=index, columns=pd.Index(_MEASURED))
-    # An axis that is off by a small angle captures less by the square of that angle.
-    missed = process.eigenvalue.value * np.square(process_axis_error(kernel, count))
-    table["sum_error"] += np.tile(np.cumsum(process.eigenvalue.error + missed), len(seeds))
+    table["sum_error"] += np.tile(np.cumsum(np.nan_to_num(uncaptured(kernel, density, count))), len(seeds))
     return Bias(Replicates(table, seeds), process, m, kernel.radius_squared(density.reach), full)
 
 

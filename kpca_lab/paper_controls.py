@@ -28,7 +28,7 @@ SUMMED = Number(
     log=False,
 )
 SAMPLES = Number(
-    "samples",
+    "draws",
     "Independent samples",
     "How many samples of m points are drawn. Four times as many halve the Monte Carlo error.",
     low=_FEWEST_SAMPLES,
@@ -55,6 +55,8 @@ def seconds_per_sample(settings: Simulation) -> float:
     """A rough cost. It comes from the settings and not from a clock, so that a link gives the same plot."""
     if _is_quick(settings):
         return 0.01 + 5e-7 * settings.m * settings.dimension
+    if settings.dimension == 1 and not settings.kernel.kink_order:
+        return 0.015 + 1e-5 * settings.m
     return 0.02 + 6e-5 * settings.m * max(1, min(settings.m, 5000) / 1000)
 
 

@@ -17,7 +17,7 @@ def eigenfunction_sentence(table: pd.DataFrame, k: int, m: int) -> str:
     seen = f"its mean square on the sample is {number(row['sample_mass'])}, against 1 under the density"
     beyond = row.get("beyond_sample", math.nan)
     if math.isnan(beyond):
-        text = f"**For eigenfunction {k}, {seen}.**"
+        text = f"**Eigenfunction {k}: {seen}.**"
     else:
         share = "Under 1%" if beyond < 0.01 else "Over 99%" if beyond > 0.99 else f"{beyond:.0%}"
         text = f"**{share} of eigenfunction {k} lies beyond the outermost of the {m:,} points**; {seen}."

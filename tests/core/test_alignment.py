@@ -5,6 +5,7 @@ from scipy import integrate, linalg, special
 from kpca_core import (
     BrownianKernel,
     GaussianKernel,
+    LaplacianKernel,
     LinearKernel,
     NormalDensity,
     PeriodicKernel,
@@ -12,9 +13,10 @@ from kpca_core import (
     UniformDensity,
     analyze,
     process_scores,
+    process_spectrum,
     simulate,
 )
-from kpca_core.alignment import align
+from kpca_core.alignment import align, process_axis_error
 
 KERNEL, DENSITY = GaussianKernel(b=3), NormalDensity(variance=0.25)
 
@@ -61,6 +63,16 @@ def test_brownian_angles_match_the_sine_basis():
     overlaps = (np.sqrt(2) * np.sin(np.outer(omega, x)) / omega[:, None]) @ (vectors / values**0.5)[:, ::-1]
     exact = [np.degrees(np.arccos(linalg.svdvals(overlaps[:k, :k])[-1])) for k in range(1, 8)]
     np.testing.assert_allclose(align(study).table.angle[:7], exact, rtol=0.01)
+
+
+def test_the_error_of_a_narrow_kernels_axes_covers_their_angle_to_the_exact_cosine():
+    kernel, density = LaplacianKernel(100), UniformDensity(-1, 1)
+    value = process_spectrum(kernel, density, n_components=1).eigenvalue.value[0]
+    x = np.linspace(-1, 1, 10_001)
+    wave = np.cos(np.sqrt(100 / value - 100**2) * x)
+    score = process_scores(kernel, density, x, n_components=2)[:, 0]
+    cosine = abs(np.trapezoid(wave * score, x) / 2) / np.sqrt(value * np.trapezoid(wave**2, x) / 2)
+    assert process_axis_error(kernel, density, 2)[0] > np.arccos(cosine) > 0.1
 
 
 def test_a_tie_has_no_angle_and_its_eigenfunction_is_the_nearest_wave():

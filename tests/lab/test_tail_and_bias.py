@@ -14,7 +14,7 @@ from support.machine import ROOT
 
 def run(page, **query):
     app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
-    app.query_params.update({"m": "40", "samples": "10"} | query)
+    app.query_params.update({"m": "40", "draws": "10"} | query)
     return app.run()
 
 
