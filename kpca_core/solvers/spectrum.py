@@ -134,9 +134,8 @@ class Spectrum:
         residual = padded(residual, length, level)
         # These are the residuals of the axes found. Those of the true axes differ about as the training
         # residuals do, scaled up by as much as the points are stranger than the sample.
-        truncation = self.tail.truncation * np.maximum(
-            2, 2 * residual / (self.tail.value + self.tail.error + TINY)
-        )
+        strangeness = residual / (self.tail.value + self.tail.error + EPS * residual + TINY)
+        truncation = 2 * self.tail.truncation * np.maximum(1, strangeness)
         if outside and count:  # true axis i leans out of that span by at most √(certificate/μᵢ)
             lean = np.cumsum(power / self.eigenvalues[:count]) * np.max(self.eigenvalue.truncation)
             truncation = truncation + padded(
