@@ -60,8 +60,9 @@ def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_com
     """√λₖ·φₖ(x), the coordinates of ψ(x) on the uncentred process axes: a row a point, a column a k.
 
     Gaussian and linear kernels under a normal density are exact. Other pairs use the axes of the finest
-    quadrature rule, which for a kernel with a kink are good to about (k/1000)². An axis that rounding hides
-    scores NaN, and one that does not exist scores zero. Signs, and the axes within a tie, are arbitrary.
+    quadrature rule, which a narrow kernel with a kink can turn by 0.1 radians: `alignment` measures that.
+    An axis that rounding hides scores NaN, and one that does not exist scores zero. Signs, and the axes
+    within a tie, are arbitrary.
     """
     count = _checked(kernel, density, n_components)
     rows = checks.points("points", points, density.dimension)

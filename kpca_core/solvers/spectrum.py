@@ -136,7 +136,10 @@ class Spectrum:
         # residuals do, scaled up by as much as the points are stranger than the sample.
         strangeness = residual / (self.tail.value + self.tail.error + EPS * residual + TINY)
         truncation = 2 * self.tail.truncation * np.maximum(1, strangeness)
-        if outside and count:  # true axis i leans out of that span by at most √(certificate/μᵢ)
+        # True axis i leans out of the kept span by at most √(certificate/μᵢ). That is counted already for
+        # points as near to the span as the sample is.
+        outside -= 1.5 * float(np.max(self.tail.truncation))
+        if outside > 0 and count:
             lean = np.cumsum(power / self.eigenvalues[:count]) * np.max(self.eigenvalue.truncation)
             truncation = truncation + padded(
                 2 * np.sqrt(lean * outside), length, 2 * np.sqrt(lean[-1] * outside)
