@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from kpca_core import bounds, checks
+from kpca_core import bounds, checks, guarantees
 from kpca_core.arrays import Matrix, Vector
 from kpca_core.densities import Density
 from kpca_core.expected import expected_residual
@@ -17,7 +17,7 @@ from kpca_core.kernels import Kernel
 from kpca_core.process import process_spectrum
 from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import gram_spectrum
-from kpca_core.study import simulate
+from kpca_core.study import Study, simulate
 
 CONSECUTIVE = 50  # sizes, from k on, that the search for the expected residual tries one by one
 GROWTH = math.sqrt(2)  # of its steps after that
@@ -54,17 +54,20 @@ def learning_curve(
     *,
     k: int,
     sizes: Iterable[int],
+    max_split_m: int = checks.MAX_POINTS,
     n_held_out: int = 2000,
     delta: float = 0.05,
     centered: bool = False,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Row k of `simulate`'s table and of its guarantees (with K = k), indexed by m.
+    """Row k of `simulate`'s table, and our bounds on the residual with K = k, indexed by m.
 
     Each sample extends the smaller ones. A bound holds with probability 1 − δ at one m, not at all at once.
+    `split_bound` costs far more than the rest, and is left as NaN past `max_split_m`.
     """
     k = checks.whole("k", k, most=checks.MAX_COMPONENTS)
+    max_split_m = checks.whole("max_split_m", max_split_m, least=0)
     if not isinstance(sizes, Iterable):
         raise ValueError(f"sizes must be a list of sample sizes, got {sizes!r}")
     ms = sorted({checks.whole("sizes", m, least=k, most=checks.MAX_POINTS) for m in sizes})
@@ -84,11 +87,26 @@ def learning_curve(
             seed=seed,
             progress=within,
         )
-        table = study.table
-        if study.premises.bounded:
-            table = table.join(study.guarantees(n_components=k, progress=within))
-        rows.append(table.iloc[-1])
+        ours = _our_bounds(study, m <= max_split_m, within) if study.premises.bounded else {}
+        rows.append(study.table.assign(**ours).iloc[-1])
     return pd.DataFrame(rows, index=pd.Index(ms, name="m"))
+
+
+def _our_bounds(study: Study, split: bool, progress: Progress) -> dict[str, Vector]:
+    """The columns of `Study.guarantees` that bound a residual, with or without the costly one."""
+    k, tail = len(study.table), study.spectrum.tail
+    if split or study.centered:
+        table = study.guarantees(n_components=k, progress=progress)
+        return {name: table[name].to_numpy() for name in table.columns if not name.startswith("eigenvalue")}
+    setting = len(study.sample), study.radius_squared, study.delta
+    return {
+        "held_out_bound": guarantees.held_out_bound(
+            study.spectrum, study.held_out, study.radius_squared, study.delta, n_components=k
+        ),
+        "refined_bound": guarantees.refined_bound(tail.value + tail.error, *setting),
+        "split_bound": np.full(k, np.nan),
+        "process_tail_lower": guarantees.process_tail_lower(tail.value - tail.error, *setting),
+    }
 
 
 def least_sample_size(

@@ -34,11 +34,12 @@ TARGET = Number(
 TO_LIMIT = Switch(
     "to_limit",
     "Up to the limit on m",
-    "Large samples are costly for this kernel and density, so the page stops early unless this is on. "
-    "Going on can take a minute.",
+    "Take every curve, and the search, to the largest m allowed. This can take a minute. Off, the split "
+    "bound stops early, and so does everything for a costly kernel or density.",
 )
 
 QUICK_M = 1000
+QUICK_SPLIT_M = 30_000
 
 
 def last_size(settings: Simulation, to_limit: bool) -> int:

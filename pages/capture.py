@@ -87,7 +87,7 @@ outputs.notes(
     ]
 )
 
-st.subheader("Proposition 5: the captured norm is a function of norm √k", anchor=False)
+st.subheader("Proposition 5: a point's captured norm is a function f, of norm √k", anchor=False)
 left, right = st.columns([3, 2])
 with left:
     figure = RESULTS.get(("captured function", settings, k), lambda: figures.function_figure(study, k))

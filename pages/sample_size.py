@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from kpca_core.sample_size import learning_curve, least_sample_size
-from kpca_lab.bound_controls import KEPT, TARGET, TO_LIMIT, curve_sizes, last_size
+from kpca_lab.bound_controls import KEPT, QUICK_SPLIT_M, TARGET, TO_LIMIT, curve_sizes, last_size
 from kpca_lab.controls import COMPONENTS, SIMULATION, M
 from kpca_lab.figures.sample_size import sample_size_figure
 from kpca_lab.sentences import sample_size as sentences
@@ -52,16 +52,17 @@ with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
     for control in (KEPT, TARGET):
         with st.container(width=230):
             slider(control)
-    costly = last_size(settings, to_limit=False) < settings.largest_m
-    last = last_size(settings, to_limit=costly and switch(TO_LIMIT))
+    to_limit = switch(TO_LIMIT)
+    last = last_size(settings, to_limit)
     with page_progress() as progress:
         curve = RESULTS.get(
-            ("learning curve", settings, k, last),
+            ("learning curve", settings, k, to_limit),
             lambda: learning_curve(
                 kernel,
                 density,
                 k=k,
                 sizes=curve_sizes(k, last),
+                max_split_m=last if to_limit else QUICK_SPLIT_M,
                 n_held_out=settings.held_out,
                 delta=settings.delta,
                 centered=settings.centered,
@@ -92,8 +93,8 @@ outputs.notes(
     [
         sentences.resolution_sentence(found),
         sentences.relapse_sentence(curve, found["expected_residual"], target),
-        f"The limit on m for this kernel and density is {settings.largest_m:,}." if costly else "",
-        "This page varies m itself, so the sidebar's sample size and components play no part.",
+        sentences.reach_sentence(curve, settings.largest_m, TO_LIMIT.label),
+        "The sidebar's m and components play no part here.",
     ]
 )
 

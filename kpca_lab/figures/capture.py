@@ -36,8 +36,10 @@ def chain_figure(chain: pd.DataFrame, last_k: int, total: float) -> go.Figure:
 def steps_figure(chain: pd.DataFrame, last_k: int) -> go.Figure:
     """The three differences between neighbours in the chain, which the first plot is too coarse to show."""
     steps = chain[STEPS].iloc[:last_k]
+    traces = [parts.curve(column, steps.index, steps[column]) for column in STEPS]
+    traces[0]["marker"]["size"] = 11  # Overfit often nearly equals misalignment, and would hide under it.
     return parts.figure(
-        [parts.curve(column, steps.index, steps[column]) for column in STEPS],
+        traces,
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis={"title": {"text": "Step down the chain"}, "exponentformat": "power"},
     )
@@ -50,7 +52,8 @@ def function_figure(study: Study, k: int) -> go.Figure:
     # A heavy tail's farthest points would squeeze the rest into a sliver.
     low, high = np.quantile(x, [0.002, 0.998])
     room = (high - low) / 3
-    z = np.linspace(*np.clip([low - room, high + room], *study.density.support), 400)
+    least, most = study.density.support
+    z = np.linspace(max(low - room, least), min(high + room, most), 400)
     points = np.zeros((len(z), study.sample.shape[1]))
     points[:, 0] = z
     whole = study.kernel.diagonal(points)

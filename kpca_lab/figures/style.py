@@ -52,7 +52,7 @@ STYLES = {
     "train_on_process": Style("Sample, process axes", GREEN, "dot", "x-thin-open"),
     "process_captured": Style("Density, process axes", BLUE, "dash", "square-open"),
     "expected_captured": Style("Density, sample axes", PURPLE, marker="diamond"),
-    "overfit": Style("Overfit (≥ 0)", VERMILION),
+    "overfit": Style("Overfit (≥ 0)", VERMILION, marker="circle-open"),
     "chance": Style("Chance (±)", GREEN, "dot", "x-thin-open"),
     "misalignment": Style("Misalignment (≥ 0)", PURPLE, marker="diamond"),
     "captured_norm": Style("Captured, f(z)", PURPLE),

@@ -33,7 +33,7 @@ def verdict(found: Mapping[str, SampleSize], k: int, target: float, tail: float,
 
 
 def _size(size: SampleSize) -> str:
-    return f"m = {size.m:,}"
+    return f"m = {size.m:,}" if size.exact else f"m ≈ {size.m:,}"
 
 
 def _theorem6(bound: SampleSize, real: SampleSize) -> str:
@@ -60,7 +60,9 @@ def resolution_sentence(found: Mapping[str, SampleSize]) -> str:
         elif size.exact:
             sentences.append(f"{name} misses the target at every smaller m.")
         else:
-            sentences.append(f"{name} misses it at m = {size.missed_at:,}, and at every smaller size tried.")
+            sentences.append(
+                f"{name} is bisected to 1%: it misses at {size.missed_at:,}, and all sizes tried below."
+            )
     return " ".join(sentences)
 
 
@@ -70,3 +72,12 @@ def relapse_sentence(curve: pd.DataFrame, real: SampleSize, target: float) -> st
     if later.empty:
         return ""
     return f"One sample's residual does not fall steadily: at m = {later[-1]:,} it is over the target again."
+
+
+def reach_sentence(curve: pd.DataFrame, limit: int, switch: str) -> str:
+    """What was left out to save time, and the switch that brings it in."""
+    if curve.index[-1] < limit:
+        return f"To save time the page stops at m = {curve.index[-1]:,}; “{switch}” goes on to {limit:,}."
+    if "split_bound" in curve and curve["split_bound"].isna().any():
+        return f"The split bound is slow, and stops early unless “{switch}” is on."
+    return ""

@@ -7,7 +7,12 @@ import pandas as pd
 from kpca_core import Premises
 from kpca_lab.findings import number
 
-OURS = {"refined_limit": "refined", "split_limit": "split", "held_out_limit": "held-out"}
+UPPER = {
+    "theorem6_limit": "Theorem 6",
+    "refined_limit": "our refined",
+    "split_limit": "our split",
+    "held_out_limit": "our held-out",
+}
 
 
 def headline(table: pd.DataFrame, premises: Premises, delta: float) -> str:
@@ -15,23 +20,18 @@ def headline(table: pd.DataFrame, premises: Premises, delta: float) -> str:
     shortfall = table["shortfall"].dropna()
     if not shortfall.any():
         return "**No shortfall can be told from zero** at these k. " + _missing(premises)
-    k = int(shortfall.idxmax() if shortfall.max() > 0 else shortfall.idxmin())
+    k = int(shortfall.index[shortfall.argmax() if shortfall.max() > 0 else shortfall.argmin()])
     row = table.loc[[k]].iloc[0]
     if shortfall[k] > 0:
-        opening = f"**This sample's tail falls short by at most {number(shortfall[k])}**, at k = {k}."
+        opening = f"**This sample's tail falls short most at k = {k}, by {number(shortfall[k])}.**"
     else:
         opening = (
             f"**This sample's tail does not fall short**: at k = {k} it is {number(-shortfall[k])} over."
         )
-    known = row.dropna()
-    limits = []
-    if "theorem6_limit" in known:
-        limits.append(f"Theorem 6 allows a shortfall of {number(known['theorem6_limit'])}")
-    if ours := [column for column in OURS if column in known]:
-        best = min(ours, key=lambda column: known[column])
-        limits.append(f"our {OURS[best]} bound allows {number(known[best])}")
-    allowed = f"There, with probability {1 - delta:.10g}, {', and '.join(limits)}." if limits else ""
-    return " ".join(filter(None, [opening, allowed, _missing(premises)]))
+    # All of them, since the least of several bounds would not hold at the confidence of one.
+    limits = [f"{number(row[column])} ({name})" for column, name in UPPER.items() if column in row.dropna()]
+    allowed = f"At {100 * (1 - delta):.10g}% confidence each, the bounds there allow {', '.join(limits)}."
+    return " ".join(filter(None, [opening, allowed if limits else "", _missing(premises)]))
 
 
 def _missing(premises: Premises) -> str:
@@ -50,13 +50,13 @@ def sign_sentence(table: pd.DataFrame) -> str:
     where = f"k = {', '.join(map(str, negative))}" if len(negative) <= 6 else f"{len(negative)} values of k"
     return (
         f"The shortfall is negative at {where}: by chance this sample's tail is the heavier. "
-        "Only the average over samples is sure not to be negative."
+        "Only the average over samples is sure not to be negative. The log axis leaves out other negative values."
     )
 
 
 def miss_sentence(table: pd.DataFrame, delta: float) -> str:
     """Own up to a limit that this sample breaks."""
-    upper = table.filter([*OURS, "theorem6_limit"]).min(axis=1)
+    upper = table.filter(list(UPPER)).min(axis=1)
     broken = (table["shortfall"] > upper) | (table["shortfall"] < table.get("lower_limit", -math.inf))
     if not broken.any():
         return ""

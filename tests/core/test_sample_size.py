@@ -60,3 +60,9 @@ def test_a_bad_argument_is_named(bad):
 def test_theorem6_needs_a_finite_radius():
     with pytest.raises(ValueError, match="finite R²"):
         least_sample_size(LinearKernel(), PAIR[1], k=1, target=0.1, quantity="theorem6")
+
+
+def test_leaving_out_the_split_bound_changes_nothing_else():
+    whole, quick = (learning_curve(*PAIR, k=3, sizes=[40], max_split_m=most) for most in (40, 39))
+    assert quick["split_bound"].isna().all()
+    assert quick.drop(columns="split_bound").equals(whole.drop(columns="split_bound"))

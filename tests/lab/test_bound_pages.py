@@ -48,7 +48,7 @@ def test_the_shortfall_is_told_with_its_sign_and_its_limits():
         held_out_limit=[0.1, 0.2],
     )
     text = shortfall.headline(table, Premises(False, True, False), 0.05)
-    assert re.search(r"at most 0.010\*\*, at k = 2.*0.95.*of 0.80.*split bound allows 0.0050", text)
+    assert re.search(r"at k = 2, by 0.010.*95%.*0.80 .Theorem 6., 0.0050 .our split", text)
     assert "negative at k = 1:" in shortfall.sign_sentence(table)
     assert "fails here, at k = 2" in shortfall.miss_sentence(table, 0.05)
     assert shortfall.miss_sentence(table[:1], 0.05) == ""
@@ -60,14 +60,20 @@ def test_the_capture_sentences_own_up():
     chain = by_k(train_captured=[0.6], process_captured=[0.55], expected_captured=[0.5], theorem7=[-0.2])
     assert re.search("0.6 of the sample, and 0.5 of new.*tells nothing", capture.chain_sentence(chain, 1))
     norm = by_k(norm=[1.001, np.nan])["norm"]
-    assert re.search("Rounding spoils.*k = 1, .*at most 0?.*1", capture.norm_sentence(norm, 2, 9))
+    assert re.search(
+        "Rounding spoils.*k = 1, .*at most (0.0010|1.0.×.10⁻³)", capture.norm_sentence(norm, 2, 9)
+    )
     assert "spans only 1 axis" in capture.norm_sentence(norm, 2, 1)
 
 
 @pytest.mark.parametrize(
     ("real", "bound", "words"),
     [
-        (SampleSize("reached", 10), SampleSize("reached", 5000), r"m = 10\*.*m = 5,000\*\*, 500 times"),
+        (
+            SampleSize("reached", 10, exact=True),
+            SampleSize("reached", 5000),
+            r"m = 10\*.*m ≈ 5,000\*\*, 500 times",
+        ),
         (SampleSize("never"), SampleSize("never"), "No amount of data.*leave 0.02,"),
         (
             SampleSize("past_limit", missed_at=1000),
