@@ -15,8 +15,8 @@ def chain_sentence(chain: pd.DataFrame, k: int) -> str:
     if math.isnan(train + best + expected):
         return f"**The captured norms cannot be resolved at k = {k}.**"
     opening = (
-        f"**At k = {k} the subspace captures {train:.4g} of the sample, and {expected:.4g} of new data**; "
-        f"the best possible axes capture {best:.4g} of new data."
+        f"**At k = {k} the captured norm is {train:.4g} on the sample, and {expected:.4g} on new data**; "
+        f"the best possible axes reach {best:.4g} on new data."
     )
     if "theorem7" not in chain:
         return f"{opening} R² is infinite for this kernel and density, so Theorem 7 does not apply."

@@ -20,7 +20,7 @@ def headline(table: pd.DataFrame, premises: Premises, delta: float) -> str:
     shortfall = table["shortfall"].dropna()
     if not shortfall.any():
         return "**No shortfall can be told from zero** at these k. " + _missing(premises)
-    k = int(shortfall.index[shortfall.argmax() if shortfall.max() > 0 else shortfall.argmin()])
+    k = int(shortfall.index.to_numpy()[shortfall.argmax() if shortfall.max() > 0 else shortfall.argmin()])
     row = table.loc[[k]].iloc[0]
     if shortfall[k] > 0:
         opening = f"**This sample's tail falls short most at k = {k}, by {number(shortfall[k])}.**"
@@ -50,7 +50,7 @@ def sign_sentence(table: pd.DataFrame) -> str:
     where = f"k = {', '.join(map(str, negative))}" if len(negative) <= 6 else f"{len(negative)} values of k"
     return (
         f"The shortfall is negative at {where}: by chance this sample's tail is the heavier. "
-        "Only the average over samples is sure not to be negative. The log axis leaves out other negative values."
+        "Only the average over samples is sure not to be negative. Other negative values are not drawn."
     )
 
 
