@@ -54,7 +54,7 @@ def sample_size_figure(curve: pd.DataFrame, target: float, found: Mapping[str, S
         yaxis=parts.log_axis("Residual (mean squared distance)", [target, *values[values >= floor]]),
         shapes=[parts.level(target, "")],
         annotations=[*labels, _target_label(target)],
-        legend={"x": 1.06, "y": 1, "yanchor": "top"},
+        legend={"x": 1.06, "y": 0.85, "yanchor": "top"},  # Clear of the buttons.
         margin={"l": 60, "r": 30, "t": 12, "b": 48},
     )
 

@@ -12,11 +12,13 @@ from kpca_lab.findings import number
 def verdict(found: Mapping[str, SampleSize], k: int, target: float, tail: float, *, centered: bool) -> str:
     """The m that really reaches the target, beside the m at which Theorem 6 says so."""
     real, goal = found["expected_residual"], f"{target:g}"
+    reason = "is not stated for centred features" if centered else "does not apply, as R² is infinite"
+    absent = "" if "theorem6" in found else f" Theorem 6 {reason}."
     if real.outcome == "never":
         least = "more" if math.isnan(tail) else f"{tail:.4g}"
         return (
             f"**No amount of data reaches {goal} with k = {k}**: even the best axes leave {least}, "
-            "the process tail. Keep more components, or raise the target."
+            f"the process tail. Keep more components, or raise the target.{absent}"
         )
     if real.outcome == "reached":
         opening = f"**The expected residual first reaches {goal} at {_size(real)}**"
@@ -27,8 +29,7 @@ def verdict(found: Mapping[str, SampleSize], k: int, target: float, tail: float,
     else:
         opening = f"**Numerical error hides whether the expected residual reaches {goal}**"
     if "theorem6" not in found:
-        reason = "is not stated for centred features" if centered else "does not apply, as R² is infinite"
-        return f"{opening}. Theorem 6 {reason}."
+        return f"{opening}.{absent}"
     return f"{opening}. {_theorem6(found['theorem6'], real)}"
 
 
