@@ -1,15 +1,21 @@
-"""What k components leave out, against the bound of Theorem 6."""
+"""What k components leave out, against Theorem 6 and our sharper bounds."""
 
+import pandas as pd
 import streamlit as st
 
 from kpca_lab import findings
 from kpca_lab.controls import DEEP, LINEAR, SIMULATION
+from kpca_lab.experiment import PAPER_ONLY, bounded_components
 from kpca_lab.figures.residuals import RESIDUALS, excess_figure, first_view, residuals_figure, terms_figure
+from kpca_lab.sentences import residuals as sentences
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.cache import cached_study, cached_terms
+from kpca_lab.widgets.cache import RESULTS, cached_study, cached_terms
 from kpca_lab.widgets.inputs import switch
+from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import use_controls
+
+SLOW_M = 50_000  # Past this, our bounds take long enough that Theorem 6 is drawn first.
 
 METHOD = r"""
 A point's **residual** is its squared distance, in feature space, from the sample's first $k$ axes.
@@ -31,22 +37,35 @@ _{\text{complexity } C_\ell} \Bigg]
 + \underbrace{R^2 \sqrt{\frac{18}{m} \ln \frac{2m}{\delta}}}_{\text{confidence}},
 $$
 
-where $R^2 = \sup \kappa(x, x)$, which is 1 for the Gaussian kernel.
+where $R^2 = \sup \kappa(x, x)$, which is 1 for the Gaussian kernel. It must be finite.
 The bars show the terms at the best $\ell$.
 The bound levels off once another component adds more complexity than it removes residual.
 
+**Our bounds** are not in the paper, and are not peer reviewed. Each holds with probability $1 - \delta$ for
+every $k \le K$ at once. `docs/guarantees.md` has the proofs.
+
+| Bound | What it is |
+|---|---|
+| Refined | $\min_{\ell \le k} [\sum_{i>\ell} \mu_i + R^2 \sqrt{\ell/m}] + R^2 \sqrt{\ln(K/\delta)/(2m)}$ |
+| Split | Half the sample designs a test, and the other half takes it. It bounds the whole sample's axes. |
+| Held-out | A confidence bound, by betting, on the mean of the held-out points' residuals. |
+| Tail's lower bound | Chernoff's bound under the process tail: no $k$ axes can leave less. |
+
 **Centred**, the axes pass through the sample's mean in feature space, and new points are measured from that
 same mean. The theorem does not cover this, so the second plot compares the residuals with the process tail.
+Of our bounds, only the held-out one carries over.
 
 The held-out residual has no error band. Deep in the tail, a set that misses the rare far-out points
 understates their spread as well as their mean, so the usual band would claim a precision that it lacks.
 """
 
 st.title("How much of new data do k components miss?", anchor=False)
-use_controls(*SIMULATION, DEEP, LINEAR)
+use_controls(*SIMULATION, DEEP, LINEAR, PAPER_ONLY)
 settings = simulation_sidebar()
-with st.container(horizontal=True, gap="medium"):
+switches = st.container(horizontal=True, gap="medium")
+with switches:
     deep, linear = switch(DEEP), switch(LINEAR)
+    paper_only = switch(PAPER_ONLY)
     study = cached_study(settings)
 
 table = study.table
@@ -54,8 +73,6 @@ last_k = len(table) if deep else first_view(table)
 numbers = table[[column for column in (*RESIDUALS, "theorem7") if column in table]]
 
 left, right = st.columns([3, 2])
-with left:
-    outputs.plot(residuals_figure(table, last_k, log=not linear), "residuals", "The residuals against k")
 with right:
     if study.premises.theorems_apply:
         terms = cached_terms(settings, study)
@@ -64,13 +81,38 @@ with right:
         figure = terms_figure(terms, last_k, study.radius_squared)
         outputs.plot(figure, "terms", "The three terms of Theorem 6 against k")
     else:
-        verdict = findings.centred_sentence(table)
+        verdict = f"{sentences.no_theorem_sentence(study.premises)} {sentences.excess_sentence(table)}"
         outputs.plot(excess_figure(table, last_k), "excess", "The residuals over the process tail against k")
+
+slot = left.empty() if settings.m > SLOW_M else left
+
+
+def draw(name: str, guarantees: pd.DataFrame | None) -> None:
+    with slot:
+        figure = residuals_figure(table, last_k, log=not linear, guarantees=guarantees)
+        outputs.plot(figure, name, "The residuals against k")
+
+
+def our_bounds() -> pd.DataFrame:
+    if settings.m > SLOW_M:
+        draw("theorem6", None)
+    with switches, page_progress() as progress:
+        return study.guarantees(bounded_components(settings), progress=progress)
+
+
+ours = None
+if study.premises.bounded and not paper_only:
+    ours = RESULTS.get(("residual bounds", settings), our_bounds)
+draw("residuals", ours)
+if ours is not None:
+    numbers = numbers.join(ours)
+    verdict += "\n\n" + sentences.ours_sentence(table, ours)
 st.markdown(verdict + "\n\n" + findings.held_out_sentence(table, settings.held_out, last_k))
 outputs.notes(
     [
         findings.solver_sentence(study.solver),
         findings.view_sentence(last_k, len(table)),
+        "" if ours is None else sentences.reach_sentence(ours, last_k),
         "" if linear else findings.zeros_sentence(table, "train_residual", "training residual"),
         *study.notes,
     ]

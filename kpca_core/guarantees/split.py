@@ -12,7 +12,7 @@ from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import Spectrum, gram_spectrum
 from kpca_core.solvers.expansion import ExpansionAxes
 
-_SHUFFLE_STREAM = 7  # keeps the shuffle apart from every other use of the seed
+_SHUFFLE_STREAM = 0x5B117B0D  # keeps the shuffle apart from every other use of the seed
 _PILOT_RANK = 500  # a rougher pilot can loosen the bound, but never break it
 
 
@@ -29,7 +29,8 @@ def split_bound(
     """Upper bound on the expected residual of the spectrum's own axes, fitted uncentred on all of `sample`.
 
     A pilot fit on half the rows gives an operator Mₗ for each ℓ ≤ K. The other half bounds E⟨ψ, Mₗψ⟩ by Uₗ,
-    and every residual at k is at most aₗₖ⟨ψ, Mₗψ⟩. The bound is the least aₗₖUₗ. `seed` picks the halves.
+    and every residual at k is at most aₗₖ⟨ψ, Mₗψ⟩. The bound is the least aₗₖUₗ, or R² if that is less.
+    `seed` picks the halves.
     """
     if spectrum.centered:
         raise ValueError("spectrum must be uncentred: the split bound is not stated for centered=True")
@@ -65,7 +66,7 @@ def split_bound(
         bets.add(z / scale)
 
     overlap = _overlap(pilot, first, spectrum, progress)[:kept, :count]
-    bound = np.full(count, np.inf)
+    bound = np.ones(count)
     for row, upper in zip(weights, bets.upper(log_odds), strict=True):
         bound = np.minimum(bound, upper * _stretch(row, overlap, rounding / values))
     return scale * np.minimum.accumulate(bound)
@@ -91,7 +92,7 @@ def _overlap(pilot: Spectrum, points: Matrix, whole: Spectrum, progress: Progres
     """The inner products ⟨qᵢ, uⱼ⟩, from writing each pilot axis qᵢ as a combination of points."""
     axes = pilot.axes
     if isinstance(axes, ExpansionAxes):  # exact even where the axes are only nearly eigenvectors
-        points, coefficients = axes.anchors, axes.coefficients
+        points, coefficients = axes.anchors + axes.offset, axes.coefficients
     else:
         scores = np.concatenate([block[:, : axes.count] for _, block, _ in pilot.project(points)])
         coefficients = scores / (len(points) * pilot.eigenvalues[: axes.count])
@@ -114,4 +115,5 @@ def _stretch(weights: Vector, overlap: Matrix, row_error: Vector) -> Vector:
         matrices = left - np.cumsum(scaled[block, :, None] * scaled[block, None, :], axis=0)
         largest[block], left = np.linalg.eigvalsh(matrices)[:, -1], matrices[-1]
     margin = 2 * math.sqrt(weights.max() * float(weights @ np.square(row_error[used])))
-    return 1 + np.maximum(largest, 0) + margin
+    stretch: Vector = 1 + np.maximum(largest, 0) + margin
+    return stretch

@@ -1,4 +1,4 @@
-"""The residuals under Theorem 6, and the bound's three terms."""
+"""The residuals under Theorem 6 and our bounds, and the theorem's three terms."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from kpca_lab.figures import parts
 from kpca_lab.figures.style import STYLES
 
 RESIDUALS = ["theorem6", "held_out_residual", "expected_residual", "train_residual", "process_tail"]
+OURS = ["refined_bound", "split_bound", "held_out_bound", "process_tail_lower"]
 TERMS = ["confidence_term", "complexity_term", "train_term"]
 
 
@@ -16,20 +17,30 @@ def first_view(table: pd.DataFrame) -> int:
     return parts.round_end(int((table["process_tail"] > 1e-6).sum()), len(table))
 
 
-def residuals_figure(table: pd.DataFrame, last_k: int, *, log: bool = True) -> go.Figure:
-    """Theorem 6, unclipped, if the table has it, and the four residuals up to `last_k`."""
-    columns = [column for column in RESIDUALS if column in table]
-    shown = np.concatenate([table[column].to_numpy()[:last_k] for column in columns])
+def residuals_figure(
+    table: pd.DataFrame, last_k: int, *, log: bool = True, guarantees: pd.DataFrame | None = None
+) -> go.Figure:
+    """Theorem 6, unclipped, if the table has it, the four residuals, and any `guarantees`, up to `last_k`."""
+    curves = {column: table[column] for column in RESIDUALS if column in table}
+    if guarantees is not None:
+        curves |= {column: guarantees[column] for column in OURS if column in guarantees}
+    # The tail's lower bound plunges once the sample can no longer tell the tail from zero. Let it leave.
+    shown = np.concatenate(
+        [values.to_numpy()[:last_k] for column, values in curves.items() if column != "process_tail_lower"]
+    )
     title = "Residual (mean squared distance)"
-    return parts.figure(
+    figure = parts.figure(
         [
-            parts.curve(column, table.index, parts.positive(table[column]) if log else table[column])
-            for column in columns
+            parts.curve(column, values.index, parts.positive(values) if log else values)
+            for column, values in curves.items()
         ],
         xaxis=parts.k_axis(last_k, "Components kept, k"),
-        yaxis=parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown))),
+        yaxis=parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)) or 1),
         shapes=parts.unknown_shade(table["held_out_residual"], last_k, "held-out too small to resolve"),
     )
+    if len(curves) > 6:  # Three to a row, or the legend would take a third of the plot's height.
+        figure.update_layout(legend={"entrywidth": 0.33, "entrywidthmode": "fraction", "font": {"size": 11}})
+    return figure
 
 
 def excess_figure(table: pd.DataFrame, last_k: int) -> go.Figure:

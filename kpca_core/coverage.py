@@ -1,0 +1,94 @@
+"""How often each bound misses the truth, over independent samples from a known density."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc, betaincinv
+
+from kpca_core.arrays import Vector
+from kpca_core.densities import Density
+from kpca_core.estimate import ROUNDING_MARGIN
+from kpca_core.kernels import Kernel
+from kpca_core.replicates import Replicates, replicate
+from kpca_core.study import Study
+
+# Each claim: the quantity it is about, and the columns that hold its lower and upper ends.
+CLAIMS: dict[str, tuple[str, str | None, str | None]] = {
+    "theorem6": ("expected_residual", None, "theorem6"),
+    "refined_bound": ("expected_residual", None, "refined_bound"),
+    "split_bound": ("expected_residual", None, "split_bound"),
+    "held_out_bound": ("expected_residual", None, "held_out_bound"),
+    "process_tail_lower": ("process_tail", "process_tail_lower", None),
+    "eigenvalue_interval": ("process_eigenvalue", "eigenvalue_lower", "eigenvalue_upper"),
+    "train_residual": ("expected_residual", None, "train_residual"),
+}
+IMPOSTOR = "train_residual"  # no bound at all: it shows that the experiment can reject one
+SIGNIFICANCE = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """`table` has a row for each claim. A replicate misses if the claim fails at any k ≤ K.
+
+    Its columns: `missed` and `undecided` count replicates, the latter where numerical error leaves the truth
+    on both sides of the bound. `miss_rate` lies in `rate_lower` … `rate_upper` with 95% confidence, the upper
+    end counting the undecided as misses. `rejected` says that a rate of δ would give so many misses less than
+    once in a thousand experiments.
+    """
+
+    table: pd.DataFrame
+    replicates: Replicates
+
+
+def coverage(
+    kernel: Kernel,
+    density: Density,
+    *,
+    n_replicates: int = 100,
+    n_components: int = 10,
+    delta: float = 0.05,
+    **settings: Any,
+) -> Coverage:
+    """Check every bound against the truth. The other keywords are those of `replicate`."""
+    replicates = replicate(
+        kernel,
+        density,
+        n_replicates=n_replicates,
+        measure=partial(_judged, n_components),
+        n_components=n_components,
+        delta=delta,
+        **settings,
+    )
+    worst = replicates.table.filter(like="_verdict").groupby("replicate").max()
+    worst = worst.rename(columns=lambda name: name.removesuffix("_verdict")).rename_axis(columns="bound")
+    n, missed, undecided = len(worst), (worst == 1).sum(), (worst == 0).sum()
+    suspect = missed + undecided
+    table = pd.DataFrame({"replicates": n, "missed": missed, "undecided": undecided, "miss_rate": missed / n})
+    table["rate_lower"] = np.where(
+        missed > 0, betaincinv(missed, n - missed + 1, 0.025), 0
+    )  # Clopper–Pearson
+    table["rate_upper"] = np.where(suspect < n, betaincinv(suspect + 1, n - suspect, 0.975), 1)
+    table["rejected"] = bdtrc(missed - 1, n, delta) < SIGNIFICANCE
+    return Coverage(table, replicates)
+
+
+def _judged(n_components: int, study: Study) -> pd.DataFrame:
+    """The table and the guarantees, with a verdict on each claim: 1 missed, 0 undecided, −1 held."""
+    tables = (study.table, study.guarantees(n_components))
+    columns = {str(name): values.to_numpy() for table in tables for name, values in table.items()}
+    for claim, (quantity, lower, upper) in CLAIMS.items():
+        if all(end is None or end in columns for end in (lower, upper)):
+            low, high = _enclosure(study, quantity)
+            least, most = columns[lower] if lower else 0.0, columns[upper] if upper else np.inf
+            missed, held = (high < least) | (low > most), (least <= low) & (high <= most)
+            columns[f"{claim}_verdict"] = missed.astype(np.int8) - held
+    return pd.DataFrame(columns, index=study.table.index)
+
+
+def _enclosure(study: Study, column: str) -> tuple[Vector, Vector]:
+    """Where the truth lies. An entry that its error has swallowed is at most a known multiple of that."""
+    value, error = study.table[column].to_numpy(), study.errors[column].to_numpy()
+    return np.fmax(value - error, 0), np.where(np.isnan(value), (ROUNDING_MARGIN + 1) * error, value + error)
