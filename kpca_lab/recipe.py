@@ -3,7 +3,7 @@
 import math
 from argparse import Namespace
 from dataclasses import asdict, dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 from pandas import DataFrame
 
@@ -41,7 +41,7 @@ class Recipe:
     @classmethod
     def from_options(cls, options: Namespace, **chosen: object) -> Self:
         """The recipe in parsed flags, with `chosen` in place of some."""
-        values = vars(options) | chosen
+        values: dict[str, Any] = vars(options) | chosen
         return cls(**{field.name: values[field.name] for field in fields(cls)})
 
     def __post_init__(self) -> None:
