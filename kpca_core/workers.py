@@ -1,14 +1,10 @@
 """Jobs through joblib, with results that do not depend on where they ran."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from kpca_core import checks
+from kpca_core.threads import one_thread
 
 T = TypeVar("T")
 
@@ -30,35 +26,5 @@ def checked_jobs(n_jobs: int | None) -> int | None:
 
 
 def _on_one_thread(function: Callable[..., T], *arguments: Any) -> T:
-    with _BLAS.one_thread():
+    with one_thread():  # BLAS rounds differently on more
         return function(*arguments)
-
-
-class _Blas:
-    """BLAS rounds differently on more threads. Its limit is the whole process's, so jobs share one."""
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-        self._limit: Any = None
-
-    @contextmanager
-    def one_thread(self) -> Iterator[None]:
-        with self._lock:
-            if not self._users:
-                self._limit = _controller().limit(limits=1, user_api="blas")
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.restore_original_limits()
-
-
-@cache
-def _controller() -> Any:
-    return ThreadpoolController()
-
-
-_BLAS = _Blas()

@@ -12,6 +12,7 @@ from kpca_core.solvers.choice import SOLVERS
 from kpca_core.solvers.plain import plain_eigenvalues
 from kpca_core.solvers.problem import MEMORY, Problem, sample_problem
 from kpca_core.solvers.spectrum import Spectrum
+from kpca_core.threads import SMALL, one_thread
 
 __all__ = ["MEMORY", "SOLVERS", "Spectrum", "gram_spectrum", "plain_eigenvalues", "require_solver", "solve"]
 
@@ -62,6 +63,7 @@ def solve(problem: Problem, solver: str = "auto") -> Spectrum:
     needs_gaussian = solver == "banded" or (deep.applies(problem) and solver in ("auto", "deep"))
     if problem.centered and not needs_gaussian:
         problem = replace(problem, kernel=problem.kernel.for_centring(problem.points))
-    spectrum = replace(SOLVERS[solver](problem), kernel=kernel)
+    with one_thread(numpy_only=len(problem.points) > SMALL and not needs_gaussian):
+        spectrum = replace(SOLVERS[solver](problem), kernel=kernel)
     problem.progress("Finding the eigenvalues", 1.0)
     return spectrum

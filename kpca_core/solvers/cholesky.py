@@ -12,6 +12,7 @@ from kpca_core.arrays import EPS, Matrix, Vector, blocks
 from kpca_core.definiteness import TOLERANCE, require_definite, require_finite
 from kpca_core.kernels import Kernel
 from kpca_core.solvers.problem import Problem, UnsuitableError
+from kpca_core.threads import one_thread
 
 MAX_RANK = 4000
 
@@ -159,6 +160,7 @@ class PivotedCholesky:
         return self.factor @ self.roots
 
 
+@one_thread(numpy_only=True)
 def factorise(problem: Problem, tolerance: float, most: int = MAX_RANK) -> PivotedCholesky:
     """A factor that leaves at most `tolerance` of the trace, if the rank `most` and the memory allow."""
     cholesky = PivotedCholesky(problem, most)

@@ -7,6 +7,7 @@ and that plus ‖K − FF′‖/m.
 import math
 
 import numpy as np
+from scipy.linalg.blas import dgemm, dsyrk
 
 from kpca_core.arrays import EPS, TINY, Matrix
 from kpca_core.estimate import Estimate
@@ -77,8 +78,11 @@ def _is_hopeless(history: list[tuple[int, float]], goal: float, limit: int) -> b
 def _second_moments(cholesky: PivotedCholesky, known: Matrix) -> Matrix:
     """factor·factor′, given its leading block."""
     old, new = np.split(cholesky.factor, [len(known)])
-    across = new @ old.T
-    return np.block([[known, across.T], [across, new @ new.T]])
+    if not len(new):
+        return known
+    across = dgemm(1.0, new.T, old.T, trans_a=1) if len(old) else np.empty((len(new), 0))
+    among = np.triu(dsyrk(1.0, new.T, trans=1))
+    return np.block([[known, across.T], [across, among + np.triu(among, 1).T]])
 
 
 def _about_centre(cholesky: PivotedCholesky, moments: Matrix) -> Matrix:

@@ -15,6 +15,7 @@ from kpca_core.progress import Progress, silent
 from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.mercer_axes import MercerAxes
 from kpca_core.solvers.problem import Problem
+from kpca_core.threads import one_thread
 
 TIE = 1e-6  # eigenvalues this close, relatively, count as equal
 
@@ -85,6 +86,7 @@ class Spectrum:
                 np.maximum(remainder, 0),
             )
 
+    @one_thread()
     def mean_residual(
         self,
         points: ArrayLike,
@@ -164,7 +166,9 @@ class Spectrum:
 
 def _projections(axes: Axes, points: Matrix, progress: Progress) -> Iterator[tuple[slice, Matrix, Vector]]:
     for block in blocks(len(points), axes.width):
-        yield block, *axes.project(points[block])
+        with one_thread():  # most of the time goes on the kernel's values, which BLAS does not compute
+            scores, remainder = axes.project(points[block])
+        yield block, scores, remainder
         progress("Projecting points", block.stop / len(points))
 
 
