@@ -5,12 +5,13 @@ the two, or that is small, runs several times faster with those threads held bac
 digits are also the same in a notebook, on the command line and in the server.
 """
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import scipy.linalg  # noqa: F401  (loads its BLAS, so that it is found)
 from threadpoolctl import ThreadpoolController
@@ -29,11 +30,12 @@ def _libraries() -> list[Any]:
 
 
 @contextmanager
-def one_thread(*, numpy_only: bool = False) -> Iterator[None]:
-    """Hold BLAS to one thread; or only NumPy's own copy, if it has one, leaving SciPy's for heavy work."""
+def one_thread(*, spare: Literal["numpy", "scipy"] | None = None) -> Iterator[None]:
+    """Hold BLAS to one thread, but `spare` the copy that is to do the heavy work."""
     libraries = _libraries()
-    if numpy_only:
-        libraries = [one for one in libraries if len(libraries) > 1 and "numpy" in one.filepath]
+    if spare is not None:  # a wheel keeps its copy in a folder such as numpy.libs or numpy/.dylibs
+        other = "scipy" if spare == "numpy" else "numpy"
+        libraries = [one for one in libraries if re.search(rf"{other}(\.libs|/\.dylibs)", one.filepath)]
     with _lock:
         for library in libraries:
             if not _holders[library.filepath]:

@@ -1,5 +1,6 @@
 """The spectrum of a Gram matrix, by whichever solver suits it."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 from numpy.typing import ArrayLike
@@ -63,7 +64,7 @@ def solve(problem: Problem, solver: str = "auto") -> Spectrum:
     needs_gaussian = solver == "banded" or (deep.applies(problem) and solver in ("auto", "deep"))
     if problem.centered and not needs_gaussian:
         problem = replace(problem, kernel=problem.kernel.for_centring(problem.points))
-    with one_thread(numpy_only=len(problem.points) > SMALL and not needs_gaussian):
+    with one_thread() if len(problem.points) <= SMALL or needs_gaussian else nullcontext():
         spectrum = replace(SOLVERS[solver](problem), kernel=kernel)
     problem.progress("Finding the eigenvalues", 1.0)
     return spectrum

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.linalg.blas import dgemm, dtrmm
 from scipy.linalg.lapack import dpstrf, dtrtri
 
 from kpca_core.arrays import EPS, Matrix, Vector, blocks
@@ -28,7 +27,7 @@ class FeatureMap:
     def __call__(self, points: Matrix) -> Matrix:
         """One row of features for each point."""
         features = np.empty((len(points), len(self.anchors)))
-        for block in blocks(len(points), len(self.anchors)):
+        for block in blocks(len(points), len(self.anchors), 2**18):
             similarity = self.kernel.matrix(points[block], self.anchors)
             features[block] = solve_triangular(
                 self.lower, similarity.T, lower=True, overwrite_b=True, check_finite=False
@@ -107,15 +106,17 @@ class PivotedCholesky:
         kept = order[:count] - 1
         chosen, lower = chosen[kept], np.tril(lower[:count, :count]) * sizes[kept, None]
 
-        rows = self._rows[rank : rank + count]
+        # NumPy's products, unlike SciPy's, let other threads run: a server stays responsive meanwhile.
+        rows, inverse = self._rows[rank : rank + count], dtrtri(lower, lower=1)[0]
+        earlier = np.ascontiguousarray(known[:, kept].T)
         for block in blocks(len(points), count, 2**17):
-            np.multiply(kernel.matrix(points[chosen], points[block]), self.roots[block], out=rows[:, block])
-        if not kernel.proven_definite:
-            require_finite(rows)
-        rows *= self.roots[chosen, None]
-        if rank:
-            dgemm(-1.0, self.factor.T, known[:, kept], beta=1.0, c=rows.T, overwrite_c=1)
-        dtrmm(1.0, dtrtri(lower, lower=1)[0], rows.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+            columns = kernel.matrix(points[chosen], points[block])
+            if not kernel.proven_definite:
+                require_finite(columns)
+            columns *= self.roots[block]
+            columns *= self.roots[chosen, None]
+            columns -= earlier @ self.factor[:, block]
+            np.matmul(inverse, columns, out=rows[:, block])
         self.left -= np.einsum("ij,ij->j", rows, rows)
         self.left[chosen] = 0
         self.pivots = np.append(self.pivots, chosen)
@@ -160,7 +161,7 @@ class PivotedCholesky:
         return self.factor @ self.roots
 
 
-@one_thread(numpy_only=True)
+@one_thread(spare="numpy")
 def factorise(problem: Problem, tolerance: float, most: int = MAX_RANK) -> PivotedCholesky:
     """A factor that leaves at most `tolerance` of the trace, if the rank `most` and the memory allow."""
     cholesky = PivotedCholesky(problem, most)

@@ -67,12 +67,15 @@ def from_eigenpairs(
     return assemble(solver, problem, Estimate(values, floor + 100 * EPS * np.abs(values)), tail, axes)
 
 
-def leading_eigenpairs(matrix: Matrix, count: int) -> tuple[Vector, Matrix]:
-    """The largest eigenvalues of a symmetric matrix, descending, and their eigenvectors."""
+def leading_eigenpairs(matrix: Matrix, count: int, *, politely: bool = False) -> tuple[Vector, Matrix]:
+    """The largest eigenvalues of a symmetric matrix, descending, and their eigenvectors.
+
+    SciPy's routine for a subset is quicker, but stops every other thread. `politely` does without it.
+    """
     size = len(matrix)
     values = np.empty(0)
-    if 6 * count < size:
+    if 6 * count < size and not politely:
         values, vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
     if len(values) < count:  # asked for a subset, LAPACK can come up short when eigenvalues tie
-        values, vectors = eigh(matrix, driver="evd", check_finite=False)
+        values, vectors = np.linalg.eigh(matrix)
     return values[::-1][:count], vectors[:, ::-1][:, :count]

@@ -16,6 +16,7 @@ from kpca_core.solvers.compression import compress, kernel_bins
 from kpca_core.solvers.expansion import ExpansionAxes, rounding_floor
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum
+from kpca_core.threads import one_thread
 
 Product = Callable[[Vector], Vector]
 
@@ -23,6 +24,7 @@ _CUTOFF = 6.3  # times 1/√b. Kernel values further out are under 1e-17
 _FARTHEST = 1e4  # likewise. Further from the origin, rounding a Gauss node would change the kernel by 1e-12
 
 
+@one_thread(spare="scipy")
 def solve(problem: Problem) -> Spectrum:
     """Iterate on one triangle of the Gram matrix."""
     dense.require_room(problem)

@@ -7,7 +7,6 @@ and that plus ‖K − FF′‖/m.
 import math
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dsyrk
 
 from kpca_core.arrays import EPS, TINY, Matrix
 from kpca_core.estimate import Estimate
@@ -16,11 +15,13 @@ from kpca_core.solvers.dense import leading_eigenpairs
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum, assemble
+from kpca_core.threads import one_thread
 
 DEFAULT_ACCURACY = 1e-4
 _WORST_CERTIFICATE = 0.05
 
 
+@one_thread(spare="numpy")
 def solve(problem: Problem, *, give_up_at: int | None = None) -> Spectrum:
     """Grow the factor until the wanted eigenvalues are accurate, or the memory is spent.
 
@@ -78,11 +79,8 @@ def _is_hopeless(history: list[tuple[int, float]], goal: float, limit: int) -> b
 def _second_moments(cholesky: PivotedCholesky, known: Matrix) -> Matrix:
     """factor·factor′, given its leading block."""
     old, new = np.split(cholesky.factor, [len(known)])
-    if not len(new):
-        return known
-    across = dgemm(1.0, new.T, old.T, trans_a=1) if len(old) else np.empty((len(new), 0))
-    among = np.triu(dsyrk(1.0, new.T, trans=1))
-    return np.block([[known, across.T], [across, among + np.triu(among, 1).T]])
+    across = new @ old.T
+    return np.block([[known, across.T], [across, new @ new.T]])
 
 
 def _about_centre(cholesky: PivotedCholesky, moments: Matrix) -> Matrix:
@@ -97,7 +95,7 @@ def _spectrum(problem: Problem, cholesky: PivotedCholesky, moments: Matrix) -> S
     values, vectors = np.zeros(wanted), np.zeros((rank, 0))
     if rank:
         values[: min(wanted, rank)], vectors = leading_eigenpairs(
-            _about_centre(cholesky, moments), min(wanted, rank)
+            _about_centre(cholesky, moments), min(wanted, rank), politely=rank > 800
         )
     mean = cholesky.mean()
     removed = float(mean @ mean) if problem.centered else 0.0
