@@ -32,10 +32,14 @@ class Memo:
         self._key_locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The result for `key`. Simultaneous callers compute it once; if that fails, the next one tries."""
+        """The result for `key`. Simultaneous callers compute it once; if that fails, the next one tries.
+
+        Nobody waits long for another, who may be waiting in turn: past a second, each computes for itself.
+        """
         with self._lock:
             key_lock = self._key_locks.setdefault(key, threading.RLock())
-        with key_lock:
+        locked = key_lock.acquire(timeout=1)
+        try:
             with self._lock:
                 if key in self._entries:
                     self._entries.move_to_end(key)
@@ -43,13 +47,16 @@ class Memo:
             value = compute()
             self._keep(key, value, size_in_bytes(value))
             return value
+        finally:
+            if locked:
+                key_lock.release()
 
     def _keep(self, key: Hashable, value: object, size: int) -> None:
         if size > self._max_bytes:
             return
         with self._lock:
+            self._bytes += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = value, size
-            self._bytes += size
             while self._bytes > self._max_bytes:
                 _, (_, freed) = self._entries.popitem(last=False)
                 self._bytes -= freed

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from kpca_lab.widgets.turns import quick_turn
+
 # By section of the menu: the file in pages/, the name in the menu, the URL path. The first is the home page.
 PAGES = {
     "": (
@@ -47,7 +49,8 @@ def run_current_page(folder: Path) -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
     st.html(_STYLE)
-    page.run()
+    with quick_turn():
+        page.run()
 
 
 def report_error(error: Exception) -> bool:

@@ -11,17 +11,21 @@ from kpca_lab.controls import Simulation
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.state import control_state
+from kpca_lab.widgets.turns import is_crowded
 
 _REST = 1.0  # Seconds without a move before the work starts.
 _UNASKED = threading.Lock()  # Work that nobody asked for takes one thread, however many visitors there are.
 
 
 def deferred_band(settings: Simulation) -> pd.DataFrame | None:
-    """The band, if it is ready. If not, the page runs again once it is; a costly one waits for a button."""
+    """The band, if it is ready. If not, the page runs again once it is; a costly one waits for a button.
+
+    So does any, on a crowded server.
+    """
     settings = replace(settings, seed=0, delta=0, held_out=0)  # None of these changes it.
     if st.session_state.get("band_ready", (None,))[0] != settings:
         slot = st.empty()
-        if is_quick(settings):
+        if is_quick(settings) and not is_crowded():
             st.session_state["band_due"] = False
             with slot.container(width="content"):
                 _when_at_rest(settings)
@@ -49,11 +53,6 @@ def _when_at_rest(settings: Simulation) -> None:
 
 
 def _compute(settings: Simulation) -> None:
-    with page_progress() as draw:
-
-        def progress(stage: str, share: float) -> None:
-            control_state()  # Streamlit stops an outdated run when it reads the session.
-            draw(stage, share)
-
+    with page_progress() as progress:
         band = RESULTS.get(("band", settings), lambda: gram_band(settings, progress))
     st.session_state["band_ready"] = settings, band

@@ -1,0 +1,77 @@
+"""A line in which threads wait their turn, first come, first served."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from time import monotonic
+
+_LOOK_UP = 0.25  # Seconds between a waiting thread's reports of its place.
+
+
+@dataclass(eq=False)
+class _Ticket:
+    thread: int = field(default_factory=threading.get_ident)
+    called: threading.Event = field(default_factory=threading.Event)
+    expires: float = math.inf
+
+
+class Line:
+    """At most `places` turns at once. A turn that outlasts its `lease` goes on, but gives up its place."""
+
+    def __init__(self, places: int, lease: float = math.inf) -> None:
+        self._places, self._lease = places, lease
+        self._lock = threading.Lock()
+        self._waiting: deque[_Ticket] = deque()
+        self._served: list[_Ticket] = []
+        self._empty = threading.Event()
+        self._empty.set()
+
+    @contextmanager
+    def turn(self, waiting: Callable[[int], object]) -> Iterator[None]:
+        """Wait for a turn. Meanwhile `waiting` hears the place, 1 for next, and may raise to leave
+        the line.
+        """
+        ticket = _Ticket()
+        try:
+            with self._lock:
+                self._waiting.append(ticket)
+            while place := self._place(ticket):
+                waiting(place)
+                ticket.called.wait(min(self._lease, _LOOK_UP) if place == 1 else _LOOK_UP)
+            yield
+        finally:
+            self._remove(lambda other: other is ticket)
+
+    def has_turn(self) -> bool:
+        """Whether this thread holds a place."""
+        with self._lock:
+            return any(ticket.thread == threading.get_ident() for ticket in self._served)
+
+    def give_way(self, longest: float) -> None:
+        """Give up this thread's place, if it has one, and pause until the line is empty."""
+        self._remove(lambda ticket: ticket.thread == threading.get_ident())
+        self._empty.wait(longest)
+
+    def _place(self, ticket: _Ticket) -> int:
+        with self._lock:
+            self._call_next()
+            return 0 if ticket.called.is_set() else self._waiting.index(ticket) + 1
+
+    def _remove(self, leaves: Callable[[_Ticket], bool]) -> None:
+        with self._lock:
+            self._waiting = deque(ticket for ticket in self._waiting if not leaves(ticket))
+            self._served = [ticket for ticket in self._served if not leaves(ticket)]
+            self._call_next()
+
+    def _call_next(self) -> None:
+        now = monotonic()
+        self._served = [ticket for ticket in self._served if ticket.expires > now]
+        while self._waiting and len(self._served) < self._places:
+            ticket = self._waiting.popleft()
+            ticket.expires = now + self._lease
+            self._served.append(ticket)
+            ticket.called.set()
+        (self._empty.clear if self._served else self._empty.set)()

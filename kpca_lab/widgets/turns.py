@@ -1,0 +1,39 @@
+"""How the visitors of one server share it.
+
+Ordinary runs of a page go one at a time: as threads they would only fight over the interpreter, and all
+finish late. Heavy work waits in a line of its own, and pauses whenever an ordinary run is under way.
+"""
+
+from collections import deque
+from contextlib import AbstractContextManager
+from time import monotonic
+
+import streamlit as st
+
+from kpca_lab.turns import Line
+
+QUICK = Line(places=1, lease=0.2)
+HEAVY = Line(places=1)
+
+_CROWD = 4  # Visitors who have run a page in the last
+_RECENTLY = 5.0  # seconds.
+_recent: deque[tuple[float, object]] = deque(maxlen=100)
+
+
+def stop_if_outdated() -> None:
+    """Raise if this run's visitor has moved on or left. Streamlit checks that whenever the session
+    is read.
+    """
+    st.session_state.get("control_state")
+
+
+def quick_turn() -> AbstractContextManager[None]:
+    """The turn in which a page runs."""
+    _recent.append((monotonic(), st.session_state.setdefault("visitor", object())))
+    return QUICK.turn(lambda place: stop_if_outdated())
+
+
+def is_crowded() -> bool:
+    """Whether so many visitors are active that work which nobody asked for should not start."""
+    since = monotonic() - _RECENTLY
+    return len({visitor for time, visitor in _recent.copy() if time > since}) >= _CROWD
