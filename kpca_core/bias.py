@@ -12,6 +12,7 @@ from kpca_core import bounds, checks
 from kpca_core.alignment import uncaptured
 from kpca_core.arrays import EPS, Matrix, Vector, blocks
 from kpca_core.densities import Density
+from kpca_core.draws import draw_sample
 from kpca_core.kernels import Kernel
 from kpca_core.process import ProcessSpectrum, process_scores, process_spectrum, require_pair
 from kpca_core.progress import Progress, checked_progress
@@ -145,7 +146,7 @@ def measure_bias(
 
 
 def _measure(kernel: Kernel, density: Density, m: int, count: int, seed: int) -> Matrix:
-    sample = density.draw(m, np.random.default_rng(seed).spawn(2)[0])
+    sample = draw_sample(density, m, seed)
     spectrum = gram_spectrum(kernel, sample, n_components=count, seed=seed)
     power = np.zeros(count)
     for block in blocks(m, count):

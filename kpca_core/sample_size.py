@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from kpca_core import bounds, checks, guarantees
-from kpca_core.arrays import Matrix, Vector
+from kpca_core.arrays import Vector
 from kpca_core.densities import Density
+from kpca_core.draws import draw_sample
 from kpca_core.expected import expected_residual
 from kpca_core.kernels import Kernel
 from kpca_core.process import process_spectrum
@@ -143,12 +144,9 @@ def least_sample_size(
     if target < tail.value[-1] - tail.error[-1]:
         return SampleSize("never")
 
-    def draw(m: int) -> Matrix:
-        return density.draw(m, np.random.default_rng(seed).spawn(2)[0])  # the sample that `simulate` draws
-
     def measure(m: int) -> float:
         within = _during(report, f"Trying m = {m:,}", math.log(m) / math.log(max_m + 1))
-        sample = draw(m)
+        sample = draw_sample(density, m, seed)
         spectrum = gram_spectrum(
             kernel, sample, n_components=k, centered=centered, seed=seed, progress=within
         )
@@ -172,7 +170,7 @@ def least_sample_size(
         return SampleSize("unresolved")
     if found.outcome == "reached":
         return found
-    mean_square = float(np.square(kernel.diagonal(draw(max_m))).mean())
+    mean_square = float(np.square(kernel.diagonal(draw_sample(density, max_m, seed))).mean())
     forecast = _size_for(target, tail.value, mean_square, radius_squared, delta)
     return SampleSize("past_limit", missed_at=max_m, forecast=forecast if max_m < forecast < 1e30 else None)
 

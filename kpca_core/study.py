@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from kpca_core import bounds, checks, guarantees
 from kpca_core.arrays import EPS, Matrix
 from kpca_core.densities import Density, checked_density
+from kpca_core.draws import draw_held_out, draw_sample
 from kpca_core.estimate import Estimate
 from kpca_core.expected import expected_residual
 from kpca_core.kernels import Kernel, checked_kernel
@@ -305,11 +306,10 @@ def simulate(
     checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
     seed = checks.whole("seed", seed, least=0)
     require_pair(kernel, density)
-    sample_stream, held_out_stream = np.random.default_rng(seed).spawn(2)
     return analyze(
         kernel,
-        density.draw(m, sample_stream),
-        density.draw(n_held_out, held_out_stream),
+        draw_sample(density, m, seed),
+        draw_held_out(density, n_held_out, seed),
         density=density,
         delta=delta,
         n_components=n_components,

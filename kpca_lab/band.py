@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_core import gram_spectrum
+from kpca_core.draws import draw_sample
 from kpca_core.progress import Progress, silent
 from kpca_core.replicates import replicate_seeds
 from kpca_lab.controls import Simulation
@@ -26,7 +27,7 @@ def gram_band(settings: Simulation, progress: Progress = silent) -> pd.DataFrame
     kernel, density, rows = settings.kernel, settings.density, []
     for done, seed in enumerate(replicate_seeds(0, REPLICATES)):
         progress("Band", done / REPLICATES)
-        sample = density.draw(settings.m, np.random.default_rng(seed).spawn(1)[0])
+        sample = draw_sample(density, settings.m, seed)
         spectrum = gram_spectrum(
             kernel, sample, n_components=settings.components, centered=settings.centered, seed=seed
         )
