@@ -1,12 +1,14 @@
 """What the sample's subspace captures: the paper's chain (10), and Proposition 5."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import checks
+from kpca_core.alignment import process_axis_error
 from kpca_core.arrays import EPS, Matrix, Vector, blocks, padded
 from kpca_core.densities import Density, NormalDensity
 from kpca_core.estimate import Estimate
@@ -34,6 +36,8 @@ def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataF
     weights = np.full(m, 1 / m)
     power = _process_power(kernel, study.density, study.sample, weights, count, checked_progress(progress))
     on_process = _running_sum(_with_error(power, kernel, study.density, process.eigenvalue))
+    turning = _turning_error(kernel, study.density, np.fmax(power, process.eigenvalue.value), m)
+    on_process = replace(on_process, truncation=on_process.truncation + turning)
     train, best = _running_sum(study.spectrum.eigenvalue), _running_sum(process.eigenvalue)
 
     # From the residuals, which keep their digits long after the captured norms agree to the last one.
@@ -131,3 +135,17 @@ def _with_error(power: Vector, kernel: Kernel, density: Density, eigenvalue: Est
     x, lengths = density.grid(_CHECK_NODES, 60)
     under_p = _process_power(kernel, density, x[:, None], lengths * density.pdf(x), len(power))
     return Estimate(power, 1e-12 * power, 10 * np.abs(under_p - eigenvalue.value) + eigenvalue.error)
+
+
+def _turning_error(kernel: Kernel, density: Density, power: Vector, m: int) -> Vector:
+    """What a sample's mean captured norm moves by, when a kink has turned axis k towards the next.
+
+    The mean under p hardly notices. The sample's changes by twice the angle times its mean product of the
+    two scores, which chance makes about power/√m. We allow twice that.
+    """
+    count = len(power)
+    if not kernel.kink_order:
+        return np.zeros(count)
+    angle = process_axis_error(kernel, density, min(count + 1, checks.MAX_COMPONENTS))[:count]
+    error: Vector = 4 * np.fmin(angle, 0.5) * power / math.sqrt(m)
+    return error

@@ -83,6 +83,9 @@ outputs.notes(
         else "",
         f"The components computed stop at k = {k}." if k < asked else "",
         "The steps are the differences between the first four curves, in the legend's order.",
+        "A step is left out where numerical error swallows it."
+        if numbers[figures.STEPS][:last_k].isna().to_numpy().any()
+        else "",
         sentences.tie_sentence(study.table["process_eigenvalue"], last_k),
     ]
 )

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from kpca_core import (
     BrownianKernel,
     GaussianKernel,
+    LaplacianKernel,
     LinearKernel,
     NormalDensity,
     UniformDensity,
@@ -40,6 +42,26 @@ def test_the_chain_matches_the_sines_of_brownian_motion():
         np.testing.assert_allclose(chain[column], values, rtol=1e-5, err_msg=column)
     steps = -np.diff(list(reference.values()), axis=0).T
     np.testing.assert_allclose(chain[["overfit", "chance", "misalignment"]], steps, atol=2e-6)
+
+
+@pytest.mark.parametrize(("c", "h", "least_shown"), [(14.0, 5.5, 0), (2.0, 1.0, 15)])
+def test_a_kink_shows_no_step_that_its_turned_axes_have_spoilt(c, h, least_shown):
+    order = np.arange(12)
+    omega = np.array(
+        [brentq(lambda w, i=i: w * h - i * np.pi / 2 - np.arctan(c / w), 1e-9, 99) for i in order]
+    )
+    eigenvalues = c / (h * (omega**2 + c**2))
+    mean_square = 0.5 + (-1.0) ** order * np.sin(2 * omega * h) / (4 * omega * h)
+    shown = 0
+    for seed in (1, 2):
+        study = simulate(
+            LaplacianKernel(c), UniformDensity(-h, h), m=15, n_held_out=1, n_components=12, seed=seed
+        )
+        mass = np.mean(np.cos(omega * study.sample - order * np.pi / 2) ** 2, axis=0) / mean_square
+        chance = capture_chain(study)["chance"]
+        assert not (abs(chance - np.cumsum(eigenvalues * (mass - 1))) > abs(chance) / 4).any()
+        shown += chance.count()
+    assert shown >= least_shown
 
 
 @pytest.mark.parametrize("seed", range(5))
