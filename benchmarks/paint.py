@@ -2,7 +2,8 @@
 
 The bare app has one native slider, and draws the same figures from constants, with the same layout and
 server settings. Chromium drags m in each app by turns. Each round has a new seed, so the dashboard's cache
-never answers. Needs `chromium` on PATH:
+never answers. The spectrum's band comes later, and is not timed: each move waits for the last one's.
+Needs `chromium` on PATH:
 
     python benchmarks/paint.py [--rounds 4]
 """
@@ -47,8 +48,9 @@ for place, figure in zip([*st.columns([3, 2]), st], figures[m]):
 # Resolves to the milliseconds from the next release to the frame after every chart has new data drawn.
 WATCH = """() => {
   const charts = () => [...document.querySelectorAll(".js-plotly-plot")];
-  const before = charts().map((chart) => JSON.stringify(chart.data));
-  const redrawn = (chart, i) => chart.querySelector(".trace") && JSON.stringify(chart.data) !== before[i];
+  const curves = (chart) => JSON.stringify(chart.data?.filter((trace) => trace.meta !== "band"));
+  const before = charts().map(curves);
+  const redrawn = (chart, i) => chart.querySelector(".trace") && curves(chart) !== before[i];
   const painted = new Promise((resolve) => addEventListener("pointerup", ({ timeStamp }) => {
     const poll = () => charts().length === before.length && charts().every(redrawn)
       ? setTimeout(() => resolve(performance.now() - timeStamp))
@@ -57,6 +59,7 @@ WATCH = """() => {
   }, { once: true, capture: true }));
   window.painted = Promise.race([painted, new Promise((_, fail) => setTimeout(fail, 20000, "no redraw"))]);
 }"""
+HAS_BAND = "document.querySelector('.js-plotly-plot').data?.some((trace) => trace.meta === 'band')"
 
 
 def write_bare_app(folder: Path) -> tuple[float, ...]:
@@ -81,7 +84,7 @@ def write_bare_app(folder: Path) -> tuple[float, ...]:
         ]
         k = residuals.first_view(table)
         figures["residuals"][m] = [
-            residuals.residuals_figure(table, k),
+            residuals.residuals_figure(table, k, guarantees=study.guarantees()),
             residuals.terms_figure(study.theorem6_terms(), k, study.radius_squared),
         ]
     (folder / "figures.pickle").write_bytes(pickle.dumps(figures))
@@ -109,7 +112,7 @@ def serve(folder: Path) -> Iterator[str]:
             server.terminate()
 
 
-def time_moves(page: Page, url: str, stops: tuple[float, ...], track: str) -> list[float]:
+def time_moves(page: Page, url: str, stops: tuple[float, ...], track: str, band: bool = False) -> list[float]:
     page.goto(url)
     page.locator(".js-plotly-plot .trace").first.wait_for(state="attached")
     page.wait_for_timeout(1000)
@@ -122,6 +125,9 @@ def time_moves(page: Page, url: str, stops: tuple[float, ...], track: str) -> li
 
     times = []
     for start, end in zip((500, *MOVES), MOVES, strict=False):
+        if band:
+            page.wait_for_function(HAS_BAND)
+        page.wait_for_timeout(300)
         page.mouse.move(*point(start))
         page.mouse.down()
         page.mouse.move(*point(end), steps=2)
@@ -150,7 +156,8 @@ def main() -> None:
                 our_times, bare_times = [], []
                 for turn in range(rounds):
                     seed = turn + rounds * bool(path)
-                    our_times += time_moves(page, f"{ours}/{path}?seed={seed}", stops, ".st-key-m input")
+                    url = f"{ours}/{path}?seed={seed}"
+                    our_times += time_moves(page, url, stops, ".st-key-m input", band=name == "spectrum")
                     bare_times += time_moves(page, f"{bare}/?page={name}", stops, ".st-key-m [role=group]")
                 our_ms, bare_ms = statistics.median(our_times), statistics.median(bare_times)
                 print(
