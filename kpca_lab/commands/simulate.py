@@ -30,7 +30,10 @@ def run(options: Namespace) -> None:
 
     notes = list(study.notes)
     if recipe.guarantees is not None:
-        notes.append(f"The sharper bounds are ours, not the paper's, and cover k up to {recipe.guarantees}.")
+        last = min(recipe.guarantees, len(table))
+        notes.append(f"The sharper bounds are ours, not the paper's, and cover k up to {last}.")
+        if last < len(table):
+            notes.append("Past that k they are missing because they were not asked for, not for rounding.")
     if options.format == "csv":
         sys.stdout.write(table_csv(table))
         for note in notes:

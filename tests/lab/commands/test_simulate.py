@@ -116,3 +116,10 @@ def test_kernel_density_and_guarantees_reach_the_core(capsys):
     study = simulate(Matern32Kernel(0.5), UniformDensity(0, 6), m=80, n_components=6)
     table = pd.DataFrame(report["table"]).set_index("k")
     pd.testing.assert_frame_equal(table, study.table.join(study.guarantees(n_components=4)), check_exact=True)
+
+
+@pytest.mark.parametrize(("m", "last", "explained"), [(4, 4, False), (30, 6, True)])
+def test_the_note_says_where_the_guarantees_really_stop(capsys, m, last, explained):
+    text = output_of(capsys, f"--m={m}", "--components=8", "--guarantees=6").out
+    assert f"cover k up to {last}." in text
+    assert ("not asked for" in text) == explained
