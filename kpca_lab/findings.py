@@ -158,23 +158,6 @@ def bound_sentence(table: pd.DataFrame, radius_squared: float) -> str:
     return verdict
 
 
-def centred_sentence(table: pd.DataFrame) -> str:
-    """That there is no bound, and how far the sample's axes stay within twice the least expected residual."""
-    opening = "**Theorem 6 is not stated for centred kernel PCA**, so no bound is drawn."
-    excess = table["expected_residual"] / table["process_tail"]
-    known = _where(table, excess.notna())
-    if not known:
-        return opening
-    poor = _where(table, excess > 2)
-    k = poor[0] if poor else known[-1]
-    verdict = "first exceeds twice" if poor else "stays within twice"
-    return (
-        f"{opening} The expected residual {verdict} the least possible {'at' if poor else 'up to'} {_k(k)}, "
-        f"where it is {number(_cell(table, k, 'expected_residual'))} "
-        f"against the process tail's {number(_cell(table, k, 'process_tail'))}."
-    )
-
-
 def solver_sentence(solver: str) -> str:
     """Which solver ran, by the name that `--solver` takes."""
     return f"Computed by the “{solver}” solver."

@@ -7,7 +7,6 @@ import streamlit as st
 
 from kpca_core.bias import measure_bias
 from kpca_lab.controls import SIMULATION
-from kpca_lab.export import table_csv
 from kpca_lab.figures.bias import bias_figure, frequency_figure, frequency_table, means_figure
 from kpca_lab.paper_controls import MOST_SUMMED, SAMPLES, SUMMED, affordable_samples, seconds_per_sample
 from kpca_lab.sentences.bias import bias_sentence, frequency_sentence, proposition1_sentence
@@ -111,12 +110,4 @@ outputs.plot(means_figure(single, sums), "means", "Mean eigenvalues and tails ov
 st.markdown(proposition1_sentence(single.join(sums), features, settings.m))
 
 outputs.method(METHOD)
-outputs.table_and_downloads(single.join(sums), "bias")
-st.download_button(
-    "Download the frequencies (CSV)",
-    data=lambda: table_csv(frequencies),
-    file_name="frequencies.csv",
-    mime="text/csv",
-    key="frequencies_csv",
-    on_click="ignore",
-)
+outputs.table_and_downloads(single.join(sums), "bias", frequencies=frequencies)

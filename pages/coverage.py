@@ -90,4 +90,5 @@ outputs.notes(
 )
 
 outputs.method(METHOD)
-outputs.table_and_downloads(result.table, "coverage")
+numbers = result.table.reset_index().assign(k=experiment.bounded_components(settings))
+outputs.table_and_downloads(numbers.set_index("k"), "coverage")

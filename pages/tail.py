@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import streamlit as st
 
-from kpca_core.alignment import align
+from kpca_core.alignment import align, process_axis_error
 from kpca_lab.controls import SIMULATION
-from kpca_lab.export import table_csv
 from kpca_lab.figures.tail import angle_figure, eigenfunction_table, eigenfunctions_figure
 from kpca_lab.paper_controls import EIGENFUNCTION, largest_aligned_m
-from kpca_lab.sentences.tail import angle_sentence, eigenfunction_sentence
+from kpca_lab.sentences.tail import angle_sentence, eigenfunction_sentence, rough_axes_sentence
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import RESULTS, cached_study
 from kpca_lab.widgets.inputs import slider
@@ -61,6 +61,12 @@ k = min(wanted, int((table["process_eigenvalue"] != 0).sum()))
 functions = RESULTS.get(
     ("eigenfunctions", settings, k), lambda: eigenfunction_table(alignment, settings.density, study.sample, k)
 )
+turned = 0.0
+if settings.kernel.kink_order:
+    errors = RESULTS.get(
+        ("axis error", settings), lambda: process_axis_error(settings.kernel, settings.density, len(table))
+    )
+    turned = float(np.nan_to_num(errors[functions.index.unique() - 1]).max())
 
 left, right = st.columns([3, 2])
 with left:
@@ -71,6 +77,7 @@ with right:
 st.markdown(eigenfunction_sentence(table, k, settings.m) + " " + angle_sentence(table))
 outputs.notes(
     [
+        rough_axes_sentence(turned),
         "This page is uncentred, as the paper is: it ignores the Centred switch." if asked.centered else "",
         f"For this kernel and density it uses the first {settings.m:,} points."
         if settings != replace(asked, centered=False)
@@ -88,12 +95,4 @@ outputs.notes(
 )
 
 outputs.method(METHOD)
-outputs.table_and_downloads(table, "angles")
-st.download_button(
-    "Download the eigenfunctions (CSV)",
-    data=lambda: table_csv(functions),
-    file_name="eigenfunctions.csv",
-    mime="text/csv",
-    key="eigenfunctions_csv",
-    on_click="ignore",
-)
+outputs.table_and_downloads(table, "angles", eigenfunctions=functions)

@@ -24,17 +24,17 @@ def bias_sentence(sums: pd.DataFrame, k: int) -> str:
     if bias == 0:
         return (
             f"**At k = {k} it is all chance**: the sum is the whole trace, which has no bias. "
-            f"It varies by {number(spread)} from sample to sample."
+            f"It varies by {number(spread)} (s.d.) between samples."
         )
     if bias < 2 * sums["bias_se"][k]:
         return (
             f"**At k = {k} these samples cannot tell the bias from zero**: they put it at "
-            f"{_with_error(sums, 'bias', k)}, and Σμᵢ varies by {number(spread)} from sample to sample."
+            f"{_with_error(sums, 'bias', k)}, and Σμᵢ varies by {number(spread)} (s.d.) between samples."
         )
     verdict = "mostly chance" if bias < spread / 2 else "mostly bias" if bias > 2 * spread else "both"
     return (
         f"**At k = {k} it is {verdict}**: Σμᵢ exceeds Σλᵢ by {_with_error(sums, 'bias', k)} on "
-        f"average (Proposition 2), and varies by {number(spread)} from sample to sample."
+        f"average (Proposition 2), and varies by {number(spread)} (s.d.) between samples."
     )
 
 
@@ -54,6 +54,10 @@ def frequency_sentence(table: pd.DataFrame) -> str:
             clauses.append(
                 f"{what} by {number(reached['epsilon'].max())} or more; Theorem {n} allows {number(allowed)}."
             )
+        elif n == 4 and clauses:
+            clauses.append("On Theorem 4's fixed subspace, the deviations are too small to resolve.")
+        elif n == 3 and (table["theorem4_frequency"] >= 0.05).any():
+            clauses.append("Theorem 3's deviations are too small to resolve.")
     return " ".join(clauses) or "The deviations are too small to resolve."
 
 
@@ -78,7 +82,9 @@ def _comparison(single: pd.DataFrame, k: int, sign: int) -> str:
         return f"Rounding hides the {which} eigenvalue."
     verdict = "these samples cannot tell the two apart"
     if sign > 0 and single["bias"][1] > 2 * single["bias_se"][1]:
-        verdict = f"these samples put the excess at {_with_error(single, 'bias', 1)}"
+        # The paired estimate is not the difference of the two numbers before it, and may not share its sign.
+        how = "with most of the chance cancelled, " if single["paired"][1] else ""
+        verdict = f"{how}these samples put the excess at {_with_error(single, 'bias', 1)}"
     elif abs(excess) > 2 * error:
         verdict = (
             "these samples show it" if excess > 0 else "these samples stray the other way, as a few runs will"

@@ -15,8 +15,8 @@ def chain_sentence(chain: pd.DataFrame, k: int) -> str:
     if math.isnan(train + best + expected):
         return f"**The captured norms cannot be resolved at k = {k}.**"
     opening = (
-        f"**At k = {k} the captured norm is {train:.4g} on the sample, and {expected:.4g} on new data**; "
-        f"the best possible axes reach {best:.4g} on new data."
+        f"**At k = {k} the captured norm is {train:#.4g} on the sample, and {expected:#.4g} on new data**; "
+        f"the best possible axes reach {best:#.4g} on new data."
     )
     if "theorem7" not in chain:
         return f"{opening} R² is infinite for this kernel and density, so Theorem 7 does not apply."
@@ -45,4 +45,6 @@ def norm_sentence(norm: "pd.Series[float]", k: int, rank: int) -> str:
     if known.empty:
         return opening
     worst = float(np.abs(known - np.sqrt(known.index)).max())
-    return f"{opening} Up to k = {known.index[-1]}, the two differ by at most {number(worst)}."
+    return (
+        f"{opening} Up to k = {known.index[-1]}, the computed norm and √k differ by at most {number(worst)}."
+    )

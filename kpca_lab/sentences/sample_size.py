@@ -21,7 +21,8 @@ def verdict(found: Mapping[str, SampleSize], k: int, target: float, tail: float,
             f"the process tail. Keep more components, or raise the target.{absent}"
         )
     if real.outcome == "reached":
-        opening = f"**The expected residual first reaches {goal} at {_size(real)}**"
+        verb = "already meets" if real.m == k else "first reaches"
+        opening = f"**The expected residual {verb} {goal} at {_size(real)}**"
     elif real.outcome == "past_limit":
         opening = (
             f"**The expected residual has not reached {goal} by m = {real.missed_at:,}**, the last tried"
@@ -57,7 +58,7 @@ def resolution_sentence(found: Mapping[str, SampleSize]) -> str:
         if size.m is None:
             continue
         if size.missed_at is None:
-            sentences.append(f"{name} needs only the fewest points that give k axes.")
+            sentences.append(f"{name} meets the target at m = k, and no smaller size is tried.")
         elif size.exact:
             sentences.append(f"{name} misses the target at every smaller m.")
         else:

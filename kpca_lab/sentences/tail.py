@@ -36,3 +36,13 @@ def angle_sentence(table: pd.DataFrame) -> str:
         widest = f"{number(angles.max())}°, at k = {angles.idxmax()}"
         return f"The largest known angle between the subspaces is {widest}."
     return f"The angle between the subspaces is first seen past 45° at k = {wide.index[0]}."
+
+
+def rough_axes_sentence(radians: float) -> str:
+    """Own up to process eigenfunctions that quadrature may have turned by a visible angle; or ''."""
+    if not radians > 0.1:
+        return ""
+    return (
+        "**The process's curves are approximate here.** The kernel is narrow and has a kink, so each may be "
+        f"mixed with its neighbours, by an estimated {min(math.degrees(radians), 90):.0f}° at most."
+    )

@@ -40,8 +40,8 @@ def method(markdown: str) -> None:
             st.markdown(markdown)
 
 
-def table_and_downloads(table: pd.DataFrame, name: str) -> None:
-    """The page's numbers, on screen and as `name`.csv."""
+def table_and_downloads(table: pd.DataFrame, name: str, **others: pd.DataFrame) -> None:
+    """The page's numbers, on screen and as `name`.csv. Each other table is a download under its keyword."""
     expander = st.expander("The numbers", key="numbers", on_change="rerun")
     with expander:
         if expander.open:
@@ -52,12 +52,18 @@ def table_and_downloads(table: pd.DataFrame, name: str) -> None:
                 placeholder="unknown",
             )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download the table (CSV)",
-            data=lambda: table_csv(table),
-            file_name=f"{name}.csv",
-            mime="text/csv",
-            key="csv",
-            on_click="ignore",
-        )
+        _download(table, "table", name, "csv")
+        for other, extra in others.items():
+            _download(extra, other, other, f"{other}_csv")
         st.caption("The camera button on each plot downloads it as SVG.", width="content")
+
+
+def _download(table: pd.DataFrame, what: str, name: str, key: str) -> None:
+    st.download_button(
+        f"Download the {what} (CSV)",
+        data=lambda: table_csv(table),
+        file_name=f"{name}.csv",
+        mime="text/csv",
+        key=key,
+        on_click="ignore",
+    )

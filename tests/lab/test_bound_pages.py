@@ -58,7 +58,9 @@ def test_the_shortfall_is_told_with_its_sign_and_its_limits():
 
 def test_the_capture_sentences_own_up():
     chain = by_k(train_captured=[0.6], process_captured=[0.55], expected_captured=[0.5], theorem7=[-0.2])
-    assert re.search("0.6 on the sample, and 0.5 on new.*tells nothing", capture.chain_sentence(chain, 1))
+    assert re.search(
+        "0.6000 on the sample, and 0.5000 on new.*tells nothing", capture.chain_sentence(chain, 1)
+    )
     norm = by_k(norm=[1.001, np.nan])["norm"]
     assert re.search(
         "Rounding spoils.*k = 1, .*at most (0.0010|1.0.×.10⁻³)", capture.norm_sentence(norm, 2, 9)
@@ -74,6 +76,7 @@ def test_the_capture_sentences_own_up():
             SampleSize("reached", 5000),
             r"m = 10\*.*m ≈ 5,000\*\*, 500 times",
         ),
+        (SampleSize("reached", 5, exact=True), SampleSize("unresolved"), "already meets 0.05 at m = 5"),
         (SampleSize("never"), SampleSize("never"), "No amount of data.*leave 0.02,"),
         (
             SampleSize("past_limit", missed_at=1000),

@@ -1,3 +1,5 @@
+import importlib
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,12 +11,14 @@ from kpca_lab.controls import (
     SEED,
     SIMULATION,
     B,
+    Control,
     M,
     Number,
     Simulation,
     read_link,
     write_link,
 )
+from support.machine import ROOT
 
 SLIDERS = [control for control in SIMULATION if isinstance(control, Number) and control != SEED]
 
@@ -71,3 +75,11 @@ def test_the_users_text_is_kept_out_of_the_reason_and_cut_short_in_the_echo():
     _, (refusal,) = read_link([B], {"b": "**x**\n" * 1000})
     assert "*" not in refusal.reason
     assert refusal.echo == "b=" + "**x** " * 10 + "…"
+
+
+def test_a_query_name_has_one_meaning_on_every_page():
+    modules = (importlib.import_module(f"kpca_lab.{path.stem}") for path in ROOT.glob("kpca_lab/[a-z]*.py"))
+    declared = {value for module in modules for value in vars(module).values() if isinstance(value, Control)}
+    names = [control.name for control in declared]
+    assert {"b", "k", "draws", "samples"} <= set(names)
+    assert len(names) == len(set(names))

@@ -111,19 +111,6 @@ def test_what_a_plot_leaves_out_is_said():
     assert findings.view_sentence(60, 60) == ""
 
 
-@pytest.mark.parametrize(
-    ("expected", "phrase"),
-    [
-        ([0.5, 0.3, 0.2], "first exceeds twice the least possible at k = 2, where it is 0.30 against"),
-        ([0.5, 0.2, NAN], "stays within twice the least possible up to k = 2"),
-        ([NAN] * 3, "no bound is drawn."),
-    ],
-)
-def test_the_centred_sentence(expected, phrase):
-    frame = table(expected_residual=expected, process_tail=[0.4, 0.1, 0.01])
-    assert phrase in spaced(findings.centred_sentence(frame))
-
-
 def test_a_slight_shortfall_is_put_down_to_chance_and_not_shown_as_two_equal_numbers():
     frame = table(held_out_residual=[0.451], process_tail=[0.452])
     assert "just under 0.45)" in findings.held_out_sentence(frame, 2000, last_k=1)
