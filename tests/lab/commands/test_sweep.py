@@ -28,7 +28,7 @@ SMALL = [
 
 
 def read(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text))
 
 
 @pytest.fixture
