@@ -1,0 +1,34 @@
+"""Would more rows help?"""
+
+import numpy as np
+import pandas as pd
+
+from kpca_core import checks
+from kpca_core.progress import Progress, checked_progress
+from kpca_core.solvers import gram_spectrum
+from kpca_core.study import Study
+
+_LARGEST_REFIT = 4000  # rows
+
+
+def learning_curve(study: Study, k: int, *, progress: Progress | None = None) -> pd.DataFrame:
+    """The training and held-out residuals of k components, fitted on growing random parts of the sample.
+
+    It is indexed by m, and its last row is the study's own. The kernel and the held-out points stay the
+    same. No amount of data brings the expected residual below the process tail, which on average is above
+    the training residual. So the gap between the two columns estimates the most that more rows could gain.
+    """
+    k, progress = checks.whole("k", k, most=len(study.table)), checked_progress(progress)
+    m, names = len(study.sample), ["train_residual", "held_out_residual"]
+    shuffled = study.sample[np.random.default_rng(study.seed).permutation(m)[:_LARGEST_REFIT]]
+    least, most = max(k + 1, min(10, m // 2)), min(int(0.7 * m), _LARGEST_REFIT)
+    sizes = sorted({round(float(size)) for size in np.geomspace(least, most, 6)}) if least <= most else []
+    rows = {}
+    for done, size in enumerate(sizes):
+        progress("Fitting parts of the sample", done / len(sizes))
+        spectrum = gram_spectrum(
+            study.kernel, shuffled[:size], n_components=k, centered=study.centered, seed=study.seed
+        )
+        rows[size] = [spectrum.tail.shown[-1], spectrum.mean_residual(study.held_out).shown[-1]]
+    rows[m] = [study.table[name].loc[k] for name in names]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=pd.Index(names)).rename_axis("m")

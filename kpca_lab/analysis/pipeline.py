@@ -1,0 +1,169 @@
+"""The analysis of a table: the study and the verdict at once, and each further question when it is asked."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from kpca_core import Kernel, Study, analyze, diagnostics, named_kernel
+from kpca_core.diagnostics import Verdict
+from kpca_core.diagnostics.bandwidth import Regime
+from kpca_core.kernels import KERNELS, median_distance
+from kpca_core.progress import Progress, silent
+from kpca_core.scores import oriented_scores
+from kpca_lab.analysis.cautions import cautions
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.split import Split, split_table
+from kpca_lab.reading.table import Table
+
+_SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """`table` is the study's table with the guarantees beside it, and `validity` marks each bound in it.
+
+    `b` is the one used and `median` the training rows' median distance; both are None for a kernel without
+    a bandwidth. `warnings` put the verdict in doubt, and `notes` only inform. Both may quote the user's text.
+    """
+
+    data: Table
+    choices: Choices
+    split: Split = field(repr=False)
+    b: float | None
+    median: float | None
+    study: Study = field(repr=False)
+    table: pd.DataFrame = field(repr=False)
+    validity: dict[str, str]
+    verdict: Verdict = field(repr=False)
+    mean_share: float
+    regime: Regime | None
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def k(self) -> int:
+        """The number of components that the scores and the learning curve are for."""
+        return (
+            self.verdict.certified
+            or self.verdict.estimated
+            or min(len(self.table), max(self.study.spectrum.rank, 1))
+        )
+
+    def stability(self, progress: Progress = silent) -> pd.DataFrame:
+        """For each k: `angle`, `stable` and `near_tie`."""
+        return diagnostics.subspace_stability(self.study, progress=progress)
+
+    def learning_curve(self, progress: Progress = silent) -> pd.DataFrame:
+        """For each m: the training and held-out residuals of `k` components."""
+        return diagnostics.learning_curve(self.study, self.k, progress=progress)
+
+    def bandwidth_scan(self, progress: Progress = silent) -> pd.DataFrame | None:
+        """Eigenvalues and regime from 1/32 to 16 times the median bandwidth, if the kernel has a
+        bandwidth.
+        """
+        if self.median is None:
+            return None
+        return diagnostics.bandwidth_scan(
+            partial(_kernel, self.choices, len(self.split.features)),
+            self.study.sample,
+            (self.median * 2**_SCAN_OCTAVES).tolist(),
+            centered=self.choices.centered,
+            seed=self.choices.seed,
+            progress=progress,
+        )
+
+    def scores(self, progress: Progress = silent) -> pd.DataFrame:
+        """A row for each row used: its `row` number in its file, its `set`, its `residual` after `k`
+        components, and `score_1`, `score_2`, …. Training rows come first, in the file's order. The scores
+        on an axis whose eigenvalue is unknown are NaN.
+        """
+        spectrum, train, fresh = self.study.spectrum, self.split.train, self.split.held_out
+        _, signs = oriented_scores(spectrum, train.points, progress)
+        points = np.vstack([train.points, fresh.points])
+        scores, residuals = np.empty((len(points), len(signs))), np.empty(len(points))
+        for block, part, remainder in spectrum.project(points, progress=progress):
+            scores[block] = part * signs
+            residuals[block] = remainder + np.square(part[:, self.k :]).sum(axis=1)
+        scores[:, self.table["gram_eigenvalue"].isna().to_numpy()] = np.nan
+        about = {
+            "row": np.concatenate([train.rows, fresh.rows]),
+            "set": ["training"] * len(train.rows) + ["held out"] * len(fresh.rows),
+            "residual": residuals,
+        }
+        return pd.DataFrame(about | {f"score_{k}": column for k, column in enumerate(scores.T, start=1)})
+
+    def column(self, name: str) -> pd.Series:
+        """A column of the user's, lined up with the rows of `scores`. A second file may lack it."""
+        parts = [
+            part.table.frame.reindex(columns=[name])[name].iloc[part.rows - 1]
+            for part in (self.split.train, self.split.held_out)
+        ]
+        return pd.concat(parts, ignore_index=True)
+
+
+def analyze_table(
+    data: Table, choices: Choices | None = None, *, held_out: Table | None = None, progress: Progress = silent
+) -> Analysis:
+    """Fit kernel PCA to some rows of `data`, and judge it on the others, or on the table `held_out`."""
+    choices = choices or Choices()
+    split = split_table(data, choices, held_out)
+    sample = split.train.points
+    b = median = regime = None
+    if "b" in KERNELS[choices.kernel].uses:
+        median = median_distance(sample, seed=choices.seed)
+        if not 1e-45 < median < 1e45:
+            raise ValueError(
+                f"the rows are typically {median:.3g} apart, too extreme for a bandwidth: standardise them"
+            )
+        b = 1 / (2 * median**2) if choices.b is None else choices.b
+    kernel = named_kernel(
+        choices.kernel, b=b or 1, degree=choices.degree, aspect=choices.aspect, dimension=sample.shape[1]
+    )
+    if choices.kernel == "brownian" and (sample.shape[1] > 1 or sample.min() < 0):
+        raise ValueError(
+            "the Brownian kernel needs a single feature that is never negative, and so not standardised"
+        )
+
+    study = analyze(
+        kernel,
+        sample,
+        split.held_out.points,
+        delta=choices.delta,
+        n_components=choices.components,
+        centered=choices.centered,
+        seed=choices.seed,
+        kernel_from_sample=choices.standardize or choices.b != b or choices.retuned,
+        progress=progress,
+    )
+    table = study.table
+    if study.premises.bounded:
+        table = table.join(study.guarantees(len(table), progress=progress))
+    verdict = diagnostics.fewest_components(study, choices.keep, progress=progress)
+    share = diagnostics.mean_share(kernel, sample, seed=choices.seed)
+    if b is not None:
+        regime = diagnostics.kernel_regime(kernel, sample, seed=choices.seed)
+    return Analysis(
+        data,
+        choices,
+        split,
+        b,
+        median,
+        study,
+        table,
+        dict(study.validity(held_out_reused=choices.retuned)),
+        verdict,
+        share,
+        regime,
+        cautions(split, choices, share, regime),
+        (*data.notes, *(held_out.notes if held_out else ()), *split.notes, *study.notes),
+    )
+
+
+def _kernel(choices: Choices, dimension: int, bandwidth: float) -> Kernel:
+    b = 1 / (2 * math.pow(bandwidth, 2))
+    return named_kernel(
+        choices.kernel, b=b, degree=choices.degree, aspect=choices.aspect, dimension=dimension
+    )

@@ -1,0 +1,108 @@
+"""A table's feature columns as training and held-out points. Choices see only the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kpca_core.arrays import Indices, Matrix, Vector
+from kpca_core.checks import MAX_MAGNITUDE
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.reading.table import Table
+
+LEAST_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some rows of a table: their numbers in it, ascending, and their points."""
+
+    table: Table
+    rows: Indices
+    points: Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The points are (value − `shift`)/`scale`, in the order of `features`."""
+
+    features: list[str]
+    train: Part
+    held_out: Part
+    shift: Vector
+    scale: Vector
+    rows_used: int
+    notes: tuple[str, ...]
+
+
+def complete_rows(table: Table, features: list[str]) -> tuple[Part, list[str]]:
+    """The rows that have every feature, and a note on the others."""
+    kinds = {column.name: column.kind for column in table.columns}
+    for name in features:
+        if name not in kinds:
+            raise ValueError(f"{table.name} has no column “{name}”, which is a feature of the training data")
+        if kinds[name] != "number":
+            raise ValueError(
+                f"column “{name}” of {table.name} holds {kinds[name]}, but a feature must be numbers"
+            )
+    values = table.frame[features].to_numpy(dtype=np.float64, na_value=np.nan)
+    if len(too_large := np.argwhere(np.abs(values) > MAX_MAGNITUDE)):
+        row, column = too_large[0]
+        what = "an infinite value" if np.isinf(values[row, column]) else f"a value past {MAX_MAGNITUDE:g}"
+        raise ValueError(
+            f"column “{features[column]}” of {table.name} has {what} in row {row + 1}: "
+            "correct it, leave it empty, or ignore the column"
+        )
+    missing = np.isnan(values)
+    kept = ~missing.any(axis=1)
+    notes = []
+    if not kept.all():
+        counts = missing.sum(axis=0)
+        worst = ", ".join(
+            f"“{features[i]}” ({counts[i]:,})" for i in np.argsort(-counts, kind="stable")[:3] if counts[i]
+        )
+        more = " and others" if np.count_nonzero(counts) > 3 else ""
+        notes.append(
+            f"{np.sum(~kept):,} of the {len(kept):,} rows of {table.name} were dropped for a "
+            f"missing value in {worst}{more}."
+        )
+    return Part(table, np.flatnonzero(kept) + 1, values[kept]), notes
+
+
+def split_table(table: Table, choices: Choices, held_out: Table | None = None) -> Split:
+    """Hold out a seeded random share of the rows, or all of a second table; then standardise."""
+    features = table.named("feature")
+    if len(table.frame) == 1:
+        raise ValueError(f"{table.name} has only one row, and at least {LEAST_ROWS} are needed")
+    if not features:
+        raise ValueError(
+            f"{table.name} has no numeric column to use as a feature: "
+            + "; ".join(f"“{column.name}”: {column.reason}" for column in table.columns[:5])
+        )
+    whole, notes = complete_rows(table, features)
+    count = len(whole.rows)
+    if count < LEAST_ROWS:
+        raise ValueError(
+            " ".join([f"{table.name} has {count} usable rows, and at least {LEAST_ROWS} are needed.", *notes])
+        )
+    if held_out is None:
+        order = np.random.default_rng(choices.seed).permutation(count)
+        cut = min(max(round(choices.held_out_share * count), 1), count - 2)
+        fresh, train = (
+            Part(table, whole.rows[part], whole.points[part]) for part in map(np.sort, np.split(order, [cut]))
+        )
+    else:
+        train, (fresh, more_notes) = whole, complete_rows(held_out, features)
+        notes += more_notes
+        if not len(fresh.rows):
+            raise ValueError(f"{held_out.name} has no row with every feature")
+
+    shift, scale = np.zeros(len(features)), np.ones(len(features))
+    constant = np.ptp(train.points, axis=0) == 0
+    if constant.all():
+        raise ValueError(
+            f"the training rows of {table.name} are all the same, so there is nothing to analyze"
+        )
+    if choices.standardize:
+        shift, scale = train.points.mean(axis=0), np.where(constant, 1, train.points.std(axis=0))
+        train, fresh = (Part(part.table, part.rows, (part.points - shift) / scale) for part in (train, fresh))
+    return Split(features, train, fresh, shift, scale, count, tuple(notes))

@@ -1,0 +1,148 @@
+"""An analysis in words. Plain text, for the page, the report and the terminal alike."""
+
+import math
+
+import numpy as np
+from pandas import DataFrame
+
+from kpca_core.diagnostics.stability import STABLE_ANGLE
+from kpca_core.notes import spans
+from kpca_lab.analysis.pipeline import Analysis
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
+def _at_least(share: float) -> str:
+    """Rounded down, so that a guarantee is never overstated."""
+    return f"{math.floor(1000 * max(share, 0)) / 10:g}%"
+
+
+def _components(k: int) -> str:
+    return "1 component" if k == 1 else f"{k} components"
+
+
+def verdict_status(analysis: Analysis) -> str:
+    """One of "certified", "indicative" and "not certified"."""
+    if analysis.verdict.certified is None:
+        return "not certified"
+    return "indicative" if analysis.choices.retuned else "certified"
+
+
+def verdict_words(analysis: Analysis) -> tuple[str, str]:
+    """The verdict as a headline, and the sentences that back it."""
+    verdict, choices, count = analysis.verdict, analysis.choices, len(analysis.table)
+    share, rows = _percent(verdict.keep), len(analysis.split.held_out.rows)
+    what = "the variance of new data" if choices.centered else "new data"
+    confidence = _percent(1 - choices.delta)
+    estimate = f"On the held-out rows, even {_components(count)} fell short of {share}."
+    if analysis.table["held_out_residual"].isna().any():
+        estimate = (
+            f"On the held-out rows, no number of components that the solver could resolve reached {share}."
+        )
+    if verdict.estimated is not None:
+        estimate = (
+            f"On the held-out rows, {_components(verdict.estimated)} reached {share}, which is an "
+            "estimate only."
+        )
+
+    if verdict.bound is None:
+        why = "This kernel's values have no bound known in advance, and every guarantee needs one."
+        return f"No number of components can be certified to keep {share} of {what}.", f"{why} {estimate}"
+    if verdict.certified is not None:
+        k = verdict.certified
+        headline = (
+            f"{_components(k)} {'keeps' if k == 1 else 'keep'} at least {share} of {what}, with "
+            f"{confidence} confidence."
+        )
+        detail = (
+            f"That is the fewest that the {rows:,} held-out rows certify: the expected residual is at most "
+            f"{verdict.bound[k - 1]:.3g}, against a target of {verdict.target:.3g}."
+        )
+        if verdict.estimated is not None and verdict.estimated < k:
+            detail += f" {estimate}"
+        if choices.retuned:
+            headline = f"Indicative only: {headline}"
+            detail += (
+                " Settings were changed after a result had been seen, so the confidence is no "
+                "longer guaranteed."
+            )
+        return headline, detail
+
+    headline = f"This much data cannot certify that up to {_components(count)} keep {share} of {what}."
+    best = 1 - float(verdict.bound[-1]) / verdict.total
+    detail = estimate
+    if best >= 0.001 and not choices.retuned:
+        detail = f"With {confidence} confidence, all {count} keep at least {_at_least(best)}. {estimate}"
+    if verdict.rows_needed is not None and rows < verdict.rows_needed:
+        detail += (
+            f" No method could certify it with under {verdict.rows_needed:,} held-out rows, and "
+            f"there are {rows:,}."
+        )
+    elif verdict.estimated is not None:
+        detail += f" More held-out rows than these {rows:,} would tighten the bound."
+    return headline, detail
+
+
+def mean_words(analysis: Analysis) -> str:
+    """What the mean alone accounts for."""
+    if analysis.choices.centered:
+        return (
+            f"Centring has removed the mean, which held {analysis.mean_share:.0%} of the "
+            "features' squared length. "
+            "Shares are of the training rows' variance about it."
+        )
+    return (
+        f"Uncentred, as in the paper, the mean alone keeps {analysis.mean_share:.0%}, whatever the data's "
+        "structure. For pure noise at the Gaussian kernel's median bandwidth that is about 60%."
+    )
+
+
+def stability_words(stability: DataFrame) -> str:
+    """Which leading subspaces survive resampling."""
+
+    def ks(mask: object) -> str:
+        return spans(np.flatnonzero(np.asarray(mask)) + 1)
+
+    unknown = stability["angle"].isna()
+    if unknown.all():
+        return "The stability of the subspaces is unknown: their eigenvalues could not be resolved."
+    limit = f"under {STABLE_ANGLE:g}° in nine resamples of ten"
+    words = f"No leading subspace is stable: none turns by {limit}."
+    if stability["stable"].any():
+        words = (
+            f"The span of the first k components is stable for k = {ks(stability['stable'])}: it "
+            f"turns by {limit}."
+        )
+    if stability["near_tie"].any():
+        words += (
+            f" Eigenvalue k nearly ties with the next at k = {ks(stability['near_tie'])}, so "
+            "avoid cutting there."
+        )
+    if unknown.any():
+        words += f" Stability is unknown at k = {ks(unknown)}."
+    return words
+
+
+def learning_words(analysis: Analysis, curve: DataFrame) -> str:
+    """Would more rows help?"""
+    train, fresh = curve.iloc[-1]
+    start = (
+        f"With {_components(analysis.k)}, the held-out residual is {fresh:.3g} and the "
+        f"training residual {train:.3g}."
+    )
+    if math.isnan(train) or math.isnan(fresh):
+        return (
+            f"The residuals of {_components(analysis.k)} could not be resolved, so the gain from "
+            "more rows is unknown."
+        )
+    if fresh <= 1.1 * train:
+        return (
+            f"{start} More training rows would hardly help: the gap, which is about all that they "
+            "can close, is small."
+        )
+    return (
+        f"{start} More training rows could help: they can close part of that gap, which is "
+        f"{1 - train / fresh:.0%} of the held-out residual."
+    )

@@ -1,0 +1,42 @@
+"""A user's table, with a record of how it was read."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pandas import DataFrame
+
+Role = Literal["feature", "label", "ignored"]
+Kind = Literal["number", "text", "date"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column. `reason` says why it has its role, and `mean` is over the values as read."""
+
+    name: str
+    kind: Kind
+    role: Role
+    reason: str
+    missing: int
+    mean: float | None
+    looks_like_class: bool = False
+    identifies_rows: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`frame` has the `columns` under unique names, and is indexed by row number from 1.
+
+    Numbers are float64 with NaN where missing, and everything else is text. An identifier is kept as text,
+    exactly as written. `notes` are plain sentences about the reading, and may quote the user's text.
+    """
+
+    name: str
+    sha256: str
+    frame: DataFrame = field(repr=False)
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+
+    def named(self, role: Role) -> list[str]:
+        """The names of the columns in a role."""
+        return [column.name for column in self.columns if column.role == role]
