@@ -10,6 +10,7 @@ import pandas as pd
 from kpca_core import Kernel, Study, analyze, diagnostics, named_kernel
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
+from kpca_core.estimate import ROUNDING_MARGIN
 from kpca_core.kernels import KERNELS, median_distance
 from kpca_core.progress import Progress, silent
 from kpca_core.scores import oriented_scores
@@ -78,7 +79,7 @@ class Analysis:
     def scores(self, progress: Progress = silent) -> pd.DataFrame:
         """A row for each row used: its `row` number in its file, its `set`, its `residual` after `k`
         components, and `score_1`, `score_2`, …. Training rows come first, in the file's order. The scores
-        on an axis whose eigenvalue is unknown are NaN.
+        on an axis that rounding hides are NaN.
         """
         spectrum, train, fresh = self.study.spectrum, self.split.train, self.split.held_out
         _, signs = oriented_scores(spectrum, train.points, progress)
@@ -87,7 +88,7 @@ class Analysis:
         for block, part, remainder in spectrum.project(points, progress=progress):
             scores[block] = part * signs
             residuals[block] = remainder + np.square(part[:, self.k :]).sum(axis=1)
-        scores[:, self.table["gram_eigenvalue"].isna().to_numpy()] = np.nan
+        scores[:, ROUNDING_MARGIN * spectrum.eigenvalue.rounding > spectrum.eigenvalues] = np.nan
         about = {
             "row": np.concatenate([train.rows, fresh.rows]),
             "set": ["training"] * len(train.rows) + ["held out"] * len(fresh.rows),
