@@ -53,7 +53,7 @@ def spectrum_figure(
     if band is not None:
         traces.append(_band(band.replace(0, bottom / 10)[band["band_upper"] > 0]))
     if intervals is not None:
-        traces.append(_intervals(intervals, bottom / 10))
+        traces.append(interval_bars(intervals, bottom / 10))
     if plain is not None:
         shapes.append(
             parts.shade("Rounding floor", "bottom center", xref="paper", x0=0, x1=1, y0=bottom, y1=floor)
@@ -115,7 +115,7 @@ def _band(band: pd.DataFrame) -> parts.Spec:
     }
 
 
-def _intervals(intervals: pd.DataFrame, bottom: float) -> parts.Spec:
+def interval_bars(intervals: pd.DataFrame, bottom: float) -> parts.Spec:
     """An upright bar with caps at each k. Lower ends stop at `bottom`, which is out of view."""
     ends = np.column_stack([intervals.clip(lower=bottom).to_numpy(), np.full(len(intervals), np.nan)])
     return parts.curve(

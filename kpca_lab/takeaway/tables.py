@@ -1,0 +1,80 @@
+"""Tables that hold the user's own text, and the CSV in which a spreadsheet takes that text for text."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from pandas import DataFrame
+
+from kpca_lab.analysis import Analysis
+from kpca_lab.reading.table import Table
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def spreadsheet_csv(frame: DataFrame) -> str:
+    """The columns, with digits that read back exactly and unknown cells left empty.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe in front. Text beyond ASCII brings a
+    byte-order mark, without which Excel does not read UTF-8.
+    """
+    safe = frame.copy(deep=False)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = frame[name].map(_inert, na_action="ignore")
+    # With both characters as the line ending, a cell that holds either one is quoted.
+    text = safe.to_csv(
+        index=False,
+        header=[str(_inert(str(name))) for name in frame.columns],
+        lineterminator="\r\n",
+    )
+    return text if text.isascii() else _BYTE_ORDER_MARK + text
+
+
+def scores_csv(analysis: Analysis, scores: DataFrame) -> str:
+    """Every row's scores and residual, with its identifiers and its label."""
+    return spreadsheet_csv(_identified(analysis, scores))
+
+
+def worst_rows(analysis: Analysis, scores: DataFrame, count: int = 10) -> DataFrame:
+    """The rows that `analysis.k` components explain worst, worst first."""
+    named = _identified(analysis, scores[["row", "set", "residual"]])
+    return named.sort_values("residual", ascending=False, kind="stable").head(count).reset_index(drop=True)
+
+
+def reading_frame(table: Table) -> DataFrame:
+    """Each column's role, and why it has it."""
+    return DataFrame(
+        [(c.name, c.role, c.reason, c.kind, c.missing, c.mean) for c in table.columns],
+        columns=["column", "role", "why", "kind", "missing", "mean"],
+    ).astype({"mean": float})
+
+
+def _identified(analysis: Analysis, scores: DataFrame) -> DataFrame:
+    """`scores` with the identifiers and labels after `row`. One named as ours gains " (file)"."""
+    taken = {*scores.columns, *analysis.data.frame.columns}
+    theirs = {}
+    for column in analysis.data.columns:
+        if column.identifies_rows or column.role == "label":
+            name = column.name
+            if name in scores:
+                while name in taken:
+                    name += " (file)"
+                taken.add(name)
+            theirs[name] = _whole_if_possible(analysis.column(column.name))
+    return pd.concat([scores[["row"]], DataFrame(theirs, index=scores.index), scores.iloc[:, 1:]], axis=1)
+
+
+def _whole_if_possible(values: pd.Series) -> pd.Series:
+    """A class that was read as 1 is written as 1, not as 1.0."""
+    if not pd.api.types.is_float_dtype(values):
+        return values
+    known = values.dropna()
+    return values.astype("Int64") if np.all((known.abs() < 2**53) & (known == known.round())) else values
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value
