@@ -5,6 +5,8 @@ from typing import Literal
 
 from pandas import DataFrame
 
+from kpca_lab.reading.options import GUESS, ReadOptions
+
 Role = Literal["feature", "label", "ignored"]
 Kind = Literal["number", "text", "date"]
 
@@ -29,6 +31,7 @@ class Table:
 
     Numbers are float64 with NaN where missing, and everything else is text. An identifier is kept as text,
     exactly as written. `notes` are plain sentences about the reading, and may quote the user's text.
+    `options` are those really used, and `parts` are the sheets or variables that `options.part` may name.
     """
 
     name: str
@@ -36,6 +39,8 @@ class Table:
     frame: DataFrame = field(repr=False)
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    options: ReadOptions = GUESS
+    parts: tuple[str, ...] = ()
 
     def named(self, role: Role) -> list[str]:
         """The names of the columns in a role."""

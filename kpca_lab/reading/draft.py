@@ -1,0 +1,69 @@
+"""A table on its way from a file: what every format produces, before columns have roles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from kpca_lab.reading.limits import Limits
+from kpca_lab.reading.options import ReadOptions
+from kpca_lab.reading.words import listed, quoted
+
+Texts: TypeAlias = pa.Array
+
+
+@dataclass
+class Cells:
+    """One column: its `numbers` if it is numeric, and its `texts` as written, if it was written."""
+
+    name: str
+    numbers: NDArray[np.float64] | None = None
+    texts: Texts | None = None
+    is_label: bool = False
+    is_row_name: bool = False
+
+
+@dataclass
+class Reading:
+    """The state of one reading: the options as far as they are settled, and the notes so far."""
+
+    options: ReadOptions
+    limits: Limits
+    notes: list[str] = field(default_factory=list)
+    parts: tuple[str, ...] = ()
+
+    def settle(self, **used: Any) -> None:
+        """Record the values that guesses came to."""
+        self.options = replace(self.options, **used)
+
+    def offer(self, parts: Sequence[str], noun: str) -> None:
+        """Record the sheets or variables, and check that the one asked for is among them."""
+        self.parts = tuple(parts)
+        if self.options.part not in (None, *parts):
+            raise ValueError(f"There is no {noun} {quoted(self.options.part)}. The file has {listed(parts)}.")
+
+    def take(self, part: str, noun: str) -> None:
+        """Record the sheet or variable that is read, and say so if there was a choice."""
+        if others := [other for other in self.parts if other != part]:
+            self.notes.append(f"Read the {noun} {quoted(part)}. The file also has {listed(others, 8)}.")
+        self.settle(part=part)
+
+
+def array_cells(name: str, values: NDArray[Any], *, is_label: bool = False) -> Cells:
+    """A column from a NumPy vector of numbers, text or dates."""
+    kind = values.dtype.kind
+    if kind == "c":
+        raise ValueError(
+            "The data are complex numbers. Save the real and imaginary parts as separate columns."
+        )
+    if kind in "biuf":
+        is_long = kind in "iu" and values.size > 0 and values.max() > 2**53
+        texts = pa.array(values.astype(str)) if is_long else None
+        return Cells(name, values.astype(np.float64), texts, is_label)
+    words = np.char.decode(values, errors="replace") if kind == "S" else values.astype(str)
+    return Cells(
+        name, None, pa.array([word.strip() or None for word in words.tolist()], pa.string()), is_label
+    )

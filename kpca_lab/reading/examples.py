@@ -1,0 +1,87 @@
+"""Tables that need no download."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from kpca_lab.reading.draft import Cells, Reading, array_cells
+from kpca_lab.reading.limits import LIMITS
+from kpca_lab.reading.options import GUESS, ReadOptions
+from kpca_lab.reading.roles import build_table
+from kpca_lab.reading.table import Table
+from kpca_lab.reading.words import listed, quoted
+
+
+@dataclass(frozen=True)
+class Example:
+    """An example's name in a menu, what it holds, and whose data it is."""
+
+    label: str
+    description: str
+    credit: str
+
+
+UCI = "from the UCI Machine Learning Repository, as shipped with scikit-learn."
+EXAMPLES = {
+    "iris": Example(
+        "Iris",
+        "150 flowers of three species, with 4 measurements each.",
+        "R. A. Fisher (1936), as shipped with scikit-learn.",
+    ),
+    "wine": Example(
+        "Wine",
+        "178 wines of three cultivars, with 13 chemical measurements each.",
+        f"M. Forina and others, {UCI}",
+    ),
+    "breast-cancer": Example(
+        "Breast cancer",
+        "569 benign or malignant samples, with 30 measurements of their cell nuclei.",
+        f"W. H. Wolberg, W. N. Street and O. L. Mangasarian, {UCI}",
+    ),
+    "digits": Example(
+        "Digits", "1,797 handwritten digits of 8 × 8 pixels.", f"E. Alpaydin and C. Kaynak, {UCI}"
+    ),
+    "diabetes": Example(
+        "Diabetes",
+        "442 patients, with 10 measurements each and the disease's progress a year later.",
+        "B. Efron, T. Hastie, I. Johnstone and R. Tibshirani (2004), as shipped with scikit-learn.",
+    ),
+    "rings": Example(
+        "Two rings",
+        "600 points on two noisy rings, which no line separates.",
+        "Simulated, with a fixed seed.",
+    ),
+}
+
+
+def _rings() -> list[Cells]:
+    rng = np.random.default_rng(0)
+    is_outer = rng.permutation(600) < 300
+    angle, radius = rng.uniform(0, 2 * np.pi, 600), np.where(is_outer, 1, 0.3) + rng.normal(0, 0.05, 600)
+    ring = array_cells("ring", np.where(is_outer, "outer", "inner"), is_label=True)
+    return [Cells("x", radius * np.cos(angle)), Cells("y", radius * np.sin(angle)), ring]
+
+
+def _shipped(name: str) -> list[Cells]:
+    from sklearn import datasets
+
+    load = getattr(datasets, f"load_{name.replace('-', '_')}")
+    data = load(scaled=False) if name == "diabetes" else load()
+    target = data.target_names[data.target] if "target_names" in data else data.target
+    label = {"iris": "species", "wine": "cultivar", "breast-cancer": "diagnosis", "digits": "digit"}.get(
+        name, "progress"
+    )
+    features = [
+        array_cells(str(title), values) for title, values in zip(data.feature_names, data.data.T, strict=True)
+    ]
+    return [*features, array_cells(label, target, is_label=True)]
+
+
+def example_table(name: str, options: ReadOptions = GUESS) -> Table:
+    """One of `EXAMPLES`. Of the options, only the roles apply."""
+    if name not in EXAMPLES:
+        raise ValueError(f"There is no example {quoted(name)}. The examples are {listed(list(EXAMPLES))}.")
+    columns = _rings() if name == "rings" else _shipped(name)
+    numbers = b"".join(cells.numbers.tobytes() for cells in columns if cells.numbers is not None)
+    return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, Reading(options, LIMITS))

@@ -1,0 +1,125 @@
+"""The way in: recognise a file by its content, and hand it to the reader of its format."""
+
+import hashlib
+from os import PathLike
+from pathlib import Path
+
+from kpca_lab.reading.arrays import read_npy, read_npz
+from kpca_lab.reading.decoding import decode
+from kpca_lab.reading.delimited import read_delimited
+from kpca_lab.reading.draft import Cells, Reading
+from kpca_lab.reading.excel import read_xlsx
+from kpca_lab.reading.libsvm import is_libsvm, read_libsvm
+from kpca_lab.reading.limits import LIMITS, Limits, decompress, open_zip, unzip
+from kpca_lab.reading.matlab import read_mat
+from kpca_lab.reading.options import GUESS, AmbiguousError, ReadOptions
+from kpca_lab.reading.parquet import read_parquet
+from kpca_lab.reading.roles import build_table
+from kpca_lab.reading.table import Table
+from kpca_lab.reading.words import quoted
+
+BINARY = {"xlsx": read_xlsx, "parquet": read_parquet, "npy": read_npy, "npz": read_npz, "mat": read_mat}
+FOREIGN = {
+    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a Python pickle, which could run code if opened",
+    (b"\xd0\xcf\x11\xe0",): "an old or password-protected Office file",
+    (b"%PDF-",): "a PDF document",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "a binary image",
+    (b"\x89HDF",): "an HDF5 file",
+    (b"RDX2\n", b"RDX3\n", b"X\n\0\0"): "in R's binary format",
+    (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML",
+    (b'{"', b"{\n", b"{\r", b"[{", b"[[", b"[\n", b"[\r"): "JSON",
+}
+
+
+def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: Limits = LIMITS) -> Table:
+    """Read a file's content. Every failure is a `ValueError` of one line that names the cause."""
+    limits.check_file(len(content))
+    reading = Reading(options, limits)
+    try:
+        columns = _columns(decompress(content, limits), name, reading)
+    except MemoryError:
+        raise ValueError("The file needs more memory than is free.") from None
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # Parsers fail in many ways, and Rust's panics are no Exception.
+        if _is_ours(error):
+            raise
+        kind = f" as {reading.options.format}" if reading.options.format else ""
+        cause = quoted(str(error) or type(error).__name__, 120)
+        raise ValueError(f"The file is truncated or damaged, and cannot be read{kind}: {cause}.") from error
+    return build_table(name, hashlib.sha256(content).hexdigest(), columns, reading)
+
+
+def read_file(path: str | PathLike[str], options: ReadOptions = GUESS, limits: Limits = LIMITS) -> Table:
+    """`read_table` for a file on disk, whose size is checked before it is read."""
+    file = Path(path)
+    try:
+        limits.check_file(file.stat().st_size)
+        with file.open("rb") as stream:
+            content = stream.read(limits.file_bytes + 1)  # A pipe has no size.
+    except OSError as error:
+        raise ValueError(f"Cannot read {quoted(file, 200)}: {error.strerror}.") from error
+    return read_table(content, file.name, options, limits)
+
+
+def _is_ours(error: BaseException) -> bool:
+    """Whether this package raised the error on purpose. Its messages are sentences, and parsers' are not."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    module = trace.tb_frame.f_globals.get("__name__", "") if trace else ""
+    return isinstance(error, ValueError) and module.startswith(f"{__package__}.") and str(error).endswith(".")
+
+
+def _columns(content: bytes, name: str, reading: Reading) -> list[Cells]:
+    kind = None
+    if content.startswith(b"PK\x03\x04"):
+        kind, content = _look_in_zip(content, reading)
+    if not content or content.isspace():
+        raise ValueError("The file is empty.")
+    kind = reading.options.format or kind or _signature(content, name)
+    if kind in BINARY:
+        reading.settle(format=kind)
+        return BINARY[kind](content, reading)
+    text = decode(content, reading)
+    reading.settle(format=kind or ("libsvm" if is_libsvm(text) else "text"))
+    return read_libsvm(text, reading) if reading.options.format == "libsvm" else read_delimited(text, reading)
+
+
+def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
+    """The format of a zip archive, or else the data file that it wraps."""
+    archive = open_zip(content, reading.limits)
+    names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+    if "xl/workbook.xml" in names:
+        return "xlsx", content
+    if all(name.endswith(".npy") for name in names):
+        return "npz", content
+    if {"mimetype", "[Content_Types].xml"} & set(names):
+        raise ValueError("The file is an office document other than xlsx. Save the table as xlsx or CSV.")
+    reading.offer(names, "member")
+    if reading.options.part is None and len(names) > 1:
+        raise AmbiguousError("The archive holds several files.", "part", names)
+    part = reading.options.part or names[0]
+    reading.take(part, "member")
+    member = unzip(archive, part)
+    if _signature(member, part) in ("mat", "xlsx"):
+        raise ValueError(f"The archive holds {quoted(part)}, which has parts of its own. Unpack it first.")
+    return None, member
+
+
+def _signature(content: bytes, name: str) -> str | None:
+    """The binary format that the first bytes announce."""
+    if content.startswith(b"\x93NUMPY"):
+        return "npy"
+    if content.startswith(b"PAR1\x15"):
+        return "parquet"
+    if content.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    if content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
+        return "mat"
+    if name.lower().endswith(".mat") and content[2:4] == b"\0\0":  # Version 4 has no signature.
+        return "mat"
+    for starts, what in FOREIGN.items():
+        if content.startswith(starts):
+            raise ValueError(f"The file is {what}. Save the table as CSV, xlsx or Parquet.")
+    return None

@@ -1,0 +1,64 @@
+"""LIBSVM's sparse text: a label, then index:value for each value that is not zero."""
+
+import re
+from array import array
+
+import numpy as np
+import pyarrow as pa
+
+from kpca_lab.reading.draft import Cells, Reading
+from kpca_lab.reading.numerals import parse_numbers
+from kpca_lab.reading.words import quoted
+
+ROW = re.compile(r"(?:([^\s:]+)(?:\s+|$))?(?:qid:(\d+)(?:\s+|$))?((?:\d{1,18}:[^\s:,;]+(?:\s+|$))*+)")
+
+
+def is_libsvm(text: str) -> bool:
+    """Whether the first lines are in this format, and are not times of day."""
+    lines = [line.partition("#")[0].strip() for line in text[:200_000].split("\n")]
+    rows = [ROW.fullmatch(line) for line in [line for line in lines if line][:20]]
+    paired = [row for row in rows if row and row[3]]
+    is_time = all(re.fullmatch(r"\d\d:\d\d", row[3]) for row in paired)
+    return bool(rows) and rows[0] is not None and not is_time and 2 * sum(map(bool, rows)) >= len(rows)
+
+
+def read_libsvm(text: str, reading: Reading) -> list[Cells]:
+    """The features x1, x2, …, then any query identifier, then the label."""
+    reading.limits.check_shape(text.count("\n"), 1)
+    labels, queries, counts = [], [], []
+    indices, values, highest = array("q"), array("d"), 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if number <= (reading.options.skip_rows or 0) or not (line := line.partition("#")[0].strip()):
+            continue
+        cause = (
+            f"Line {number:,} is truncated, or is not LIBSVM's “label index:value …”: {quoted(line[-40:])}."
+        )
+        if (row := ROW.fullmatch(line)) is None:
+            raise ValueError(cause)
+        parts = row[3].replace(":", " ").split()
+        places = list(map(int, parts[::2]))
+        try:
+            values.extend(map(float, parts[1::2]))
+        except ValueError:
+            raise ValueError(cause) from None
+        if len(set(places)) < len(places):
+            raise ValueError(f"Line {number:,} gives one index two values.")
+        indices.extend(places)
+        labels.append(row[1])
+        queries.append(row[2])
+        counts.append(len(places))
+        highest = max([highest, *places])
+        reading.limits.check_shape(len(counts), highest)
+    if not indices:
+        raise ValueError("The file has no index:value pairs.")
+    lowest = min(1, int(np.min(indices)))
+    dense = np.zeros((highest + 1 - lowest, len(counts)))
+    dense[np.asarray(indices) - lowest, np.repeat(np.arange(len(counts)), counts)] = values
+    columns = [Cells(f"x{index}", numbers) for index, numbers in enumerate(dense, lowest)]
+    for name, texts in ("qid", queries), ("label", labels):
+        if any(texts):
+            columns.append(Cells(name, texts=pa.array(texts, pa.string()), is_label=name == "label"))
+    if not any("," in label for label in labels if label):  # "1,2" is two labels, and stays text.
+        parse_numbers(columns, reading)
+    reading.notes.append("Read as LIBSVM's sparse format, where a value that is left out is zero.")
+    return columns

@@ -1,0 +1,150 @@
+"""MATLAB's .mat files: versions 4 to 7 through SciPy, and 7.3 through HDF5."""
+
+import io
+import math
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kpca_lab.reading.draft import Cells, Reading
+from kpca_lab.reading.limits import CHUNK, Limits
+from kpca_lab.reading.variables import Variable, variable_columns
+
+MATRIX, COMPRESSED, SPARSE_CLASS = 14, 15, 5
+PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+DAMAGED = "The .mat file is truncated or damaged."
+
+
+def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    """The type and the bytes of each data element of a version 5 file."""
+    place = 0
+    while place + 8 <= len(data):
+        kind, size = struct.unpack_from(f"{order}II", data, place)
+        if kind >> 16:  # A small element shares eight bytes with its tag.
+            yield kind & 0xFFFF, data[place + 4 : place + 4 + (kind >> 16)]
+            place += 8
+            continue
+        if place + 8 + size > len(data):
+            raise ValueError(DAMAGED)
+        yield kind, data[place + 8 : place + 8 + size]
+        place += 8 + size + (0 if kind == COMPRESSED else -size % 8)
+
+
+def _check_matrix(data: memoryview, order: str) -> None:
+    """Refuse unknown types, and shapes with more entries than bytes. SciPy believes both, and may crash."""
+    elements = list(_elements(data, order))
+    if len(elements) > 1 and elements[1][0] == 5:
+        (flags,) = struct.unpack_from(f"{order}I", elements[0][1])
+        kind, entries = flags & 0xFF, math.prod(np.frombuffer(elements[1][1], f"{order}i4").tolist())
+        if kind != SPARSE_CLASS and not 0 <= entries <= len(data):
+            raise ValueError(DAMAGED)
+        if 4 <= kind <= 15:
+            wanted = (6 if kind == SPARSE_CLASS else 4) + bool(flags & 0x800)
+            if (entries and len(elements) < wanted) or any(each == MATRIX for each, _ in elements):
+                raise ValueError(DAMAGED)
+    for kind, body in elements:
+        if kind == MATRIX:
+            _check_matrix(body, order)
+        elif kind not in PLAIN_TYPES:
+            raise ValueError(DAMAGED)
+
+
+def _check_version5(content: bytes, limits: Limits) -> None:
+    order = "<" if content[126:128] == b"IM" else ">"
+    size = 0
+    for kind, body in _elements(memoryview(content)[128:], order):
+        if kind != COMPRESSED:
+            _check_matrix(body, order)
+            continue
+        counter = zlib.decompressobj()
+        for start in range(0, len(body), CHUNK // 1024):  # Deflate packs at most about 1,000 to 1.
+            size += len(counter.decompress(body[start : start + CHUNK // 1024]))
+            limits.check_unpacked(size)
+        for _, matrix in _elements(memoryview(zlib.decompress(body)), order):
+            _check_matrix(matrix, order)
+
+
+def _dense(matrix: Any) -> NDArray[Any]:
+    matrix = matrix.tocsc()
+    matrix.check_format()
+    return np.asarray(matrix.toarray())
+
+
+def _flatten(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
+    """The arrays in a variable: itself, a structure's fields, or a cell array's words or matrices."""
+    if hasattr(value, "toarray"):
+        yield name, Variable(value.shape, True, partial(_dense, value))
+    elif type(value) is not np.ndarray:
+        return
+    elif value.dtype.names:
+        for field in value.dtype.names if value.size == 1 else ():
+            yield from _flatten(f"{name}.{field}", value[field].item())
+    elif value.dtype.kind != "O":
+        yield name, Variable(value.shape, value.dtype.kind in "biufc", lambda: value)
+    elif all(
+        type(cell) is np.ndarray and cell.size <= 1 and cell.dtype.kind in "biufU" for cell in value.flat
+    ):
+        cells = np.array([cell.item() if cell.size else math.nan for cell in value.flat])
+        yield from _flatten(name, cells.reshape(value.shape))
+    elif value.size <= 100:
+        for place, cell in enumerate(value.ravel(order="F"), 1):
+            yield from _flatten(f"{name}{{{place}}}", cell)
+
+
+def _hdf5_sparse(group: Any, shape: tuple[int, int], limits: Limits) -> NDArray[Any]:
+    from scipy.sparse import csc_array
+
+    data, rows, starts = (_hdf5_array(group[key], limits).ravel() for key in ("data", "ir", "jc"))
+    return _dense(csc_array((data, rows.astype(np.int64), starts.astype(np.int64)), shape=shape))
+
+
+def _hdf5_array(dataset: Any, limits: Limits) -> NDArray[Any]:
+    if dataset.external or dataset.is_virtual:
+        raise ValueError("The .mat file points to data in other files, which are never opened.")
+    limits.check_unpacked(max(dataset.size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize)
+    return np.asarray(dataset).T
+
+
+def _hdf5_variables(group: Any, prefix: str, limits: Limits) -> Iterator[tuple[str, Variable]]:
+    import h5py
+
+    def own(parent: Any) -> list[str]:
+        return [key for key in parent if isinstance(parent.get(key, getlink=True), h5py.HardLink)]
+
+    for key in own(group):
+        item, name = group[key], prefix + key
+        if key.startswith("#") or item.attrs.get("MATLAB_class") == b"char" or "MATLAB_empty" in item.attrs:
+            continue
+        if isinstance(item, h5py.Dataset):
+            if item.dtype.kind in "biuf" and "MATLAB_object_decode" not in item.attrs:
+                yield name, Variable(item.shape[::-1], True, partial(_hdf5_array, item, limits))
+        elif "MATLAB_sparse" in item.attrs and {"data", "ir", "jc"} <= set(own(item)):
+            shape = int(item.attrs["MATLAB_sparse"]), item["jc"].size - 1
+            yield name, Variable(shape, True, partial(_hdf5_sparse, item, shape, limits))
+        elif name.count(".") < 3:
+            yield from _hdf5_variables(item, f"{name}.", limits)
+
+
+def read_mat(content: bytes, reading: Reading) -> list[Cells]:
+    """One matrix, with its label."""
+    if content.startswith(b"MATLAB 7.3"):
+        import h5py
+
+        with h5py.File(io.BytesIO(content), "r") as file:
+            return variable_columns(dict(_hdf5_variables(file, "", reading.limits)), reading)
+    from scipy.io import loadmat
+
+    if 0 not in content[:4]:
+        _check_version5(content, reading.limits)
+    with warnings.catch_warnings(action="ignore"):
+        loaded = loadmat(io.BytesIO(content), spmatrix=False)
+    found = (
+        pair for name, value in loaded.items() if not name.startswith("__") for pair in _flatten(name, value)
+    )
+    return variable_columns(dict(found), reading)

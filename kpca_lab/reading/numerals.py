@@ -1,0 +1,198 @@
+"""Written cells as numbers: missing markers, decimal commas, grouped digits, and units."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kpca_lab.reading.draft import Cells, Reading, Texts
+from kpca_lab.reading.options import AmbiguousError
+from kpca_lab.reading.words import counted, listed, quoted
+
+MISSING = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "..", "...", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "\\N"}
+    | {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null", "None", "missing"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
+)
+SPACES = " \u00a0\u202f\u2009"
+# These patterns serve both Python and Arrow, so they keep to the syntax that the two share.
+ORNAMENT = rf"[{SPACES}]*[$€£¥%][{SPACES}]*|^'|^=\"|\"$|\s+#.*$"
+DATE = (
+    r"^(?:(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d{4}-\d\d"
+    r"|\d\d?[- ][A-Z][a-z]{2,8}[- ]\d{2,4}|[A-Z][a-z]{2,8} \d\d?, \d{4})(?:[ T]\d\d?:\d\d.*)?"
+    r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?)$"
+)
+MOSTLY = 0.8  # A column with this share of numbers is numeric, and its stray words are missing values.
+
+
+def _pattern(decimal: str, thousands: str | None = None) -> str:
+    marks = {None: f"{'.' if decimal == ',' else ','}{SPACES}'’", " ": SPACES, "'": "'’"}.get(
+        thousands, thousands
+    )
+    grouped = rf"|[1-9][0-9]{{0,2}}(?:(?:[{marks}][0-9]{{2}})*[{marks}][0-9]{{3}})+" if marks else ""
+    digits = rf"(?:[0-9]+{grouped})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
+    return rf"^[-+]?(?:(?:{digits})(?:[eEdD][-+]?[0-9]+)?|(?i:inf|infinity))$"
+
+
+EITHER = re.compile(f"{_pattern('.')}|{_pattern(',')}")
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number, with either decimal mark."""
+    return len(cell) < 400 and bool(EITHER.match(re.sub(ORNAMENT, "", cell).replace("−", "-").strip("()")))
+
+
+def blank_missing(texts: Texts, extra: tuple[str, ...] = ()) -> Texts:
+    """The cells trimmed, and null where they hold a missing marker."""
+    texts = pc.utf8_trim_whitespace(texts)
+    return pc.if_else(pc.is_in(texts, pa.array([*MISSING, *extra])), None, texts)
+
+
+def _plain(texts: Texts) -> Texts | None:
+    try:
+        texts[:20].cast(pa.float64())  # A cast that fails is slow, so try a few cells first.
+        return texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+@dataclass
+class _Written:
+    """A column of numbers that are not all plain, with the cells that fit each decimal mark."""
+
+    column: Cells
+    texts: Texts
+    bare: Texts
+    fits: dict[str, Texts]
+
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell can only be read with."""
+        pairs = (".", ","), (",", ".")
+        return {
+            mark for mark, other in pairs if pc.any(pc.and_not(self.fits[mark], self.fits[other])).as_py()
+        }
+
+    def open_cell(self) -> str | None:
+        """A cell such as 1,234, whose value depends on the decimal mark."""
+        both = self.bare.filter(pc.and_(self.fits["."], self.fits[","]))
+        cells = both.filter(pc.match_substring_regex(both, "[.,]"))
+        return str(cells[0].as_py()) if len(cells) else None
+
+
+def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
+    """The column, if most of it is numbers."""
+    sample = texts.drop_null()[:: max(1, len(texts) // 50)].to_pylist()
+    if sum(map(is_number, sample)) < len(sample) / 3:
+        return None
+    bare = texts
+    if pc.any(pc.match_substring_regex(texts, r"[^-+0-9.,eE]")).as_py():
+        bare = pc.replace_substring(pc.replace_substring_regex(texts, ORNAMENT, ""), "−", "-")
+        bare = pc.replace_substring_regex(bare, r"^\((.*)\)$", r"-\1")
+    options = reading.options
+    fits = {mark: pc.match_substring_regex(bare, _pattern(mark, options.thousands)) for mark in ".,"}
+    for mark in ".,":
+        overruled = options.decimal not in (None, mark) and options.format != "xlsx"
+        if overruled or options.thousands == mark:
+            fits[mark] = pc.and_(fits[mark], False)
+    either = pc.or_(*fits.values())
+    strays = len(texts.filter(pc.invert(either)).unique())
+    share = pc.mean(either).as_py()
+    return _Written(column, texts, bare, fits) if share >= MOSTLY or (share > 0.5 and strays == 1) else None
+
+
+def _decimal(written: _Written, in_file: set[str], reading: Reading) -> str:
+    """A column's decimal mark: by the user's word, its own cells, the file's other cells, or the separator."""
+    for marks in ({reading.options.decimal} - {None}, written.marks(), in_file):
+        if len(marks) == 1:
+            return str(next(iter(marks)))
+    if (cell := written.open_cell()) is None:
+        return "."
+    cause = f"{quoted(cell)} in column {quoted(written.column.name)} may hold a decimal or a thousands mark."
+    if "," in cell and reading.options.separator != ";":
+        raise AmbiguousError(cause, "decimal", (".", ","))
+    mark = "," if "," in cell else "."
+    if not any("may hold a decimal" in note for note in reading.notes):
+        reading.notes.append(f"{cause} It was read as a decimal mark. Set decimal to change that.")
+    return mark
+
+
+def _convert(written: _Written, decimal: str, reading: Reading) -> None:
+    other = "," if decimal == "." else "."
+    values = np.full(len(written.bare), np.nan)
+    for mark, cells in (
+        (decimal, written.fits[decimal]),
+        (other, pc.and_not(written.fits[other], written.fits[decimal])),
+    ):
+        chosen = cells.fill_null(False)
+        digits = written.bare.filter(chosen)
+        if mark == ".":
+            digits = pc.replace_substring(digits, ",", "")
+        else:
+            digits = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
+        if (numbers := _plain(digits)) is None:
+            digits = pc.replace_substring_regex(digits, f"[{SPACES}'’]", "")
+            numbers = pc.replace_substring_regex(digits, "[dD]", "e").cast(pa.float64())
+        values[chosen.to_numpy(zero_copy_only=False)] = numbers.to_numpy()
+    name = quoted(written.column.name)
+    if len(written.marks()) == 2:
+        reading.notes.append(f"Column {name} mixes decimal points and decimal commas. Both were read.")
+    percent = pc.ends_with(written.texts, "%").fill_null(False).to_numpy(zero_copy_only=False)
+    if percent.any():
+        values[percent] /= 100
+        reading.notes.append(f"Column {name} holds percentages, read as fractions: 50% is 0.5.")
+    strays = np.flatnonzero(np.isnan(values) & written.texts.is_valid().to_numpy(zero_copy_only=False))
+    if strays.size:
+        reading.notes.append(
+            f"Column {name} has text in {counted(strays.size, 'row')}, read as missing: "
+            f"{listed(written.texts.take(strays).unique().to_pylist(), 3)}, first in row {strays[0] + 1:,}."
+        )
+    written.column.numbers = values
+
+
+def parse_numbers(columns: list[Cells], reading: Reading) -> None:
+    """Give `numbers` to each written column that holds them, and settle the decimal mark."""
+    options = reading.options
+    unusual: list[_Written] = []
+    plain: list[tuple[Cells, Texts]] = []
+    for column in columns:
+        if column.texts is None or column.numbers is not None:
+            continue
+        numbers = None if options.missing else _plain(column.texts)
+        if numbers is None:
+            column.texts = blank_missing(column.texts, options.missing)
+            numbers = _plain(column.texts)
+        if numbers is not None:
+            column.numbers = numbers.to_numpy(zero_copy_only=False)
+            plain.append((column, column.texts))
+        elif written := _written(column, column.texts, reading):
+            unusual.append(written)
+    in_file = set[str]().union(*(written.marks() for written in unusual))
+    if unusual or options.decimal == "," or options.thousands == "." or options.separator == ";":
+        # Here a point may group thousands, so the plain columns are witnesses, and some are suspects.
+        for column, texts in plain:
+            pointed = texts.filter(pc.match_substring(texts, "."))
+            if not len(pointed):
+                continue
+            grouped = (pc.match_substring_regex(some, _pattern(",")) for some in (pointed[:20], pointed))
+            if options.decimal != "," and not all(pc.all(fits).as_py() for fits in grouped):
+                in_file.add(".")
+                continue
+            column.numbers = None
+            if written := _written(column, blank_missing(texts), reading):
+                unusual.append(written)
+    used = set(in_file)
+    for written in unusual:
+        decimal = _decimal(written, in_file, reading)
+        _convert(written, decimal, reading)
+        if (cell := written.open_cell()) is not None:
+            used.add(decimal)
+            if decimal not in cell and not options.decimal:
+                reading.notes.append(
+                    f"In column {quoted(written.column.name)}, {quoted(cell)} was read as thousands."
+                )
+    if "," in used:
+        reading.notes.append("Commas in numbers were read as decimal marks.")
+    if options.decimal is None and len(used) < 2:
+        reading.settle(decimal=next(iter(used), "," if options.thousands == "." else "."))

@@ -1,0 +1,49 @@
+"""Parquet files."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from kpca_lab.reading.draft import Cells, Reading
+from kpca_lab.reading.layout import name_columns
+from kpca_lab.reading.numerals import parse_numbers
+from kpca_lab.reading.words import listed
+
+
+def _cells(name: str, values: pa.Array) -> Cells:
+    kind = values.type
+    if pa.types.is_floating(kind) or pa.types.is_integer(kind):
+        numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return Cells(name, numbers, values.cast(pa.string()) if pa.types.is_integer(kind) else None)
+    return Cells(name, texts=values.cast(pa.string()))
+
+
+def read_parquet(content: bytes, reading: Reading) -> list[Cells]:
+    """The plain columns. A pandas index becomes row names."""
+    limits = reading.limits
+    about = pyarrow.parquet.read_metadata(pa.BufferReader(content))
+    groups = [about.row_group(place) for place in range(about.num_row_groups)]
+    limits.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
+    limits.check_unpacked(sum(group.total_byte_size for group in groups))
+    schema = about.schema.to_arrow_schema()
+    skipped = [field.name for field in schema if getattr(field.type, "storage_type", field.type).num_fields]
+    names = [name for name in schema.names if name not in skipped]
+    if skipped:
+        reading.notes.append(f"Skipped columns that hold lists or records: {listed(skipped, 8)}.")
+    # Text stays in its dictionaries until its size is known: one long value may be repeated in every row.
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names)
+    table = file.read(list(dict.fromkeys(names)), use_threads=False)
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    columns, size = [], 0
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_dictionary(values.type):
+            for chunk in values.chunks:
+                lengths = pc.binary_length(chunk.dictionary.cast(pa.string()))
+                size += pc.sum(lengths.take(chunk.indices)).as_py() or 0
+            limits.check_unpacked(size)
+            values = values.cast(values.type.value_type)
+        columns.append(_cells("" if name.startswith("__index_level_") else name, values.combine_chunks()))
+        columns[-1].is_row_name = name in index
+    name_columns(columns, reading)
+    parse_numbers(columns, reading)
+    return columns

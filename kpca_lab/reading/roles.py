@@ -1,0 +1,224 @@
+"""Which columns are features, which is the label, and which are left out."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from kpca_lab.reading.draft import Cells, Reading, Texts
+from kpca_lab.reading.numerals import DATE, blank_missing
+from kpca_lab.reading.options import ReadOptions
+from kpca_lab.reading.table import Column, Kind, Table
+from kpca_lab.reading.words import listed, quoted
+
+LABEL_NAME = re.compile(
+    r"(class[ _.]?)?labels?|class(e|es)?|target|species|diagnosis|category", re.IGNORECASE
+)
+ID_NAME = re.compile(
+    r"(?i:(^|[ _.-])(q?id|uuid|identifier)$|^id[ _.-]|^unnamed: 0$|^row.?names?$)|[a-z]I[dD]$"
+)
+SERIAL_NAME = re.compile(
+    r"#|(index|idx|no|nr|row|obs|case|subject|patient|sample|record|serial|code|zip)([ _.]?(code|no|number|#))*\.?",
+    re.IGNORECASE,
+)
+MOST_CLASSES = 10
+
+
+def _is_class(levels: int, rows: int, most: int = MOST_CLASSES) -> bool:
+    return 2 <= levels <= min(most, rows / 2)
+
+
+def _is_compact_date(values: NDArray[np.float64]) -> bool:
+    in_range = values.min() > 19000100 and values.max() < 21000000
+    return bool(
+        in_range
+        and pd.to_datetime(values.astype(int).astype(str), format="%Y%m%d", errors="coerce").notna().all()
+    )
+
+
+def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others: float | None) -> str | None:
+    """Why whole numbers name rows, if they do. `others` is the largest value beside an unnamed first column."""
+    rows = len(values)
+    if ID_NAME.search(cells.name) or (SERIAL_NAME.fullmatch(cells.name) and distinct > 0.9 * rows):
+        return "an identifier, by its name"
+    if rows > 3 and distinct == rows and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        return "row numbers"
+    if cells.texts is not None and pc.any(pc.match_substring_regex(cells.texts[:200], r"^0\d{3,}$")).as_py():
+        return "a code with leading zeros"
+    if (
+        others is not None
+        and distinct > 0.8 * rows
+        and values.min() > 0
+        and np.median(values) > max(1e4, 10 * others)
+    ):
+        return "an identifier, by its long and nearly distinct whole numbers"
+    return None
+
+
+def _number_column(cells: Cells, numbers: NDArray[np.float64], others: float | None) -> Column:
+    values = numbers[~np.isnan(numbers)]
+    if not values.size:
+        return Column(cells.name, "number", "ignored", "empty", len(numbers), None)
+    with np.errstate(all="ignore"):
+        mean = float(values.mean())
+    finite = bool(np.isfinite(mean))
+    column = Column(
+        cells.name, "number", "feature", "numeric", len(numbers) - values.size, mean if finite else None
+    )
+    if cells.is_row_name:
+        return replace(column, role="ignored", reason="row names", identifies_rows=True)
+    if finite and (values == np.floor(values)).all():
+        distinct = len(pd.unique(values))
+        column = replace(column, looks_like_class=_is_class(distinct, values.size))
+        if not cells.is_label and _is_compact_date(values):
+            return replace(column, kind="date", role="ignored", reason="dates", looks_like_class=False)
+        if not cells.is_label and (reason := _identifier(cells, values, distinct, others)):
+            names_rows = distinct > values.size / 2
+            return replace(
+                column, role="ignored", reason=reason, identifies_rows=names_rows, looks_like_class=False
+            )
+    if len(numbers) > 1 and finite and values.min() == values.max():
+        return replace(column, role="ignored", reason="constant")
+    if 2 * values.size < len(numbers):
+        return replace(column, role="ignored", reason="missing in most rows")
+    return column
+
+
+def _text_column(cells: Cells, texts: Texts) -> Column:
+    values = texts.drop_null()
+    distinct = len(values.unique())
+    is_date = len(values) > 0 and pc.mean(pc.match_substring_regex(values[:200], DATE)).as_py() > 0.9
+    kind: Kind = "date" if is_date else "text"
+    names_rows = cells.is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
+    reason = "row names" if cells.is_row_name else "dates" if is_date else "text"
+    is_class = not is_date and not names_rows and _is_class(distinct, len(values), 3 * MOST_CLASSES)
+    return Column(cells.name, kind, "ignored", reason, texts.null_count, None, is_class, names_rows)
+
+
+def _label(drafts: list[Cells], columns: list[Column], options: ReadOptions) -> tuple[str, str]:
+    """The label's name, which is empty if there is none, and the reason."""
+    if options.label is not None:
+        return options.label, "chosen as the label"
+    free = [column for column in columns if column.name not in (*options.ignore, *(options.features or ()))]
+    own = {cells.name for cells in drafts if cells.is_label}
+    for reason, found in (
+        ("the file's own label", [column for column in free if column.name in own]),
+        ("the label, by its name", [column for column in free if LABEL_NAME.fullmatch(column.name)]),
+        (
+            "text with few values",
+            [column for column in free if column.kind == "text" and column.looks_like_class],
+        ),
+    ):
+        if found:
+            return found[-1].name, reason
+    return "", ""
+
+
+def _check(options: ReadOptions, names: list[str]) -> None:
+    chosen = {
+        "label": [options.label] if options.label else [],
+        "features": options.features or (),
+        "ignore": options.ignore,
+    }
+    known = set(names)
+    for option, wanted in chosen.items():
+        for name in wanted:
+            if name not in known:
+                raise ValueError(
+                    f"{option}: there is no column {quoted(name)}. The columns are {listed(names)}."
+                )
+    if options.label and options.label in (*options.ignore, *(options.features or ())):
+        raise ValueError(f"Column {quoted(options.label)} cannot be the label and also a feature or ignored.")
+
+
+def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: ReadOptions) -> Column:
+    if column.name == label[0]:
+        return replace(column, role="label", reason=label[1])
+    if column.name in options.ignore:
+        return replace(column, role="ignored", reason="left out by choice")
+    if options.features is not None and column.name in options.features:
+        if cells.numbers is None:
+            raise ValueError(
+                f"Column {quoted(column.name)} holds {column.reason}, so it cannot be a feature."
+            )
+        return replace(
+            column, kind="number", role="feature", reason="chosen as a feature", identifies_rows=False
+        )
+    if column.role == "feature" and options.features is not None:
+        return replace(column, role="ignored", reason="not among the chosen features")
+    if column.role == "feature" and cells.is_label:
+        return replace(column, role="ignored", reason="the file's own label")
+    return column
+
+
+def _notes(columns: list[Column], drafts: list[Cells]) -> list[str]:
+    left_out = defaultdict(list)
+    for column in columns:
+        if column.role == "ignored":
+            left_out[column.reason].append(column.name)
+    notes = [f"Not used as features ({reason}): {listed(names, 8)}." for reason, names in left_out.items()]
+    notes += [
+        f"{quoted(c.name)} is the label and not a feature ({c.reason})." for c in columns if c.role == "label"
+    ]
+    if classes := [column.name for column in columns if column.role == "feature" and column.looks_like_class]:
+        notes.append(
+            f"Kept as features, though each has so few whole values that it looks like a class: {listed(classes, 12)}. "
+            "If one is a class, make it the label."
+        )
+    first = drafts[0].numbers
+    if columns[0].reason == "numeric" and first is not None and len(first) > 9 and np.isfinite(first).all():
+        if (first == np.floor(first)).all() and (first[1:] > first[:-1]).all():
+            notes.append(
+                f"{quoted(columns[0].name)} rises with every row. If it only numbers them, ignore it."
+            )
+    return notes
+
+
+def _values(column: Column, cells: Cells) -> "NDArray[np.float64] | pd.Series[str]":
+    """What the frame holds: numbers, or an identifier's or a date's text as written."""
+    if cells.numbers is not None and column.kind == "number":
+        return cells.numbers
+    texts = (
+        cells.texts
+        if cells.texts is not None
+        else pc.cast(pa.array(cells.numbers, from_pandas=True), pa.int64(), safe=False)
+    )
+    return pd.Series(blank_missing(texts.cast(pa.string())), dtype="str")
+
+
+def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -> Table:
+    """Guess each column's role, apply the user's choices, and say what was done."""
+    options = reading.options
+    _check(options, [cells.name for cells in drafts])
+    numeric = [cells.numbers for cells in drafts if cells.numbers is not None]
+    if not numeric:
+        raise ValueError(
+            "The file has no numeric column: it is all text. If it holds numbers, set separator or decimal."
+        )
+    if not len(numeric[0]):
+        raise ValueError("The file has no rows of data.")
+    others = None
+    if options.header is False and len(numeric) > 1:
+        others = max(float(np.fmax.reduce(np.abs(numbers), initial=0)) for numbers in numeric[1:])
+    columns = [
+        _text_column(cells, cells.texts)
+        if cells.numbers is None
+        else _number_column(cells, cells.numbers, others if cells is drafts[0] else None)
+        for cells in drafts
+    ]
+    label = _label(drafts, columns, options)
+    columns = [
+        _overrule(column, cells, label, options) for column, cells in zip(columns, drafts, strict=True)
+    ]
+    columns = [replace(c, kind="text") if c.identifies_rows and c.kind == "number" else c for c in columns]
+    frame = pd.DataFrame(
+        {column.name: _values(column, cells) for column, cells in zip(columns, drafts, strict=True)}
+    )
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
+    notes = (*reading.notes, *_notes(columns, drafts))
+    return Table(name, sha256, frame, tuple(columns), notes, options, reading.parts)
