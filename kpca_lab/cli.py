@@ -7,13 +7,14 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from kpca_lab.commands import Command, serve, simulate, sweep
+from kpca_lab.commands import Command, analyze, serve, simulate, sweep
 
 PROGRAM = "kpca-lab"
 COMMANDS: dict[str, Command] = {
     "serve": serve,
     "simulate": simulate,
     "sweep": sweep,
+    "analyze": analyze,
 }
 DEFAULT_COMMAND = "serve"
 

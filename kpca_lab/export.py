@@ -5,12 +5,14 @@ A NaN in a table means that the value is unknown. Each format says so in its own
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from pandas import DataFrame
 
 UNKNOWN = "?"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def table_csv(table: DataFrame) -> str:
@@ -18,10 +20,16 @@ def table_csv(table: DataFrame) -> str:
     return table.to_csv(index_label="k", na_rep="", lineterminator="\n")
 
 
-def report_json(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
+def table_records(table: DataFrame) -> Sequence[object]:
+    """One mapping for each k."""
+    return table.reset_index(names="k").to_dict("records")
+
+
+def report_json(
+    settings: Mapping[str, object], table: DataFrame, notes: Sequence[str], **more: object
+) -> str:
     """Strict JSON, with one object for each k. A number that is unknown or infinite becomes null."""
-    rows = table.reset_index(names="k").to_dict("records")
-    report = {"settings": settings, "table": rows, "notes": notes}
+    report = {"settings": settings, "table": table_records(table), "notes": notes, **more}
     return json.dumps(_plain(report), indent=2, allow_nan=False) + "\n"
 
 
@@ -43,6 +51,11 @@ def table_text(table: DataFrame) -> str:
     if table.isna().to_numpy().any():
         lines += ["", f"{UNKNOWN} marks a value that could not be resolved."]
     return "\n".join(lines) + "\n"
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelt out, so that a terminal does not obey them."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def _cell(value: float) -> str:

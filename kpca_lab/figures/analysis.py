@@ -45,11 +45,11 @@ def spectrum_figure(analysis: Analysis) -> go.Figure:
     bottom = 10 ** (axis["range"][0] - 1)
     traces = [parts.curve("gram_eigenvalue", table.index, parts.positive(values))]
     if (values > 0).any():
-        traces.append(_error_bars(values[values > 0], analysis.study.errors["gram_eigenvalue"]))
+        traces.insert(0, _error_bars(values[values > 0], analysis.study.errors["gram_eigenvalue"]))
     if "eigenvalue_upper" in table:
         name = f"Interval for λ<sub>k</sub> (ours, {analysis.validity['eigenvalue_upper']})"
         bars = interval_bars(table[["eigenvalue_lower", "eigenvalue_upper"]], bottom)
-        traces.append(bars | {"name": name, "opacity": 0.6})
+        traces.insert(0, bars | {"name": name, "opacity": 0.45})
     shapes = _gaps(values, last_k, "μ<sub>k</sub> too small to resolve")
     return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes)
 

@@ -1,6 +1,16 @@
 """What a user takes home from an analysis: tables, figures, a report, a script, and lines for other tools."""
 
 from kpca_lab.takeaway.other_tools import conventions
+from kpca_lab.takeaway.report import report_html
+from kpca_lab.takeaway.reproduce import script
 from kpca_lab.takeaway.tables import reading_frame, scores_csv, spreadsheet_csv, worst_rows
 
-__all__ = ["conventions", "reading_frame", "scores_csv", "spreadsheet_csv", "worst_rows"]
+__all__ = [
+    "conventions",
+    "reading_frame",
+    "report_html",
+    "scores_csv",
+    "script",
+    "spreadsheet_csv",
+    "worst_rows",
+]

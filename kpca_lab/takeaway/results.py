@@ -1,0 +1,80 @@
+"""An analysis with every further question answered, as the report and the folder need it."""
+
+from dataclasses import asdict, dataclass
+
+import plotly.graph_objects as go
+from pandas import DataFrame
+
+from kpca_core.kernels import KERNELS
+from kpca_core.progress import Progress, silent
+from kpca_lab.analysis import Analysis
+from kpca_lab.figures import analysis as figures
+from kpca_lab.reading import EXAMPLES, Table, example_table
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`x`, `y` and `colour` are those of the scores' figure. `scan` is None without a bandwidth."""
+
+    analysis: Analysis
+    scores: DataFrame
+    stability: DataFrame
+    curve: DataFrame
+    scan: DataFrame | None
+    x: int = 1
+    y: int = 2
+    colour: str | None = None
+
+    @classmethod
+    def of(cls, analysis: Analysis, progress: Progress = silent) -> "Results":
+        """Do the remaining work. The scores are coloured by the label, if there is one."""
+        return cls(
+            analysis,
+            analysis.scores(progress),
+            analysis.stability(progress),
+            analysis.learning_curve(progress),
+            analysis.bandwidth_scan(progress),
+            colour=next(iter(analysis.data.named("label")), None),
+        )
+
+    def figures(self) -> dict[str, go.Figure]:
+        """The page's figures, by name."""
+        drawn = {
+            "residuals": figures.residuals_figure(self.analysis),
+            "spectrum": figures.spectrum_figure(self.analysis),
+            "stability": figures.stability_figure(self.stability),
+            "learning": figures.learning_figure(self.curve),
+            "scores": figures.scores_figure(self.analysis, self.scores, self.x, self.y, self.colour),
+        }
+        if self.scan is not None:
+            drawn["bandwidth"] = figures.bandwidth_figure(self.analysis, self.scan)
+        return drawn
+
+
+def is_example(table: Table) -> bool:
+    """Whether the table is built in, and not a user's file of the same name."""
+    return table.name in EXAMPLES and example_table(table.name).sha256 == table.sha256
+
+
+def credit(table: Table) -> list[str]:
+    """A sentence on whose data a built-in example is, and none for a user's file."""
+    return [f"Data: {EXAMPLES[table.name].credit}"] if is_example(table) else []
+
+
+def settings_used(analysis: Analysis) -> dict[str, object]:
+    """The choices as they took effect: b is a number even if the median chose it. Unused ones are None."""
+    choices, split = analysis.choices, analysis.split
+    unused = {"b", "degree", "aspect"} - set(KERNELS[choices.kernel].uses)
+    if split.held_out.table is not split.train.table:
+        unused.add("held_out_share")
+    return (
+        asdict(choices)
+        | dict.fromkeys(unused)
+        | {
+            "b": analysis.b,
+            "median_bandwidth": None if analysis.b is None else choices.b is None,
+            "m": len(split.train.rows),
+            "held_out": len(split.held_out.rows),
+            "solver": analysis.study.solver,
+        }
+    )

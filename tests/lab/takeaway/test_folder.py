@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import pytest
+
+from kpca_lab.takeaway.folder import write_folder
+
+OLD = {"report.html": "old", "table.csv": "old", "bandwidth.svg": "old", "mine.txt": "mine"}
+NEW = {"report.html": "new", "reproduce.py": "new", "table.csv": "new"}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, text in OLD.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_nothing_is_overwritten_unasked(folder):
+    with pytest.raises(ValueError, match="--overwrite"):
+        write_folder(folder, NEW, overwrite=False)
+    assert contents(folder) == OLD
+
+
+def test_overwriting_leaves_no_old_result_and_all_other_files(folder):
+    write_folder(folder, NEW, overwrite=True)
+    assert contents(folder) == NEW | {"mine.txt": "mine"}
+
+
+@pytest.mark.parametrize(("method", "failing"), [("write_bytes", 2), *(("replace", n) for n in range(1, 7))])
+def test_a_failure_at_any_step_leaves_the_old_files(folder, monkeypatch, method, failing):
+    real, calls = getattr(Path, method), []
+
+    def flaky(*arguments):
+        calls.append(arguments)
+        if len(calls) == failing:
+            raise OSError("No space left on device")
+        return real(*arguments)
+
+    monkeypatch.setattr(Path, method, flaky)
+    with pytest.raises(OSError, match="No space"):
+        write_folder(folder, NEW, overwrite=True)
+    assert contents(folder) == OLD
