@@ -49,7 +49,7 @@ def add_reading_flags(parser: ArgumentParser) -> None:
         group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
     for name, spec in _LAYOUT.items():
         flag = read_flag(name, held_out=True)
-        group.add_argument(flag, dest=f"second_{name}", default=SUPPRESS, **spec | {"help": SUPPRESS})
+        group.add_argument(flag, dest=f"second_{name}", default=SUPPRESS, **spec).help = SUPPRESS
 
 
 def read_fields(options: Namespace, *, held_out: bool = False) -> dict[str, Any]:

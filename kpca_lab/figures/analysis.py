@@ -25,6 +25,7 @@ __all__ = [
 
 _BOUNDS = ("theorem6", "refined_bound", "split_bound", "held_out_bound")
 _RESIDUAL = "Residual (mean squared distance)"
+_HALF_STEP = 2**0.25  # of the bandwidth scan
 _SCANNED = {
     1: (VERMILION, "solid", "circle"),
     2: (BLUE, "dash", "square-open"),
@@ -36,8 +37,9 @@ _SCANNED = {
 
 def spectrum_figure(analysis: Analysis) -> go.Figure:
     """μₖ with its numerical error and, where they are stated, the intervals for the process's λₖ."""
-    table, last_k = analysis.table, len(analysis.table)
+    table = analysis.table
     values = table["gram_eigenvalue"]
+    last_k = _view(values)
     shown = values.to_numpy()
     if "eigenvalue_upper" in table:
         shown = np.append(shown, table["eigenvalue_upper"])
@@ -49,7 +51,7 @@ def spectrum_figure(analysis: Analysis) -> go.Figure:
     if "eigenvalue_upper" in table:
         name = f"Interval for λ<sub>k</sub> (ours, {analysis.validity['eigenvalue_upper']})"
         bars = interval_bars(table[["eigenvalue_lower", "eigenvalue_upper"]], bottom)
-        traces.insert(0, bars | {"name": name, "opacity": 0.45})
+        traces.insert(0, bars | {"name": name, "opacity": 0.55})
     shapes = _gaps(values, last_k, "μ<sub>k</sub> too small to resolve")
     return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes)
 
@@ -57,7 +59,9 @@ def spectrum_figure(analysis: Analysis) -> go.Figure:
 def residuals_figure(analysis: Analysis) -> go.Figure:
     """Training against held-out residual, under every bound that is stated, with the verdict's target."""
     table, verdict = analysis.table, analysis.verdict
-    last_k = parts.round_end(max(20, 1.5 * (verdict.certified or len(table))), len(table))
+    last_k = _view(table["held_out_residual"])
+    if verdict.certified is not None:
+        last_k = parts.round_end(max(20, 1.5 * verdict.certified), len(table))
     traces = [
         parts.curve(column, table.index, parts.positive(table[column]))
         for column in ("train_residual", "held_out_residual")
@@ -73,6 +77,9 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
                 "verdict_bound", table.index, parts.positive(verdict.bound), name=f"Verdict's bound: {status}"
             )
         )
+    for trace in traces if last_k > 30 else ():  # Crowded markers would hide the dashes.
+        trace["marker"]["size"] = 3.5
+        trace["line"]["width"] *= 0.75
     shown = np.array([trace["y"][:last_k] for trace in traces], dtype=float)
     shapes = _gaps(table["held_out_residual"], last_k, "held-out too small to resolve")
     if verdict.target > 0:
@@ -85,14 +92,14 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
         traces,
         height=460,
         xaxis=parts.k_axis(last_k, "Components kept, k"),
-        yaxis=parts.log_axis(_RESIDUAL, np.append(shown, verdict.target)),
+        yaxis=_short_log_axis(_RESIDUAL, np.append(shown, verdict.target)),
         shapes=shapes,
     )
 
 
 def stability_figure(stability: pd.DataFrame) -> go.Figure:
     """How far each leading subspace turns under resampling, with the near-ties ringed."""
-    angle, last_k = stability["angle"], len(stability)
+    angle, last_k = stability["angle"], _view(stability["angle"] + 1)
     groups = {
         "stable": stability["stable"],
         "unstable": ~stability["stable"] & angle.notna(),
@@ -149,7 +156,7 @@ def bandwidth_figure(analysis: Analysis, scan: pd.DataFrame) -> go.Figure:
     shapes = []
     for regime in ("near identity", "near constant"):
         if (inside := widths[scan["regime"] == regime]).size:
-            extent = {"x0": float(inside.min()) / 1.19, "x1": float(inside.max()) * 1.19}
+            extent = {"x0": float(inside.min()) / _HALF_STEP, "x1": float(inside.max()) * _HALF_STEP}
             shapes.append(parts.shade(f"K {regime}", "bottom center", yref="paper", y0=0, y1=1, **extent))
             if inside.size < 4:  # Too narrow for words across it.
                 upright = {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
@@ -162,16 +169,25 @@ def bandwidth_figure(analysis: Analysis, scan: pd.DataFrame) -> go.Figure:
     )
 
 
+def _view(values: "pd.Series[float]") -> int:
+    """The last k of a view that has every positive value, and room to say why there are no more."""
+    drawn = values.index[values > 0]
+    return parts.round_end(1.3 * (drawn[-1] if len(drawn) else 0), len(values))
+
+
 def _short_log_axis(title: str, shown: ArrayLike) -> parts.Spec:
     """A log axis that ends near its values. Under two decades, powers of ten alone are too few ticks."""
     values = np.asarray(shown, dtype=float)
-    low, high = math.log10(values.min() / 1.19), math.log10(values.max() * 1.19)
+    values = values[values > 0] if (values > 0).any() else np.ones(1)
+    low, high = math.log10(values.min()), math.log10(values.max())
+    margin = max(math.log10(_HALF_STEP), 0.025 * (high - low))
+    low, high = low - margin, high + margin
     axis = parts.log_axis(title, values) | {"range": [low, high], "hoverformat": ".6~g"}
     if high - low < 2:
         round_values = np.outer(10.0 ** np.arange(math.floor(low), high), [1, 2, 5]).ravel()
         ticks = round_values[(round_values >= 10**low) & (round_values <= 10**high)]
-        ticks = ticks if ticks.size else values
-        axis |= {"tickmode": "array", "tickvals": ticks.tolist(), "ticktext": [f"{t:,g}" for t in ticks]}
+        ticks = ticks if ticks.size > 1 else np.unique([values.min(), values.max()])
+        axis |= {"tickmode": "array", "tickvals": ticks.tolist(), "ticktext": [f"{t:,.6g}" for t in ticks]}
     return axis
 
 

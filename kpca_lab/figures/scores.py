@@ -20,11 +20,11 @@ _LOOKS = [
     (GREEN, "square"),
     (PURPLE, "diamond"),
     (GOLD, "triangle-down"),
-    (BLUE, "square-open"),
-    (VERMILION, "circle-open"),
-    (GREEN, "triangle-up-open"),
-    (PURPLE, "star"),
-    (GOLD, "diamond-open"),
+    ("#56B4E9", "square-open"),
+    ("#E69F00", "circle-open"),
+    ("#7B5FD0", "triangle-up-open"),
+    ("#CC3355", "star"),
+    ("#7A9A2E", "diamond-open"),
 ]
 
 Group = tuple[str, NDArray[np.bool_], parts.Spec]

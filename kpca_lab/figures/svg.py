@@ -184,7 +184,7 @@ def _shape(axes: Axes, shape: Spec) -> None:
     frame = blended_transform_factory(x_frame, y_frame)
     x0, x1, y0, y1 = (shape[name] for name in ("x0", "x1", "y0", "y1"))
     label = shape["label"]
-    words = {"color": _INK, "fontsize": 8, "textcoords": "offset points", "annotation_clip": False}
+    words: Spec = {"color": _INK, "fontsize": 8, "textcoords": "offset points", "annotation_clip": False}
     if shape["type"] == "line":
         axes.plot([x0, x1], [y0, y1], transform=frame, scalex=False, scaley=False, **_line(shape["line"]))
         side = label.get("xanchor", "right")

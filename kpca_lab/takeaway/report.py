@@ -66,7 +66,7 @@ def report_page(results: Results, svgs: Mapping[str, str]) -> str:
         _section("How the file was read", _reading(analysis), long=True),
         _section("Settings", _settings(analysis)),
         *(_section(f"In {tool}", _tag("pre", lines)) for tool, lines in conventions(analysis).items()),
-        _section("The numbers", _numbers(analysis), long=True),
+        _section("The numbers", _numbers(analysis)),
     ]
     return "\n".join(
         [
