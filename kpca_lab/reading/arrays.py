@@ -64,7 +64,8 @@ def _scipy_sparse(content: bytes, variables: dict[str, Variable], limits: Limits
 def read_npz(content: bytes, reading: Reading) -> list[Cells]:
     """Several arrays, or one of SciPy's sparse matrices."""
     archive = open_zip(content, reading.limits)
-    variables, pickled = {}, []
+    variables: dict[str, Variable] = {}
+    pickled = []
     for member in archive.namelist():
         name = member.removesuffix(".npy")
         if (found := _variables(name, unzip(archive, member))) is None:

@@ -17,8 +17,13 @@ from kpca_lab.reading.words import counted, quoted
 SEPARATORS = {",": 1, "\t": 1.05, ";": 1.05, "|": 1, " ": 0.8} | dict.fromkeys(":~^\x1f\x01&@!*/", 0.4)
 COMMENT = re.compile(r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])#*|%+|//|@(?i:relation|attribute|data))[ \t]*")
 SPACED_CELL = re.compile(r"""(?:"((?:[^"\\]|""|\\.)*)"|'([^']*)')(?![^ \t])|([^ \t]+)""")
+MARKED_LINE = re.compile(r"\n[ \t]*[#%/]")
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 BATCH = 400_000  # So many cells are held as Python strings at once.
+
+
+class _RaggedError(ValueError):
+    """A row has too many fields."""
 
 
 def _lines(text: str, start: int) -> Iterator[str]:
@@ -113,8 +118,8 @@ def _separator(text: str, start: int, reading: Reading) -> str:
         if separator in ",; " or separator in head:
             try:
                 samples[separator] = _sample(head, 0, separator, keeps_marked=True, size=60)
-            except ValueError:
-                continue
+            except ValueError:  # An open quotation mark: judge without it, and complain later.
+                samples[separator] = _sample(head.replace('"', ""), 0, separator, keeps_marked=True, size=60)
             scores[separator] = weight * _score(samples[separator])
     best = max(scores, key=scores.__getitem__)
     rows = [row.cells for row in samples[best] if not row.is_comment]
@@ -130,21 +135,30 @@ def _separator(text: str, start: int, reading: Reading) -> str:
     return best
 
 
-def _regular_body(text: str, layout: Layout, separator: str) -> list[Texts] | None:
+def _regular_body(text: str, content: bytes, layout: Layout, separator: str) -> list[Texts] | None:
     """The columns by Arrow's fast parser, or None if the rows need care."""
-    body = text[sum(map(len, islice(_lines(text, 0), layout.start))) :]
-    if not separator.isascii() or (any(mark in body for mark in "#%/") and re.search(r"\n[ \t]*[#%/]", body)):
+    start = sum(map(len, islice(_lines(text, 0), layout.start)))
+
+    def holds(*marks: str) -> bool:
+        return any(text.find(mark[-1], start) >= 0 and text.find(mark, start) >= 0 for mark in marks)
+
+    if not separator.isascii() or (holds("#", "%", "/") and MARKED_LINE.search(text, start)):
         return None
-    has_quotes = '"' in body
-    if has_quotes and (body.count('"') % 2 or '\\"' in body or (separator != " " and ' "' in body)):
+    has_quotes = holds('"')
+    if has_quotes and (
+        text.count('"', start) % 2 or holds('\\"') or (separator != " " and holds(f'{separator} "'))
+    ):
         return None
-    if separator == " " and any(mark in body for mark in ("\t", "  ", "'", "\n ", " \n")):
+    if separator == " " and (holds("\t", "  ", "'", "\n ", " \n") or text[start] == " "):
         return None
+    if not (text.isascii() and len(text) == len(content)):  # Otherwise the file's own bytes spare a copy.
+        content, start = text.encode(), len(text[:start].encode())
+    block = max(1 << 20, 1000 * layout.width)
     names = [str(place) for place in range(layout.width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(body.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pa.py_buffer(content)[start:],
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
@@ -177,7 +191,7 @@ def _careful_body(
                 cells = [" ".join(cells)]
             elif any(cells[width:]) and not cells[width].startswith("#"):
                 if any(map(is_number, cells)):
-                    raise ValueError(_ragged(row, width, "Quote any cell that holds the separator"))
+                    raise _RaggedError(_ragged(row, width, "Quote any cell that holds the separator"))
                 cells = [" ".join(cells)]
             elif len(cells) < width and any(map(is_number, cells)):
                 short.append(row)
@@ -203,24 +217,40 @@ def _careful_body(
 
 def _ragged(row: Row, width: int, advice: str) -> str:
     start = quoted(" ".join(row.cells[:3]), 30)
-    return f"Line {row.line + 1:,}, which starts {start}, has {counted(len(row.cells), 'field')}, not {width}. {advice}."
+    fields = counted(len(row.cells), "field")
+    return f"Line {row.line + 1:,}, which starts {start}, has {fields}, not {width}. {advice}."
 
 
-def read_delimited(text: str, reading: Reading) -> list[Cells]:
-    """Read CSV, TSV and their like."""
+def read_delimited(text: str, content: bytes, reading: Reading) -> list[Cells]:
+    """Read CSV, TSV and their like. `text` is the decoded `content`."""
     options, limits = reading.options, reading.limits
     start, lines = options.skip_rows or 0, text.count("\n")
     if lines > limits.rows + SAMPLE:
         limits.check_shape(lines, 1)
     for line in islice(_lines(text, start), 5):
         if len(line) > limits.columns * 40:
-            raise ValueError(
-                f"A line has {len(line):,} characters, too many for the limit of {limits.columns:,} columns."
-            )
+            raise ValueError(f"A line is too long for the limit of {limits.columns:,} columns.")
     separator = options.separator
     if hint := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own hint.
         separator, start = separator or hint[1], max(start, 1)
-    separator = separator or _separator(text, start, reading)
+    guessed = separator or _separator(text, start, reading)
+    try:
+        return _read(text, content, start, lines, guessed, reading)
+    except _RaggedError as error:
+        if separator or guessed != "\t":
+            raise
+        reading.options, reading.notes = (
+            options,
+            ["Some tabs are doubled, so any run of blanks was read as one separator."],
+        )
+        try:
+            return _read(text, content, start, lines, " ", reading)
+        except ValueError:
+            raise error from None
+
+
+def _read(text: str, content: bytes, start: int, lines: int, separator: str, reading: Reading) -> list[Cells]:
+    limits = reading.limits
     reading.settle(separator=separator)
     sample = _sample(text, start, separator, keeps_marked=True)
     width = usual_width(sample) if sample else 0

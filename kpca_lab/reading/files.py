@@ -83,7 +83,11 @@ def _columns(content: bytes, name: str, reading: Reading) -> list[Cells]:
         return BINARY[kind](content, reading)
     text = decode(content, reading)
     reading.settle(format=kind or ("libsvm" if is_libsvm(text) else "text"))
-    return read_libsvm(text, reading) if reading.options.format == "libsvm" else read_delimited(text, reading)
+    return (
+        read_libsvm(text, reading)
+        if reading.options.format == "libsvm"
+        else read_delimited(text, content, reading)
+    )
 
 
 def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:

@@ -47,6 +47,11 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
+def _is_rule(row: Row) -> bool:
+    """Whether a row is only dashes, as under a heading."""
+    return not "".join(row.cells).strip("-–—=_:+")
+
+
 class _Profile:
     """Which columns hold numbers, judged by the later rows."""
 
@@ -115,6 +120,7 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
     row, below = rows[first], rows[first + 1 :]
     wide = [place for place in range(first) if profile.is_wide(rows[place])]
     wordy = [place for place in wide if profile.count(rows[place])[1] > profile.count(rows[place])[0]]
+    wordy = [place for place in wordy if not _is_rule(rows[place])]
     if wordy:
         # Of two header rows, the second is units, unless the first has gaps, as headings of groups have.
         last = wordy[-1]
@@ -126,13 +132,21 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
         is_prose = any(" " in cell for cell in above.cells) and not re.search(
             r"[(\[/%°]", "".join(rows[last].cells)
         )
-        return rows[last - 1 if is_units and not is_prose else last], last + 1
-    if wide and len(rows[wide[-1]].cells) == profile.width - 1 > 1:
+        return rows[last - 1 if is_units and not is_prose else last], last + 1 + _is_rule(rows[last + 1])
+    if wide and len(rows[wide[-1]].cells) == profile.width - 1 > 1 and profile.count(rows[wide[-1]])[0]:
         return rows[wide[-1]], wide[-1] + 1
     corner = not row.cells[0] and len({other.cells[0] for other in below} - {""}) == len(below)
     corner = corner and all(row.cells[1:]) and all(cell.isdigit() for cell in row.cells[1:])
     words = {cell for cell in row.cells if not is_number(cell)} - profile.missing
     own_words = profile.count(row)[1] > 0 and not any(words & set(other.cells) for other in below)
+    # Numbers that name columns come in order. Others are data, beside a slip of the pen.
+    numerals = [cell for cell in row.cells if is_number(cell)]
+    in_order = sorted(set(numerals), key=lambda cell: (len(re.split("[.,]", cell)[0]), cell))
+    own_words = (
+        own_words
+        and numerals in (in_order, in_order[::-1])
+        and not any(re.search(r"\d\.\d|\s\d", word) for word in words)
+    )
     if below and (own_words or corner or profile.has_number_names(row, below)):
         return row, first + 1
     while first and len(rows[first - 1].cells) == profile.width and not profile.count(rows[first - 1])[1]:
@@ -154,9 +168,10 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
     profile = _Profile(rows, options.missing)
     header, first = _header(rows, [row for row in sample if row.is_comment], profile)
     if options.skip_rows is not None and not (header and header.line <= rows[0].line):
-        header, first = (rows[0], 1) if header else (None, 0)
+        header, first = (rows[0], 1) if header or not profile.count(rows[0])[0] else (None, 0)
     if options.header is False and header:
-        header, first = None, first if header.is_comment else rows.index(header)
+        first = first if header.is_comment else rows.index(header)
+        header = None
     elif options.header and not header:
         header, first = rows[first], first + 1
     if first >= len(rows):
@@ -199,7 +214,9 @@ def _footer(texts: list[Texts]) -> int:
         is_remark = len(words) <= max(1, len(row) // 2) and not any(
             is_number(row[place]) for place in numeric
         )
-        is_remark = is_remark and not MISSING & set(words) and bool(row[0])
+        # In a column of names, a lone name is a row with its values missing, and a remark is a phrase.
+        is_phrase = 0 in numeric or ":" in row[0] or row[0].count(" ") > 2 or row[0].startswith("*")
+        is_remark = is_remark and not MISSING & set(words) and bool(row[0]) and is_phrase
         is_total = bool(TOTAL.fullmatch(words[0])) and sum(words[0] in other for other in tail) == 1
         if not numeric or not (is_remark or is_total):
             return count

@@ -143,7 +143,7 @@ def read_mat(content: bytes, reading: Reading) -> list[Cells]:
     if 0 not in content[:4]:
         _check_version5(content, reading.limits)
     with warnings.catch_warnings(action="ignore"):
-        loaded = loadmat(io.BytesIO(content), spmatrix=False)
+        loaded = loadmat(io.BytesIO(content), spmatrix=False)  # type: ignore[arg-type]
     found = (
         pair for name, value in loaded.items() if not name.startswith("__") for pair in _flatten(name, value)
     )

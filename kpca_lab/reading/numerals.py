@@ -16,9 +16,12 @@ MISSING = frozenset(
     | {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null", "None", "missing"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
 )
+WORDS = {"-", "--", ".", "na", "None", "missing"}  # Markers among numbers, but values among words.
 SPACES = " \u00a0\u202f\u2009"
 # These patterns serve both Python and Arrow, so they keep to the syntax that the two share.
 ORNAMENT = rf"[{SPACES}]*[$€£¥%][{SPACES}]*|^'|^=\"|\"$|\s+#.*$"
+NEGATIVE = r"^\((.*)\)$|^(.*[0-9])-$"  # As accountants write it.
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 DATE = (
     r"^(?:(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d{4}-\d\d"
     r"|\d\d?[- ][A-Z][a-z]{2,8}[- ]\d{2,4}|[A-Z][a-z]{2,8} \d\d?, \d{4})(?:[ T]\d\d?:\d\d.*)?"
@@ -41,13 +44,18 @@ EITHER = re.compile(f"{_pattern('.')}|{_pattern(',')}")
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number, with either decimal mark."""
-    return len(cell) < 400 and bool(EITHER.match(re.sub(ORNAMENT, "", cell).replace("−", "-").strip("()")))
+    if len(cell) > 400:
+        return False
+    if EITHER.match(cell):
+        return True
+    bare = re.sub(ORNAMENT, "", cell.translate(FULL_WIDTH)).replace("−", "-")
+    return bool(EITHER.match(re.sub(NEGATIVE, r"-\1\2", bare)))
 
 
-def blank_missing(texts: Texts, extra: tuple[str, ...] = ()) -> Texts:
+def blank_missing(texts: Texts, markers: frozenset[str] = MISSING) -> Texts:
     """The cells trimmed, and null where they hold a missing marker."""
     texts = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(texts, pa.array([*MISSING, *extra])), None, texts)
+    return pc.if_else(pc.is_in(texts, pa.array(list(markers))), None, texts)
 
 
 def _plain(texts: Texts) -> Texts | None:
@@ -87,9 +95,11 @@ def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
     if sum(map(is_number, sample)) < len(sample) / 3:
         return None
     bare = texts
-    if pc.any(pc.match_substring_regex(texts, r"[^-+0-9.,eE]")).as_py():
-        bare = pc.replace_substring(pc.replace_substring_regex(texts, ORNAMENT, ""), "−", "-")
-        bare = pc.replace_substring_regex(bare, r"^\((.*)\)$", r"-\1")
+    if pc.any(pc.match_substring_regex(texts, r"[^-+0-9.,eE]|-$")).as_py():
+        if pc.any(pc.match_substring_regex(texts, "[０-９]")).as_py():
+            bare = pa.array([cell and cell.translate(FULL_WIDTH) for cell in texts.to_pylist()], pa.string())
+        bare = pc.replace_substring(pc.replace_substring_regex(bare, ORNAMENT, ""), "−", "-")
+        bare = pc.replace_substring_regex(bare, NEGATIVE, r"-\1\2")
     options = reading.options
     fits = {mark: pc.match_substring_regex(bare, _pattern(mark, options.thousands)) for mark in ".,"}
     for mark in ".,":
@@ -109,7 +119,8 @@ def _decimal(written: _Written, in_file: set[str], reading: Reading) -> str:
             return str(next(iter(marks)))
     if (cell := written.open_cell()) is None:
         return "."
-    cause = f"{quoted(cell)} in column {quoted(written.column.name)} may hold a decimal or a thousands mark."
+    name = quoted(written.column.name)
+    cause = f"{quoted(cell)} in column {name} may hold a decimal or a thousands mark."
     if "," in cell and reading.options.separator != ";":
         raise AmbiguousError(cause, "decimal", (".", ","))
     mark = "," if "," in cell else "."
@@ -159,15 +170,19 @@ def parse_numbers(columns: list[Cells], reading: Reading) -> None:
     for column in columns:
         if column.texts is None or column.numbers is not None:
             continue
-        numbers = None if options.missing else _plain(column.texts)
+        texts = column.texts
+        numbers = None if options.missing else _plain(texts)
         if numbers is None:
-            column.texts = blank_missing(column.texts, options.missing)
-            numbers = _plain(column.texts)
+            texts = blank_missing(texts, MISSING.union(options.missing))
+            numbers = _plain(texts)
         if numbers is not None:
             column.numbers = numbers.to_numpy(zero_copy_only=False)
-            plain.append((column, column.texts))
-        elif written := _written(column, column.texts, reading):
+            plain.append((column, texts))
+        elif written := _written(column, texts, reading):
             unusual.append(written)
+        else:
+            texts = blank_missing(column.texts, (MISSING - WORDS).union(options.missing))
+        column.texts = texts
     in_file = set[str]().union(*(written.marks() for written in unusual))
     if unusual or options.decimal == "," or options.thousands == "." or options.separator == ";":
         # Here a point may group thousands, so the plain columns are witnesses, and some are suspects.

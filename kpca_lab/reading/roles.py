@@ -23,9 +23,11 @@ ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(q?id|uuid|identifier)$|^id[ _.-]|^unnamed: 0$|^row.?names?$)|[a-z]I[dD]$"
 )
 SERIAL_NAME = re.compile(
-    r"#|(index|idx|no|nr|row|obs|case|subject|patient|sample|record|serial|code|zip)([ _.]?(code|no|number|#))*\.?",
+    r"#|(index|idx|no|nr|row|obs|case|subject|patient|sample|record|serial|code|zip)"
+    r"([ _.]?(code|no|number|#))*\.?",
     re.IGNORECASE,
 )
+DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
 MOST_CLASSES = 10
 
 
@@ -33,7 +35,10 @@ def _is_class(levels: int, rows: int, most: int = MOST_CLASSES) -> bool:
     return 2 <= levels <= min(most, rows / 2)
 
 
-def _is_compact_date(values: NDArray[np.float64]) -> bool:
+def _is_date(name: str, values: NDArray[np.float64]) -> bool:
+    """Whether whole numbers are dates: 20240131, or a spreadsheet's count of days under a fitting name."""
+    if DATE_NAME.search(name) and values.min() > 20_000 and values.max() < 60_000:
+        return True
     in_range = values.min() > 19000100 and values.max() < 21000000
     return bool(
         in_range
@@ -44,7 +49,7 @@ def _is_compact_date(values: NDArray[np.float64]) -> bool:
 def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others: float | None) -> str | None:
     """Why whole numbers name rows, if they do. `others` is the largest value beside an unnamed first column."""
     rows = len(values)
-    if ID_NAME.search(cells.name) or (SERIAL_NAME.fullmatch(cells.name) and distinct > 0.9 * rows):
+    if ID_NAME.search(cells.name) or (SERIAL_NAME.fullmatch(cells.name) and distinct > 0.8 * rows):
         return "an identifier, by its name"
     if rows > 3 and distinct == rows and values[0] in (0, 1) and (np.diff(values) == 1).all():
         return "row numbers"
@@ -56,7 +61,7 @@ def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others
         and values.min() > 0
         and np.median(values) > max(1e4, 10 * others)
     ):
-        return "an identifier, by its long and nearly distinct whole numbers"
+        return "an identifier, by its long and nearly distinct numbers"
     return None
 
 
@@ -73,9 +78,10 @@ def _number_column(cells: Cells, numbers: NDArray[np.float64], others: float | N
     if cells.is_row_name:
         return replace(column, role="ignored", reason="row names", identifies_rows=True)
     if finite and (values == np.floor(values)).all():
-        distinct = len(pd.unique(values))
+        is_exact = values.max() < 2**53
+        distinct = len(pd.unique(values) if is_exact or cells.texts is None else cells.texts.unique())
         column = replace(column, looks_like_class=_is_class(distinct, values.size))
-        if not cells.is_label and _is_compact_date(values):
+        if not cells.is_label and _is_date(cells.name, values):
             return replace(column, kind="date", role="ignored", reason="dates", looks_like_class=False)
         if not cells.is_label and (reason := _identifier(cells, values, distinct, others)):
             names_rows = distinct > values.size / 2
@@ -94,8 +100,9 @@ def _text_column(cells: Cells, texts: Texts) -> Column:
     distinct = len(values.unique())
     is_date = len(values) > 0 and pc.mean(pc.match_substring_regex(values[:200], DATE)).as_py() > 0.9
     kind: Kind = "date" if is_date else "text"
-    names_rows = cells.is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
-    reason = "row names" if cells.is_row_name else "dates" if is_date else "text"
+    is_row_name = cells.is_row_name and distinct > len(texts) / 2
+    names_rows = is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
+    reason = "row names" if is_row_name else "dates" if is_date else "text"
     is_class = not is_date and not names_rows and _is_class(distinct, len(values), 3 * MOST_CLASSES)
     return Column(cells.name, kind, "ignored", reason, texts.null_count, None, is_class, names_rows)
 
@@ -167,15 +174,13 @@ def _notes(columns: list[Column], drafts: list[Cells]) -> list[str]:
     ]
     if classes := [column.name for column in columns if column.role == "feature" and column.looks_like_class]:
         notes.append(
-            f"Kept as features, though each has so few whole values that it looks like a class: {listed(classes, 12)}. "
-            "If one is a class, make it the label."
+            f"Kept as features, though each has so few whole values that it looks like a class: "
+            f"{listed(classes, 12)}. If one is a class, make it the label."
         )
     first = drafts[0].numbers
-    if columns[0].reason == "numeric" and first is not None and len(first) > 9 and np.isfinite(first).all():
-        if (first == np.floor(first)).all() and (first[1:] > first[:-1]).all():
-            notes.append(
-                f"{quoted(columns[0].name)} rises with every row. If it only numbers them, ignore it."
-            )
+    is_whole = first is not None and len(first) > 9 and (first == np.floor(first)).all()
+    if columns[0].reason == "numeric" and first is not None and is_whole and (first[1:] > first[:-1]).all():
+        notes.append(f"{quoted(columns[0].name)} rises with every row. If it only numbers them, ignore it.")
     return notes
 
 
@@ -183,6 +188,8 @@ def _values(column: Column, cells: Cells) -> "NDArray[np.float64] | pd.Series[st
     """What the frame holds: numbers, or an identifier's or a date's text as written."""
     if cells.numbers is not None and column.kind == "number":
         return cells.numbers
+    if cells.numbers is None:
+        return pd.Series(cells.texts, dtype="str")
     texts = (
         cells.texts
         if cells.texts is not None
@@ -195,6 +202,10 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     """Guess each column's role, apply the user's choices, and say what was done."""
     options = reading.options
     _check(options, [cells.name for cells in drafts])
+    if codes := [float(marker) for marker in options.missing if re.fullmatch(r"[-+]?\d+\.?\d*", marker)]:
+        for cells in drafts:
+            if cells.numbers is not None:
+                cells.numbers = np.where(np.isin(cells.numbers, codes), np.nan, cells.numbers)
     numeric = [cells.numbers for cells in drafts if cells.numbers is not None]
     if not numeric:
         raise ValueError(

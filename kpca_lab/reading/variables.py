@@ -88,10 +88,6 @@ def variable_columns(variables: dict[str, Variable], reading: Reading) -> list[C
         reading.take(part, "variable")
         columns = _matrix_columns(variables[part], part, vectors, reading)
     name_columns(columns, reading)
-    for cells in columns:
-        for marker in reading.options.missing:
-            if cells.numbers is not None and re.fullmatch(r"[-+]?\d+\.?\d*", marker):
-                cells.numbers[cells.numbers == float(marker)] = math.nan
     return columns
 
 
