@@ -27,14 +27,14 @@ class Results:
 
     @classmethod
     def of(cls, analysis: Analysis, progress: Progress = silent) -> "Results":
-        """Do the remaining work. The scores are coloured by the label, if there is one."""
+        """Do the remaining work."""
         return cls(
             analysis,
             analysis.scores(progress),
             analysis.stability(progress),
             analysis.learning_curve(progress),
             analysis.bandwidth_scan(progress),
-            colour=next(iter(analysis.data.named("label")), None),
+            *first_scatter(analysis),
         )
 
     def figures(self) -> dict[str, go.Figure]:
@@ -49,6 +49,14 @@ class Results:
         if self.scan is not None:
             drawn["bandwidth"] = figures.bandwidth_figure(self.analysis, self.scan)
         return drawn
+
+
+def first_scatter(analysis: Analysis) -> tuple[int, int, str | None]:
+    """The scores' x, y and colour, unless others are chosen. Uncentred, component 1 is mostly the mean."""
+    data, known = analysis.data, int((analysis.table["gram_eigenvalue"] > 0).sum())
+    x = 2 if known > 2 and not analysis.choices.centered else 1
+    classes = data.named("label") or [column.name for column in data.columns if column.looks_like_class]
+    return x, min(x + 1, len(analysis.table)), classes[-1] if classes else None
 
 
 def is_example(table: Table) -> bool:
