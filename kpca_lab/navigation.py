@@ -9,6 +9,7 @@ PAGES = {
     "": (
         ("spectrum.py", "Spectrum", ""),
         ("residuals.py", "Residuals", "residuals"),
+        ("your_data.py", "Your data", "your-data"),
     ),
     "The paper": (
         ("tail.py", "Why the tail is underestimated", "tail"),

@@ -1,0 +1,68 @@
+"""The files of an analysis: the same ones that `kpca-lab analyze` writes to a folder."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from kpca_lab.widgets.private import download
+from kpca_lab.widgets.results import Result
+
+_MAIN = {
+    "report.html": (
+        "Report (HTML)",
+        "One file with the verdict and every figure. It opens offline, and prints.",
+    ),
+    "scores.csv": ("Scores (CSV)", "Every row's scores and residual, with its identifiers and its label."),
+    "table.csv": ("Table (CSV)", "For each k: the eigenvalue, the residuals and the bounds."),
+    "reproduce.py": ("Script (Python)", "Reproduces these numbers from the same file."),
+}
+_TYPES = {
+    "html": "text/html",
+    "csv": "text/csv",
+    "py": "text/x-python",
+    "svg": "image/svg+xml",
+    "json": "application/json",
+}
+
+
+def downloads(result: Result) -> None:
+    """A button for each file, and one for them all. A large table's files wait to be asked for."""
+    if result.large and not result.has_files():
+        slot = st.empty()
+        about = "The files need every view's results, which take a while for a table of this size."
+        if not slot.button("Prepare the downloads", key="prepare", type="primary", help=about):
+            return
+        slot.empty()
+    files = result.files()
+
+    def button(name: str, label: str) -> None:
+        mime = _TYPES[name.rpartition(".")[2]]
+        download(label, name, mime, partial(_encoded, files[name]), result.token)
+
+    for column, (name, (label, about)) in zip(st.columns(len(_MAIN)), _MAIN.items(), strict=True):
+        with column:
+            button(name, label)
+            st.caption(about)
+    others = [name for name in files if name not in _MAIN]
+    for heading, is_figure in (("Figures", True), ("More tables", False)):
+        st.markdown(f"**{heading}**")
+        with st.container(horizontal=True, gap="xsmall"):
+            for name in others:
+                if name.endswith(".svg") == is_figure:
+                    button(name, name)
+    download("All of them (ZIP)", "kernel-pca.zip", "application/zip", partial(_zipped, files), result.token)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _zipped(files: Mapping[str, str]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, text in files.items():
+            archive.writestr(name, _encoded(text))
+    return packed.getvalue()

@@ -1,0 +1,79 @@
+"""The choice of a table, an example or an upload, and of a held-out file. All pages share that choice."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kpca_lab.widgets.private import private, take_upload
+from kpca_lab.widgets.reading import reading_panel, trouble_panel
+from kpca_lab.widgets.results import forget_results
+from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
+from kpca_lab.widgets.turns import turn
+
+_LARGE_BYTES = 20 * 2**20
+
+
+def pick_data(controls: DeltaGenerator) -> Data:
+    """Draw the pickers in `controls`, and here how the data was read. Call it inside `discreet()`."""
+    sources = private(Sources)
+    with st.container(gap="xsmall", key="reading"):
+        with st.container(gap="xsmall"):  # One place, with or without trouble, so that the rest keep theirs.
+            _read_pending(sources)
+            if sources.trouble:
+                trouble_panel(sources, sources.trouble)
+        reading_panel(sources)
+    with controls:
+        _table_controls(sources)
+        _held_out_controls(sources)
+    return sources.data()
+
+
+def _read_pending(sources: Sources) -> None:
+    while sources.pending:
+        with turn(len(sources.pending[0].content or b"") >= _LARGE_BYTES), st.spinner("Reading the file…"):
+            sources.attempt(sources.pending.pop(0))
+
+
+def _table_controls(sources: Sources) -> None:
+    names, key = sources.names(), f"table_{sources.revision}"  # A new key, for a new file's name.
+
+    def choose() -> None:
+        sources.chosen, sources.trouble = st.session_state[key], None
+
+    st.session_state[key] = sources.chosen
+    st.selectbox("Table", list(names), format_func=names.__getitem__, key=key, on_change=choose)
+    with st.container(key="upload"):
+        _uploader(sources, "Or drop a file of your own", held_out=False)
+    if sources.chosen == UPLOAD:
+        _remove_button(sources, "Remove my file", held_out=False)
+
+
+def _held_out_controls(sources: Sources) -> None:
+    with st.expander("Held-out file", expanded=sources.chosen in sources.held_out):
+        with st.container(key="upload_held_out"):
+            _uploader(sources, "Judge on a second file, in place of a random split", held_out=True)
+        if sources.chosen in sources.held_out:
+            st.text(sources.held_out[sources.chosen].name)
+            _remove_button(sources, "Remove this file", held_out=True)
+
+
+def _uploader(sources: Sources, label: str, *, held_out: bool) -> None:
+    key = f"{'second' if held_out else 'first'}_file_{sources.uploads}"
+
+    def receive() -> None:
+        if file := take_upload(key):
+            sources.pending.append(Source(*file, held_out=held_out))
+            sources.uploads += 1
+
+    about = (
+        "CSV or other text, gzipped or not, xlsx, Parquet, .npy, .npz, .mat or LIBSVM. "
+        "Only you can see it, and it goes when your session ends."
+    )
+    st.file_uploader(label, key=key, on_change=receive, help=about)
+
+
+def _remove_button(sources: Sources, label: str, *, held_out: bool) -> None:
+    def remove() -> None:
+        sources.remove(held_out=held_out)
+        forget_results()
+
+    st.button(label, key="remove_held_out" if held_out else "remove", on_click=remove, width="stretch")

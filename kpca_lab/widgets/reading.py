@@ -1,0 +1,181 @@
+"""How a file was read, with a control for every guess."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from kpca_lab.reading import EXAMPLES, FORMATS, ReadOptions, Table
+from kpca_lab.takeaway import reading_frame
+from kpca_lab.widgets.sources import Source, Sources, Trouble
+from kpca_lab.widgets.text import callout, small_print
+
+_MARKS = {",": "comma", ".": "point", ";": "semicolon", "\t": "tab", " ": "space", "'": "apostrophe"}
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
+# By field of ReadOptions: the label, and what is offered. The sheets and variables come from the file.
+_MENUS: dict[str, tuple[str, tuple[object, ...]]] = {
+    "format": ("Format", FORMATS),
+    "part": ("Sheet or variable", ()),
+    "encoding": ("Encoding", _ENCODINGS),
+    "separator": ("Separator", (",", ";", "\t", " ", "|", ":")),
+    "decimal": ("Decimal mark", (".", ",")),
+    "thousands": ("Thousands mark", ("", ",", ".", " ", "'")),
+    "header": ("Header row", (True, False)),
+    "transposed": ("Transposed", (True, False)),
+}
+_RENAMING = ("format", "part", "encoding", "separator", "header", "transposed", "skip_rows")
+_MOST_LISTED = 200  # Features. Past this, the menu lists the columns that are left out instead.
+
+
+def reading_panel(sources: Sources) -> None:
+    """A line on the table in use, and the details for those who open them."""
+    in_use, data = sources.in_use(), sources.data()
+    small_print(_summary(in_use[0], data.table))
+    if data.held_out:
+        small_print(f"Held out: {data.held_out.name}, {len(data.held_out.frame):,} rows.")
+    expander = st.expander(
+        "How it was read, and how to change that", key="how_read", on_change="rerun", type="compact"
+    )
+    with expander:
+        if expander.open:
+            for source in in_use:
+                _details(sources, source, "second" if source.held_out else "first")
+
+
+def trouble_panel(sources: Sources, trouble: Trouble) -> None:
+    """Why a file was set aside, and the choices that might mend it."""
+    source, option = trouble.source, trouble.option
+    lead = f"{source.name} " + ("can be read in more than one way." if option else "could not be used.")
+    message = f"{trouble.message.removesuffix('.')}. The page still shows the data from before."
+    callout("doubt" if option else "bad", lead, message)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if option:
+            key = f"ambiguity_{sources.revision}"
+
+            def settle() -> None:
+                _read_again(sources, source, {option: st.session_state[key]})
+
+            label = _MENUS[option][0] if option in _MENUS else option
+            word = str if option == "part" else _word
+            st.selectbox(label, trouble.choices, None, word, key=key, on_change=settle, width=300)
+        st.button("Dismiss", key="dismiss", on_click=setattr, args=(sources, "trouble", None))
+    if source.content != b"":
+        with st.expander("Read it another way", type="compact"):
+            _details(sources, source, "trouble")
+
+
+def _summary(source: Source, table: Table) -> str:
+    features = len(table.named("feature"))
+    used = f"{features:,} feature{'s' * (features != 1)}"
+    if source.content is None:
+        example = EXAMPLES[source.name]
+        return f"{example.label}: {example.description} Using {used}. {example.credit}"
+    return " ".join([f"{table.name}: {len(table.frame):,} rows and {used}.", *source.dropped, *table.notes])
+
+
+def _details(sources: Sources, source: Source, place: str) -> None:
+    key, table = f"{place}_{sources.revision}", source.table
+    if table:
+        if place != "first" or source.content is None:  # Otherwise the summary has just said it.
+            small_print(" ".join([f"{table.name}: {len(table.frame):,} rows read.", *table.notes]))
+        roles, rows = st.tabs(["Columns", "First rows"])
+        roles.dataframe(
+            reading_frame(table),
+            hide_index=True,
+            placeholder="",
+            column_config={"why": st.column_config.TextColumn(width="large")},
+            height=250 if len(table.columns) > 6 else "auto",
+        )
+        rows.dataframe(table.frame.iloc[:6, :_MOST_LISTED], placeholder="missing")
+        _role_form(sources, source, table, key)
+    if source.content is not None:
+        _layout_form(sources, source, key)
+
+
+def _role_form(sources: Sources, source: Source, table: Table, key: str) -> None:
+    numeric = [column.name for column in table.columns if column.kind == "number" or column.mean is not None]
+    names, features = [column.name for column in table.columns], set(table.named("feature"))
+    listing = len(numeric) <= _MOST_LISTED
+
+    def apply() -> None:
+        label, picked = st.session_state[f"label_{key}"], set(st.session_state[f"features_{key}"])
+        chosen = tuple(name for name in numeric if (name in picked) == listing and name != label)
+        _read_again(sources, source, {"label": label or "", "features": chosen})
+
+    with st.form(f"roles_{key}", border=False):
+        left, right = st.columns([3, 1])
+        left.multiselect(
+            "Features" if listing else "Numeric columns that are not features",
+            numeric,
+            [name for name in numeric if (name in features) == listing],
+            key=f"features_{key}",
+        )
+        labels = table.named("label")
+        right.selectbox(
+            "Label",
+            ["", *names],
+            names.index(labels[0]) + 1 if labels else 0,
+            lambda name: name or "(no label)",
+            help="Never a feature. It colours the scores, and goes with them into the downloads.",
+            key=f"label_{key}",
+        )
+        st.form_submit_button("Use these roles", key=f"use_roles_{key}", on_click=apply)
+
+
+def _layout_form(sources: Sources, source: Source, key: str) -> None:
+    options, table = source.options, source.table
+    used = table.options if table else ReadOptions()
+
+    def apply() -> None:
+        changes = {name: st.session_state[f"{name}_{key}"] for name in (*_MENUS, "skip_rows")}
+        markers = st.session_state[f"missing_{key}"]
+        _read_again(sources, source, changes | {"missing": tuple(markers)})
+
+    def guess(name: str) -> str:
+        value = getattr(used, name)
+        return "guess" if value is None or getattr(options, name) is not None else f"guess: {_word(value)}"
+
+    with st.form(f"layout_{key}", border=False):
+        cells = [cell for _ in range(2) for cell in st.columns(5)]
+        for cell, (name, (label, offered)) in zip(cells, _MENUS.items(), strict=False):
+            chosen = getattr(options, name)
+            parts = table.parts if table and name == "part" else ()
+            values = list(dict.fromkeys([*offered, *parts, *([] if chosen is None else [chosen])]))
+            st.session_state.setdefault(f"{name}_{key}", chosen)
+            cell.selectbox(
+                label,
+                values,
+                None,
+                str if name == "part" else _word,
+                key=f"{name}_{key}",
+                placeholder=guess(name).replace("\n", " "),
+                accept_new_options=name in ("encoding", "separator", "part"),
+            )
+        st.session_state.setdefault(f"skip_rows_{key}", options.skip_rows)
+        cells[-2].number_input(
+            "Rows to skip", 0, value=None, key=f"skip_rows_{key}", placeholder=guess("skip_rows")
+        )
+        cells[-1].multiselect(
+            "Also means missing",
+            list(dict.fromkeys(["-999", "-9999", *options.missing])),
+            options.missing,
+            key=f"missing_{key}",
+            placeholder="type a marker",
+            accept_new_options=True,
+        )
+        st.form_submit_button("Read it this way", key=f"read_{key}", on_click=apply)
+
+
+def _read_again(sources: Sources, source: Source, changes: dict[str, Any]) -> None:
+    if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
+        changes |= {"label": None, "features": None}  # They name columns that may be gone.
+    try:
+        sources.pending.append(replace(source, options=replace(source.options, **changes)))
+    except ValueError as error:
+        sources.trouble = Trouble(source, str(error))
+
+
+def _word(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return _MARKS.get(str(value), str(value) or "none")

@@ -1,0 +1,160 @@
+"""A session's analyses of its tables, and its memory of which verdicts it has already seen."""
+
+import secrets
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
+
+import pandas as pd
+
+from kpca_core.kernels import KERNELS
+from kpca_core.progress import Progress
+from kpca_lab import takeaway
+from kpca_lab.analysis import Analysis, Choices, analyze_table
+from kpca_lab.reading import ReadOptions
+from kpca_lab.takeaway.folder import folder_files
+from kpca_lab.takeaway.results import Results as Answers
+from kpca_lab.widgets.private import private
+from kpca_lab.widgets.progress import page_progress
+from kpca_lab.widgets.sources import Data
+from kpca_lab.widgets.turns import turn
+
+T = TypeVar("T")
+
+KEPT = 3  # Results in one session. A large one is kept alone.
+LARGE_ROWS = 5000
+LARGE_CELLS = 1_000_000
+
+
+@dataclass(eq=False)
+class Result:
+    """An analysis, and its costly parts. Each is computed when first asked for, under a progress bar.
+
+    `scatter` is the two components and the colouring that the user has chosen for the scores.
+    """
+
+    data: Data
+    analysis: Analysis
+    large: bool
+    token: str = field(default_factory=secrets.token_hex)
+    parts: dict[str, Any] = field(default_factory=dict)
+    scatter: tuple[int, int, str | None] | None = None
+
+    def stability(self) -> pd.DataFrame:
+        return self._part("stability", self.analysis.stability)
+
+    def learning_curve(self) -> pd.DataFrame:
+        return self._part("learning curve", self.analysis.learning_curve)
+
+    def bandwidth_scan(self) -> pd.DataFrame | None:
+        return self._part("bandwidths", self.analysis.bandwidth_scan)
+
+    def scores(self) -> pd.DataFrame:
+        return self._part("scores", self.analysis.scores)
+
+    def conventions(self) -> dict[str, str]:
+        return self._part("other tools' eigenvalues", lambda _: takeaway.conventions(self.analysis))
+
+    def first_scatter(self) -> tuple[int, int, str | None]:
+        """Uncentred, the first component is mostly the mean, so the scores start at the second."""
+        table, count = self.data.table, self.scores().shape[1] - 3
+        classes = [*table.named("label"), *(c.name for c in table.columns[::-1] if c.looks_like_class)]
+        x = 2 if count > 2 and not self.analysis.choices.centered else 1
+        return x, min(x + 1, count), next(iter(classes), None)
+
+    def set_scatter(self, x: int, y: int, colour: str | None) -> None:
+        """Have the files show the scores as the page does."""
+        if (x, y, colour) != (self.scatter or self.first_scatter()):
+            self.scatter, self.token = (x, y, colour), secrets.token_hex()
+            self.parts.pop("files", None)
+
+    def has_files(self) -> bool:
+        return "files" in self.parts
+
+    def files(self) -> dict[str, str]:
+        """The text of every download, by name."""
+        found = self.scores(), self.stability(), self.learning_curve(), self.bandwidth_scan()
+        answers = Answers(self.analysis, *found, *(self.scatter or self.first_scatter()))
+        script = takeaway.script(self.analysis, *self.data.options)
+        return self._part("files", lambda progress: folder_files(answers, script, progress))
+
+    def _part(self, name: str, compute: Callable[[Progress], T]) -> T:
+        if name not in self.parts:
+            with turn(self.large), page_progress() as progress:
+                progress(f"Computing the {name}", 0)
+                self.parts[name] = compute(progress)
+        return cast(T, self.parts[name])
+
+
+@dataclass(frozen=True)
+class First:
+    """What the first verdict from some held-out rows rested on. `sha256` is the training file's."""
+
+    tuning: Hashable
+    sha256: str
+    choices: Choices
+    options: tuple[ReadOptions, ...]
+
+
+@dataclass
+class Results:
+    """`recent` is in order of use, and `first` is by the SHA-256 of the file with the held-out rows."""
+
+    recent: dict[Hashable, Result] = field(default_factory=dict)
+    first: dict[str, First] = field(default_factory=dict)
+
+
+def result_for(data: Data, choices: Choices) -> Result:
+    """The analysis, marked as retuned if these held-out rows have already judged another tuning.
+
+    The caller must show its verdict. Data that cannot be analyzed raises `ValueError`.
+    """
+    results, now = private(Results), First(_tuning(data, choices), data.table.sha256, choices, data.options)
+    choices = replace(choices, retuned=results.first.get(_judge(data), now).tuning != now.tuning)
+    key = data.key, choices
+    if key not in results.recent:
+        rows = len(data.table.frame) + (len(data.held_out.frame) if data.held_out else 0)
+        large = rows >= LARGE_ROWS or rows * len(data.table.columns) >= LARGE_CELLS
+        spared = [] if large else [item for item in results.recent.items() if not item[1].large]
+        results.recent = dict(spared[1 - KEPT :])  # Before the work, which needs the memory.
+        with turn(large), page_progress() as progress:
+            analysis = analyze_table(data.table, choices, held_out=data.held_out, progress=progress)
+            results.recent[key] = Result(data, analysis, large)
+    results.recent[key] = results.recent.pop(key)
+    results.first.setdefault(_judge(data), now)
+    return results.recent[key]
+
+
+def first_verdict(data: Data) -> First:
+    """The settings of the first verdict that these held-out rows gave."""
+    return private(Results).first[_judge(data)]
+
+
+def forget_results() -> None:
+    """Drop every analysis, but not the memory of having seen its verdict."""
+    private(Results).recent.clear()
+
+
+def _judge(data: Data) -> str:
+    """The file that the held-out rows come from. A second file never seen before is a fresh test."""
+    return (data.held_out or data.table).sha256
+
+
+def _tuning(data: Data, choices: Choices) -> Hashable:
+    """All that shapes the fit or picks its rows. The share, δ and the number of components only query it."""
+    features = data.table.named("feature")
+    as_read = [
+        (len(table.frame), *((c.name, c.missing, repr(c.mean)) for c in table.columns if c.name in features))
+        for table in (data.table, data.held_out)
+        if table
+    ]
+    return (
+        data.table.sha256,
+        *as_read,
+        choices.kernel,
+        *(getattr(choices, name) for name in KERNELS[choices.kernel].uses),
+        choices.standardize,
+        choices.centered,
+        choices.seed,
+        None if data.held_out else choices.held_out_share,
+    )

@@ -1,0 +1,134 @@
+"""A session's tables: the one in use, its held-out file, and whatever could not be used."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from kpca_lab.analysis import Choices
+from kpca_lab.analysis.split import split_table
+from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
+from kpca_lab.widgets.private import private
+
+UPLOAD = "upload"  # Stands beside the examples' names.
+FIRST_EXAMPLE = "rings"
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file, or without `content` an example, and how to read it.
+
+    `table` is the reading, if it has one, and `dropped` tells of its rows that lack a feature.
+    """
+
+    name: str
+    content: bytes | None = field(default=None, repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    held_out: bool = False
+    table: Table | None = None
+    dropped: tuple[str, ...] = ()
+
+    def read(self) -> Table:
+        if self.content is None:
+            return example_table(self.name, self.options)
+        return read_table(self.content, self.name, self.options)
+
+
+@dataclass(frozen=True, eq=False)
+class Trouble:
+    """Why a source cannot be used. If it is ambiguous, one of `choices` for `option` would settle it."""
+
+    source: Source
+    message: str
+    option: str | None = None
+    choices: tuple[object, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """What a page works on. `options` are those of `table`, and then of `held_out`."""
+
+    table: Table
+    held_out: Table | None
+    options: tuple[ReadOptions, ...]
+
+    @property
+    def key(self) -> Hashable:
+        """Equal only for the same bytes, under the same names, read in the same way."""
+        return tuple((t.sha256, t.name) for t in (self.table, self.held_out) if t), self.options
+
+
+@dataclass
+class Sources:
+    """`tables` and `held_out` are by example's name or UPLOAD. Only sources that can be used get into them.
+
+    Callbacks add to `pending`, and the page reads those where it can show that it is busy.
+    """
+
+    chosen: str = FIRST_EXAMPLE
+    tables: dict[str, Source] = field(default_factory=dict)
+    held_out: dict[str, Source] = field(default_factory=dict)
+    pending: list[Source] = field(default_factory=list)
+    trouble: Trouble | None = None
+    uploads: int = 0
+    revision: int = 0  # Counts the readings, so that their controls know when to start afresh.
+
+    def in_use(self) -> list[Source]:
+        """The chosen table's source, and then its held-out file's, if it has one."""
+        if self.chosen not in self.tables:
+            example = Source(self.chosen)
+            self.tables[self.chosen] = replace(example, table=example.read())
+        return [group[self.chosen] for group in (self.tables, self.held_out) if self.chosen in group]
+
+    def data(self) -> Data:
+        sources = self.in_use()
+        first, *rest = (source.table for source in sources if source.table)
+        options = tuple(source.options for source in sources)
+        return Data(first, rest[0] if rest else None, options)
+
+    def attempt(self, source: Source) -> None:
+        """Put `source` to use, or else record the trouble and change nothing."""
+        self.revision += 1
+        source = replace(source, table=None)
+        try:
+            table = source.read()
+            source = replace(source, table=table)
+            if source.held_out:
+                split_table(self.data().table, Choices(), table)
+            else:
+                source = replace(source, dropped=split_table(table, Choices()).notes)
+        except AmbiguousError as error:
+            self.trouble = Trouble(source, error.args[0], error.option, tuple(error.choices))
+        except ValueError as error:
+            self.trouble = Trouble(source, str(error))
+        else:
+            self.trouble = None
+            self._adopt(source)
+
+    def _adopt(self, source: Source) -> None:
+        if source.held_out:
+            self.held_out = {self.chosen: source}  # One at a time, to bound the memory.
+            return
+        self.chosen = source.name if source.content is None else UPLOAD
+        if self.chosen in self.tables and self.tables[self.chosen].content != source.content:
+            self.held_out.pop(self.chosen, None)  # It belonged with the file before.
+        self.tables[self.chosen] = source
+
+    def remove(self, *, held_out: bool) -> None:
+        """Forget the held-out file, or the uploaded table and its held-out file."""
+        self.held_out.pop(self.chosen, None)
+        self.trouble = None
+        if not held_out:
+            self.tables.pop(UPLOAD, None)
+            self.chosen = FIRST_EXAMPLE
+
+    def names(self) -> dict[str, str]:
+        """What can be chosen, and its name in a menu."""
+        upload = {UPLOAD: self.tables[UPLOAD].name} if UPLOAD in self.tables else {}
+        return upload | {name: f"Example: {example.label}" for name, example in EXAMPLES.items()}
+
+
+def restore_reading(*options: ReadOptions) -> None:
+    """Read the table, and then its held-out file, with these options. For a button's callback."""
+    sources = private(Sources)
+    for source, wanted in zip(sources.in_use(), options, strict=False):
+        if source.options != wanted:
+            sources.pending.append(replace(source, options=wanted))

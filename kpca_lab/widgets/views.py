@@ -1,0 +1,102 @@
+"""The views of a table's analysis. Each draws one tab, and computes only what that tab needs."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from kpca_lab import takeaway
+from kpca_lab.analysis import words
+from kpca_lab.figures import analysis as figures
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.results import Result
+from kpca_lab.widgets.text import small_print
+
+_LANGUAGES = {"kernlab": "r"}
+_HEIGHT = 385  # Pixels: what a laptop's screen has left under the verdict.
+
+
+def residuals(result: Result) -> None:
+    _plot(figures.residuals_figure(result.analysis), "residuals", "Residuals and bounds against k")
+    st.markdown(
+        "A row's residual is what the first k components miss of it. The verdict is the first k at which "
+        "its bound, from the held-out rows alone, meets the target."
+    )
+    if "indicative" in result.analysis.validity.values():
+        st.caption(
+            "A bound is only indicative when the rows that it rests on also shaped the kernel: by "
+            "standardising, by the median bandwidth, or by your retuning."
+        )
+
+
+def spectrum(result: Result) -> None:
+    analysis = result.analysis
+    _plot(figures.spectrum_figure(analysis), "spectrum", "The eigenvalues against k")
+    st.markdown(
+        f"Each eigenvalue is what one component keeps of the {len(analysis.study.sample):,} training rows. "
+        "It says nothing by itself of new rows: the residuals do."
+    )
+
+
+def stability(result: Result) -> None:
+    table = result.stability()
+    _plot(figures.stability_figure(table), "stability", "How far each leading subspace turns")
+    st.markdown(words.stability_words(table))
+
+
+def learning_curve(result: Result) -> None:
+    curve = result.learning_curve()
+    _plot(figures.learning_figure(curve), "learning", "Residuals against the number of training rows")
+    st.markdown(words.learning_words(result.analysis, curve))
+
+
+def scores(result: Result) -> None:
+    analysis, table = result.analysis, result.scores()
+    first_x, first_y, first_colour = result.first_scatter()
+    axes = range(1, sum(str(name).startswith("score_") for name in table) + 1)
+    names = [column.name for column in analysis.data.columns]
+    # A control starts afresh when its default changes. Keys reach the browser, so they hold no name.
+    at = None if first_colour is None else names.index(first_colour)
+    key = f"{analysis.data.sha256[:12]}_{at}_{first_x}"
+
+    plot, controls = st.columns([4, 1])
+    with controls:
+        colour = st.selectbox(
+            "Colour by",
+            names,
+            at,
+            placeholder="Choose a column",
+            key=f"colour_{key}",
+            persist_state="session",
+        )
+        x = st.selectbox("Component across", axes, first_x - 1, key=f"x_{key}", persist_state="session")
+        y = st.selectbox("Component up", axes, first_y - 1, key=f"y_{key}", persist_state="session")
+        if first_x > 1:
+            st.caption("Uncentred, component 1 is mostly the mean, so the view starts at 2 and 3.")
+    result.set_scatter(x, y, colour)
+    with plot:
+        figure = figures.scores_figure(analysis, table, x=x, y=y, colour=colour)
+        _plot(figure, "scores", "The rows' scores on two components")
+    st.subheader(f"The rows explained worst at k = {analysis.k}", anchor=False)
+    st.dataframe(takeaway.worst_rows(analysis, table), hide_index=True, placeholder="unknown")
+
+
+def bandwidths(result: Result) -> None:
+    scan = result.bandwidth_scan()
+    if scan is None:
+        st.info("This kernel has no bandwidth.")
+        return
+    figure = figures.bandwidth_figure(result.analysis, scan)
+    _plot(figure, "bandwidths", "The leading eigenvalues against the bandwidth")
+    st.markdown(
+        "Too narrow, each row resembles only itself; too wide, all rows look alike. "
+        "**Never choose a bandwidth by least residual:** the widest always wins."
+    )
+
+
+def other_tools(result: Result) -> None:
+    for tool, lines in result.conventions().items():
+        small_print(tool)
+        st.code(lines, language=_LANGUAGES.get(tool, "python"), wrap_lines=True)
+
+
+def _plot(figure: go.Figure, name: str, alt: str) -> None:
+    outputs.plot(figure.update_layout(height=_HEIGHT), name, alt)
