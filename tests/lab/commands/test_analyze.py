@@ -151,6 +151,8 @@ def test_the_folders_script_reproduces_its_numbers(capsys, monkeypatch, tmp_path
     found = report(capsys, file, "--held-out", second, "--output", folder, *flags)
     assert sorted(path.name for path in folder.iterdir()) == sorted(NAMES)
     assert json.loads((folder / "analysis.json").read_text()) == found
+    scores = pd.read_csv(folder / "scores.csv", dtype=str)
+    assert scores["row (file)"].tolist() == [f"{7 * row:04d}" for row in range(1, 71)] * 2
 
     again = run_script(folder / "reproduce.py", monkeypatch)
     assert again.table.reset_index().to_dict("records") == found["table"]
