@@ -47,5 +47,5 @@ def decode(content: bytes, reading: Reading) -> str:
         )
     reading.settle(encoding=encoding)
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = re.sub("\r(?!\n)", "\n", text).replace("\r", "")
     return text.replace("\ufeff", "").rstrip("\x1a")

@@ -135,17 +135,27 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
         return rows[last - 1 if is_units and not is_prose else last], last + 1 + _is_rule(rows[last + 1])
     if wide and len(rows[wide[-1]].cells) == profile.width - 1 > 1 and profile.count(rows[wide[-1]])[0]:
         return rows[wide[-1]], wide[-1] + 1
+    counts_rows = [each.cells[0] for each in rows[first : first + 3]] == ["1", "2", "3"]
+    if (
+        profile.width == 2
+        and counts_rows
+        and first == 1
+        and len(rows[0].cells) == 1
+        and rows[0].line == row.line - 1
+    ):
+        return rows[0], 1  # R's write.table of one column.
     corner = not row.cells[0] and len({other.cells[0] for other in below} - {""}) == len(below)
     corner = corner and all(row.cells[1:]) and all(cell.isdigit() for cell in row.cells[1:])
     words = {cell for cell in row.cells if not is_number(cell)} - profile.missing
     own_words = profile.count(row)[1] > 0 and not any(words & set(other.cells) for other in below)
     # Numbers that name columns come in order. Others are data, beside a slip of the pen.
     numerals = [cell for cell in row.cells if is_number(cell)]
+    slip = r"\d\.\d" if all(map(str.isdigit, numerals)) else r"\d\.\d|\s\d"
     in_order = sorted(set(numerals), key=lambda cell: (len(re.split("[.,]", cell)[0]), cell))
     own_words = (
         own_words
         and numerals in (in_order, in_order[::-1])
-        and not any(re.search(r"\d\.\d|\s\d", word) for word in words)
+        and not any(re.search(slip, word) for word in words)
     )
     if below and (own_words or corner or profile.has_number_names(row, below)):
         return row, first + 1

@@ -113,7 +113,7 @@ def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
 
 
 def _decimal(written: _Written, in_file: set[str], reading: Reading) -> str:
-    """A column's decimal mark: by the user's word, its own cells, the file's other cells, or the separator."""
+    """A column's decimal mark: by the user's word, its own cells, other columns, or the separator."""
     for marks in ({reading.options.decimal} - {None}, written.marks(), in_file):
         if len(marks) == 1:
             return str(next(iter(marks)))

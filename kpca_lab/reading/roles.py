@@ -47,7 +47,7 @@ def _is_date(name: str, values: NDArray[np.float64]) -> bool:
 
 
 def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others: float | None) -> str | None:
-    """Why whole numbers name rows, if they do. `others` is the largest value beside an unnamed first column."""
+    """Why whole numbers name rows, if they do. `others` is the largest value in later columns."""
     rows = len(values)
     if ID_NAME.search(cells.name) or (SERIAL_NAME.fullmatch(cells.name) and distinct > 0.8 * rows):
         return "an identifier, by its name"
@@ -66,7 +66,8 @@ def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others
 
 
 def _number_column(cells: Cells, numbers: NDArray[np.float64], others: float | None) -> Column:
-    values = numbers[~np.isnan(numbers)]
+    absent = np.isnan(numbers)
+    values = numbers[~absent] if absent.any() else numbers
     if not values.size:
         return Column(cells.name, "number", "ignored", "empty", len(numbers), None)
     with np.errstate(all="ignore"):

@@ -69,7 +69,7 @@ def test_like_matrices_are_a_question():
         read_table(content, "data")
     assert (caught.value.option, caught.value.choices) == ("part", ("a", "b"))
     np.testing.assert_array_equal(read_table(content, "data", ReadOptions(part="b")).frame, -X)
-    with pytest.raises(ValueError, match="“c”. The file has “a”, “b”"):
+    with pytest.raises(ValueError, match=r"“c”\. The file has “a”, “b”"):
         read_table(content, "data", ReadOptions(part="c"))
 
 

@@ -53,11 +53,14 @@ def test_an_ambiguous_comma_is_a_question():
     assert "thousands mark" in likely.notes[0]
 
 
-def test_one_column_of_decimal_commas():
+def test_one_column():
+    assert read('"a"\n"1" 5.5\n"2" 3.5\n"3" 1\n').named("feature") == ["a"]
     assert list(read("a\n1,5\n2,25\n3\n").frame.a) == [1.5, 2.25, 3]
 
 
-@pytest.mark.parametrize("names", ["0,1,2,3", "400,410,420,430", "2019,2020,2021,2022", "t,1,2,3"])
+@pytest.mark.parametrize(
+    "names", ["0,1,2,3", "400,410,420,430", "2019,2020,2021,2022", "t,1,2,3", "Year 1,2020,2021,2022"]
+)
 def test_numbers_as_names(names):
     text = f"{names}\n.1,.5,.2,.9\n.3,.1,.7,.4\n.6,.2,.8,.3\n"
     assert list(read(text).frame) == names.split(",")
