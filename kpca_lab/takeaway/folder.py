@@ -28,17 +28,16 @@ def folder_files(results: Results, script: str, progress: Progress = silent) -> 
     """The text of each file, by name."""
     analysis, stability = results.analysis, results.stability
     svgs = results_svgs(results, progress)
-    progress("Writing the tables", 0)
     flags = stability[["stable", "near_tie"]].astype(object).where(stability["angle"].notna(), axis=0)
     files = {
-        "report.html": report_page(results, svgs),
+        "report.html": report_page(results, svgs, progress),
         "reproduce.py": script,
         "analysis.json": analysis_json(analysis, stability),
         "table.csv": table_csv(analysis.table),
         "errors.csv": table_csv(analysis.study.errors),
         "stability.csv": table_csv(stability[["angle"]].join(flags)),
         "learning.csv": spreadsheet_csv(results.curve.reset_index()),
-        "scores.csv": scores_csv(analysis, results.scores),
+        "scores.csv": scores_csv(analysis, results.scores, progress),
         "worst_rows.csv": spreadsheet_csv(worst_rows(analysis, results.scores)),
         "columns.csv": spreadsheet_csv(reading_frame(analysis.data)),
     }

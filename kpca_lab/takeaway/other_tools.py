@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from kpca_core import gram_spectrum
+from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis
 
 _QUOTED = 5  # eigenvalues
 
 
-def conventions(analysis: Analysis) -> dict[str, str]:
+def conventions(analysis: Analysis, progress: Progress = silent) -> dict[str, str]:
     """For each tool, lines to paste. In them X is the training rows' features, as they were read.
 
     Both tools always centre. The eigenvalues quoted are those that the tool gives, so for an uncentred
@@ -23,7 +24,12 @@ def conventions(analysis: Analysis) -> dict[str, str]:
     about = [f'# X: the {m:,} training rows (set "training" among the scores), feature columns only.']
     if not choices.centered:
         centred = gram_spectrum(
-            study.kernel, study.sample, n_components=len(values), centered=True, seed=choices.seed
+            study.kernel,
+            study.sample,
+            n_components=len(values),
+            centered=True,
+            seed=choices.seed,
+            progress=progress,
         )
         values = centred.eigenvalue.shown
         about.append("# This tool always centres, so its eigenvalues are those of our centred analysis.")

@@ -32,7 +32,7 @@ _OURS = (
 def report_html(analysis: Analysis, *, progress: Progress = silent) -> str:
     """The verdict with its figures, its tables and a record of how the file was read."""
     results = Results.of(analysis, progress)
-    return report_page(results, results_svgs(results, progress))
+    return report_page(results, results_svgs(results, progress), progress)
 
 
 def results_svgs(results: Results, progress: Progress = silent) -> dict[str, str]:
@@ -46,9 +46,10 @@ def results_svgs(results: Results, progress: Progress = silent) -> dict[str, str
     return svgs
 
 
-def report_page(results: Results, svgs: Mapping[str, str]) -> str:
-    """The report, from work that is already done."""
+def report_page(results: Results, svgs: Mapping[str, str], progress: Progress = silent) -> str:
+    """The report, around figures that are already drawn."""
     analysis = results.analysis
+    tools = conventions(analysis, progress)
     body = [
         _tag("h1", _TITLE),
         _tag("p", rows_words(analysis)),
@@ -65,7 +66,7 @@ def report_page(results: Results, svgs: Mapping[str, str]) -> str:
         ),
         _section("How the file was read", _reading(analysis), long=True),
         _section("Settings", _settings(analysis)),
-        *(_section(f"In {tool}", _tag("pre", lines)) for tool, lines in conventions(analysis).items()),
+        *(_section(f"In {tool}", _tag("pre", lines)) for tool, lines in tools.items()),
         _section("The numbers", _numbers(analysis)),
     ]
     return "\n".join(

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
+from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis
 from kpca_lab.reading.table import Table
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_BLOCK = 5000  # rows
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-def spreadsheet_csv(frame: DataFrame) -> str:
+def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
     """The columns, with digits that read back exactly and unknown cells left empty.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front. Text beyond ASCII brings a
@@ -23,18 +25,21 @@ def spreadsheet_csv(frame: DataFrame) -> str:
     safe = frame.copy(deep=False)
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         safe[name] = frame[name].map(_inert, na_action="ignore")
-    # With both characters as the line ending, a cell that holds either one is quoted.
-    text = safe.to_csv(
-        index=False,
-        header=[str(_inert(str(name))) for name in frame.columns],
-        lineterminator="\r\n",
-    )
+    safe.columns = pd.Index([_inert(str(name)) for name in frame.columns])
+    blocks = []
+    for start in range(0, max(len(safe), 1), _BLOCK):
+        progress("Writing the rows", start / max(len(safe), 1))
+        # With both characters as the line ending, a cell that holds either one is quoted.
+        blocks.append(
+            safe.iloc[start : start + _BLOCK].to_csv(index=False, header=not start, lineterminator="\r\n")
+        )
+    text = "".join(blocks)
     return text if text.isascii() else _BYTE_ORDER_MARK + text
 
 
-def scores_csv(analysis: Analysis, scores: DataFrame) -> str:
+def scores_csv(analysis: Analysis, scores: DataFrame, progress: Progress = silent) -> str:
     """Every row's scores and residual, with its identifiers and its label."""
-    return spreadsheet_csv(_identified(analysis, scores))
+    return spreadsheet_csv(_identified(analysis, scores), progress)
 
 
 def worst_rows(analysis: Analysis, scores: DataFrame, count: int = 10) -> DataFrame:

@@ -48,3 +48,10 @@ def test_the_worst_rows_have_the_largest_residuals():
     assert worst["residual"].tolist() == sorted(scores["residual"], reverse=True)[:3]
     assert worst["row (file)"].tolist() == [f"{7 * row:04d}" for row in worst["row"]]
     assert reading_frame(analysis.data)["role"].tolist() == ["ignored", *["feature"] * 3, "label"]
+
+
+def test_a_long_table_has_one_header_and_reports_its_progress():
+    shares = []
+    written = spreadsheet_csv(pd.DataFrame({"n": range(12_000)}), lambda _, share: shares.append(share))
+    assert written.split() == ["n", *map(str, range(12_000))]
+    assert len(set(shares)) > 1
