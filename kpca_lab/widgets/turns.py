@@ -5,7 +5,8 @@ finish late. Heavy work waits in a line of its own, and pauses whenever an ordin
 """
 
 from collections import deque
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from time import monotonic
 
 import streamlit as st
@@ -31,6 +32,24 @@ def quick_turn() -> AbstractContextManager[None]:
     """The turn in which a page runs."""
     _recent.append((monotonic(), st.session_state.setdefault("visitor", object())))
     return QUICK.turn(lambda place: stop_if_outdated())
+
+
+def place_in_line(place: int) -> str:
+    """What a visitor reads while heavy work waits."""
+    return f"The server is busy. You are number {place} in line."
+
+
+@contextmanager
+def turn(heavy: bool) -> Iterator[None]:
+    """If the work is heavy, wait for its turn, and show the place in line here meanwhile."""
+    if not heavy or HEAVY.has_turn():
+        yield
+        return
+    slot = st.empty()
+    QUICK.give_way(0)
+    with HEAVY.turn(lambda place: slot.info(place_in_line(place))):
+        slot.empty()
+        yield
 
 
 def is_crowded() -> bool:
