@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from kpca_lab.widgets.presentation import use_presentation
 from kpca_lab.widgets.turns import quick_turn
 
 # By section of the menu: the file in pages/, the name in the menu, the URL path. The first is the home page.
@@ -11,6 +12,7 @@ PAGES = {
     "": (
         ("spectrum.py", "Spectrum", ""),
         ("residuals.py", "Residuals", "residuals"),
+        ("lessons.py", "Lessons", "lessons"),
         ("your_data.py", "Your data", "your-data"),
     ),
     "The paper": (
@@ -28,18 +30,18 @@ _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="non
 stroke-linecap="round"><path d="M3 4 29 17" stroke="#0072B2"/><path d="M3 4Q17 10 23 29" stroke="#D55E00"/>
 </svg>"""
 
-# Streamlit's default padding would push the sentence under the plot off a laptop's screen.
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 3.75rem clamp(1rem, 3vw, 3rem) 3rem; max-width: 100rem; }
-[data-testid="stMainBlockContainer"] h1 { padding: 0.25rem 0 0.5rem; }
-[data-testid="stSidebarHeader"] { height: 2.5rem; margin-bottom: 0; }
-[data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
-[data-testid="stProgress"] { margin-block: -0.5rem; }
-</style>"""
+# What a page's link leaves out, by URL path.
+_CAVEATS = {
+    "your-data": "An upload is not in the link, and nor are changes to how a table is read. "
+    "Whoever opens it needs the file too."
+}
 
 
 def run_current_page(folder: Path) -> None:
     """Draw the menu, and run the page in `folder` that the URL names."""
+    # A component registers with the running server, and there is none yet when app.py imports this module.
+    from kpca_lab.widgets.toolbar import toolbar
+
     pages = {
         section: [
             st.Page(folder / file, title=title, url_path=path or None, default=not path)
@@ -49,8 +51,9 @@ def run_current_page(folder: Path) -> None:
     }
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
-    st.html(_STYLE)
     with quick_turn():
+        toolbar(_CAVEATS.get(page.url_path, ""))
+        use_presentation()
         page.run()
 
 

@@ -1,0 +1,27 @@
+"""The terms that the pages use, each with its meaning, as HTML."""
+
+GLOSSARY = {
+    "Kernel κ(x, y)": "How alike two points are. It is their inner product in a <i>feature space</i>.",
+    "Kernel PCA": "PCA in that feature space. Its axes, or <i>components</i>, are numbered k = 1, 2, …",
+    "b, bandwidth h": "The kernel's width is h = 1/√(2b). A larger b is a narrower kernel.",
+    "Density, σ²": "What the points are drawn from, and its variance.",
+    "Sample, m, seed": "The m points that kernel PCA is fitted to. The seed fixes which are drawn.",
+    "Gram eigenvalue μ<sub>k</sub>": "The k-th largest eigenvalue of the matrix "
+    "κ(x<sub>i</sub>, x<sub>j</sub>)/m: what the sample sees.",
+    "Process eigenvalue λ<sub>k</sub>": "What μ<sub>k</sub> would be with unlimited data. "
+    "Its <i>eigenfunction</i> is the true k-th axis.",
+    "Residual": "A point's squared distance, in feature space, from the first k axes. "
+    "The rest of its squared length is <i>captured</i>.",
+    "Training residual": "The mean residual over the sample itself. It flatters the fit.",
+    "Held-out residual": "The mean residual over points that the fit never saw.",
+    "Expected residual": "The mean residual under the density: what new data will lose.",
+    "Process tail": "The sum of the process eigenvalues past k: the least expected residual of any k axes.",
+    "Shortfall": "The process tail less the training residual.",
+    "Bound, δ": "A limit, computed from the data, that fails on at most a share δ of samples.",
+    "R²": "The greatest value of κ(x, x). It is 1 for the Gaussian kernel.",
+    "Theorem 6": "Shawe-Taylor and Williams's upper bound on the expected residual. "
+    "Bounds marked <i>ours</i> are not in their paper, and are not peer reviewed.",
+    "Centred": "The axes pass through the mean in feature space. In the paper they pass through the origin.",
+    "Rounding floor": "The size below which a standard routine's eigenvalues are floating-point noise.",
+    "Pin": "Curves frozen as ghosts, to compare with those of other settings.",
+}

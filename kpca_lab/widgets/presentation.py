@@ -1,0 +1,42 @@
+"""The presentation that a link asked for: kept in the session, so that it outlives a page, and in the URL."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from kpca_lab.presentation import CONTROLS, LARGE, Presentation, read_presentation
+
+_USUAL = Presentation()
+_FRAME, _LARGE_TYPE = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("frame.css", "large.css")
+)
+
+
+def presentation() -> Presentation:
+    chosen: Presentation = st.session_state.get("presentation", _USUAL)
+    return chosen
+
+
+def is_shown(name: str) -> bool:
+    """Whether the link lets this control show. A hidden control keeps its value."""
+    return presentation().shows(name)
+
+
+def use_presentation() -> None:
+    """Read the link's presentation, apply it, and point out what is wrong in it."""
+    query = {name: st.query_params[name] for name in (LARGE, CONTROLS) if name in st.query_params}
+    chosen, refused = read_presentation(query, presentation())
+    st.session_state["presentation"] = chosen
+    # The menu empties the query. A refused value stays in it, and so its note stays until the page changes.
+    if missing := {name: value for name, value in chosen.link.items() if name not in query}:
+        st.query_params.update(missing)
+
+    st.html(f"<style>{_FRAME}{_LARGE_TYPE if chosen.large else ''}</style>")
+    if refused:
+        with st.container(gap="xsmall", key="presentation_note"):
+            st.warning(" ".join(refused.values()))
+            st.text("The link said: " + ", ".join(f"{name}={_excerpt(query[name])}" for name in refused))
+
+
+def _excerpt(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text[:60]) + "…" * (len(text) > 60)
