@@ -8,6 +8,7 @@ from html import unescape
 
 import numpy as np
 import pandas as pd
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpca_lab.analysis import Analysis, Choices, analyze_table, words
