@@ -14,9 +14,10 @@ from kpca_lab.controls import Simulation
 from kpca_lab.figures.sample import sample_figure
 from kpca_lab.memo import Memo
 from kpca_lab.sentences.spectrum import process_sentence, sample_sentences
+from kpca_lab.settings import settings as server_settings
 from kpca_lab.widgets.progress import page_progress
 
-RESULTS = Memo(max_bytes=128 * 2**20)  # A study of a million points takes about 9 MB.
+RESULTS = Memo(max_bytes=server_settings().cache_bytes)  # A study of a million points takes about 9 MB.
 
 
 def cached_study(settings: Simulation) -> Study:

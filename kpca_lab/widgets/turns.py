@@ -11,10 +11,11 @@ from time import monotonic
 
 import streamlit as st
 
+from kpca_lab.settings import settings
 from kpca_lab.turns import Line
 
 QUICK = Line(places=1, lease=0.2)
-HEAVY = Line(places=1)
+HEAVY = Line(places=settings().heavy_jobs)
 
 _CROWD = 4  # Visitors who have run a page in the last
 _RECENTLY = 5.0  # seconds.
