@@ -18,7 +18,7 @@ ENV HOME=/tmp
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
-    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8501, timeout=4); c.request('GET', '/_stcore/health'); raise SystemExit(c.getresponse().status != 200)"]
+    CMD ["python", "-m", "kpca_lab.hosting.health", "8501"]
 
 ENTRYPOINT ["python", "-m", "kpca_lab"]
 CMD ["serve", "--address", "0.0.0.0", "--port", "8501"]

@@ -1,14 +1,16 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
-import os
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from kpca_lab.navigation import report_error, run_current_page
+from kpca_lab.hosting.replicas import UnknownSessionIsNotFound
+from kpca_lab.hosting.start import configure, lifespan
 
-# Sessions are threads already. This works because only the pages import NumPy, and they run later.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+configure()  # First, because the modules below read the settings as they load.
+
+from kpca_lab.navigation import report_error, run_current_page  # noqa: E402
 
 
 def main() -> None:
@@ -16,4 +18,6 @@ def main() -> None:
 
 
 # With a plain script, a deep link to a cold server would run a file in pages/ without the navigation.
-app = st.App(main, on_script_error=report_error)
+app = st.App(
+    main, on_script_error=report_error, lifespan=lifespan, middleware=[Middleware(UnknownSessionIsNotFound)]
+)

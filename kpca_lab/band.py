@@ -8,7 +8,6 @@ from kpca_core.draws import draw_sample
 from kpca_core.progress import Progress, silent
 from kpca_core.replicates import replicate_seeds
 from kpca_lab.controls import Simulation
-from kpca_lab.pairs import CHEAP_M
 
 # A further value is equally likely to fall in each of the 40 gaps that 39 leave, and the band spans 36.
 REPLICATES = 39
@@ -16,7 +15,7 @@ REPLICATES = 39
 
 def is_quick(settings: Simulation) -> bool:
     """Whether the band costs so little that it is computed unasked."""
-    return settings.m <= (2000 if settings.largest_m == CHEAP_M else 500)
+    return settings.m <= (2000 if settings.pair.is_cheap else 500)
 
 
 def gram_band(settings: Simulation, progress: Progress = silent) -> pd.DataFrame:

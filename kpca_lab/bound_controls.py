@@ -1,7 +1,6 @@
 """The controls of the pages on the shortfall, the captured norm and the sample size."""
 
 from kpca_lab.controls import Number, Simulation, Switch
-from kpca_lab.pairs import CHEAP_M
 
 GUARANTEES = Number(
     "guarantees",
@@ -44,7 +43,7 @@ QUICK_SPLIT_M = 30_000
 
 def last_size(settings: Simulation, to_limit: bool) -> int:
     """The largest m that the page studies."""
-    return settings.largest_m if to_limit or settings.largest_m >= CHEAP_M else QUICK_M
+    return settings.largest_m if to_limit or settings.pair.is_cheap else QUICK_M
 
 
 def curve_sizes(k: int, last: int) -> list[int]:

@@ -3,7 +3,6 @@
 from kpca_core.coverage import Coverage, coverage
 from kpca_core.progress import Progress
 from kpca_lab.controls import Number, Simulation, Switch
-from kpca_lab.pairs import CHEAP_M
 
 LARGEST_K = 10
 
@@ -34,7 +33,7 @@ def most_samples(settings: Simulation) -> int:
 
 def is_quick(settings: Simulation, samples: int) -> bool:
     """Whether the experiment takes only seconds, so that it may start unasked."""
-    return settings.largest_m == CHEAP_M and samples * (settings.m + settings.held_out / 4 + 1000) <= 250_000
+    return settings.pair.is_cheap and samples * (settings.m + settings.held_out / 4 + 1000) <= 250_000
 
 
 def run_coverage(settings: Simulation, samples: int, progress: Progress) -> Coverage:

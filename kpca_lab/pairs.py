@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from kpca_core.densities import DENSITIES, Density, named_density
 from kpca_core.kernels import KERNELS, Kernel, named_kernel
 from kpca_core.process import objection
+from kpca_lab.settings import settings
 
 # Limits on m that keep a study to seconds.
 CHEAP_M = 1_000_000
@@ -56,7 +57,16 @@ class Pair:
 
     @property
     def largest_m(self) -> int:
-        """The largest sample that the pages draw."""
+        """The largest sample that the pages draw on this server."""
+        return min(self._affordable_m, settings().max_m)
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the pair is among the least costly to study."""
+        return self._affordable_m == CHEAP_M
+
+    @property
+    def _affordable_m(self) -> int:
         kernel, _ = self._built()
         if math.isfinite(kernel.feature_dimension(self.dimension)):
             return CHEAP_M if self.dimension == 1 else SMOOTH_M

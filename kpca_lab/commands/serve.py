@@ -7,6 +7,8 @@ import socket
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from kpca_lab.settings import settings
+
 SUMMARY = "run the dashboard"
 
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -23,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    base_path = settings().base_path
     _check_free(options.address, options.port)
     # Each visitor has a thread already, and BLAS threads on top of those only get in each other's way.
     for variable in BLAS_THREADS:
@@ -39,6 +42,8 @@ def run(options: Namespace) -> None:
         "--server.headless=true",
         "--browser.gatherUsageStats=false",
     ]
+    if base_path:  # The app sets this too, but only after Streamlit has printed its URL.
+        flags.append(f"--server.baseUrlPath={base_path.lstrip('/')}")
     try:
         streamlit(["run", str(app_script()), *flags], standalone_mode=False)
     except Abort:  # Ctrl-C, as Streamlit's own command line passes it on.

@@ -7,6 +7,8 @@ import lzma
 import zipfile
 from dataclasses import dataclass
 
+from kpca_lab.settings import MEGABYTE, Settings, settings
+
 CHUNK = 1 << 22
 
 
@@ -14,11 +16,11 @@ CHUNK = 1 << 22
 class Limits:
     """The most that is read. `cells` is rows times columns, the zeros of a sparse file included."""
 
-    file_bytes: int = 200_000_000
-    unpacked_bytes: int = 400_000_000
-    rows: int = 2_000_000
-    columns: int = 25_000
-    cells: int = 50_000_000
+    file_bytes: int = Settings.max_file_mb * MEGABYTE
+    unpacked_bytes: int = Settings.max_unpacked_mb * MEGABYTE
+    rows: int = Settings.max_rows
+    columns: int = Settings.max_columns
+    cells: int = Settings.max_cells
 
     def check_file(self, size: int) -> None:
         """Refuse a file of too many bytes."""
@@ -43,6 +45,18 @@ class Limits:
 
 
 LIMITS = Limits()
+
+
+def server_limits() -> Limits:
+    """The dashboard's limits, which its administrator may have changed."""
+    chosen = settings()
+    return Limits(
+        file_bytes=chosen.max_file_mb * MEGABYTE,
+        unpacked_bytes=chosen.max_unpacked_mb * MEGABYTE,
+        rows=chosen.max_rows,
+        columns=chosen.max_columns,
+        cells=chosen.max_cells,
+    )
 
 
 def _stream(content: bytes) -> io.BufferedIOBase | None:

@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import reading_panel, trouble_panel
 from kpca_lab.widgets.results import forget_results
@@ -23,7 +24,8 @@ def pick_data(controls: DeltaGenerator) -> Data:
         reading_panel(sources)
     with controls:
         _table_controls(sources)
-        _held_out_controls(sources)
+        if settings().uploads:
+            _held_out_controls(sources)
     return sources.data()
 
 
@@ -37,10 +39,13 @@ def _table_controls(sources: Sources) -> None:
     names, key = sources.names(), f"table_{sources.revision}"  # A new key, for a new file's name.
 
     def choose() -> None:
-        sources.chosen, sources.trouble = st.session_state[key], None
+        sources.choose(st.session_state[key])
 
     st.session_state[key] = sources.chosen
     st.selectbox("Table", list(names), format_func=names.__getitem__, key=key, on_change=choose)
+    if not settings().uploads:
+        st.caption("Uploads are turned off on this server.")
+        return
     with st.container(key="upload"):
         _uploader(sources, "Or drop a file of your own", held_out=False)
     if sources.chosen == UPLOAD:

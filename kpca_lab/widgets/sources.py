@@ -5,10 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.split import split_table
+from kpca_lab.hosting.data_folder import file_content, file_names
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
+from kpca_lab.reading.limits import server_limits
+from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private
 
 UPLOAD = "upload"  # Stands beside the examples' names.
+SHARED = "shared/"  # Goes before the name of a file in the data folder.
 FIRST_EXAMPLE = "rings"
 
 
@@ -25,11 +29,12 @@ class Source:
     held_out: bool = False
     table: Table | None = None
     dropped: tuple[str, ...] = ()
+    shared: bool = False  # Whether it comes from the data folder.
 
     def read(self) -> Table:
         if self.content is None:
             return example_table(self.name, self.options)
-        return read_table(self.content, self.name, self.options)
+        return read_table(self.content, self.name, self.options, server_limits())
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +63,7 @@ class Data:
 
 @dataclass
 class Sources:
-    """`tables` and `held_out` are by example's name or UPLOAD. Only sources that can be used get into them.
+    """`tables` and `held_out` are by their key in `names`. Only sources that can be used get into them.
 
     Callbacks add to `pending`, and the page reads those where it can show that it is busy.
     """
@@ -84,6 +89,17 @@ class Sources:
         options = tuple(source.options for source in sources)
         return Data(first, rest[0] if rest else None, options)
 
+    def choose(self, key: str) -> None:
+        """Turn to one of `names`. A file of the data folder has to be read first."""
+        self.trouble, folder, name = None, settings().data_folder, key.removeprefix(SHARED)
+        if folder is None or key == name or key in self.tables:
+            self.chosen = key
+            return
+        try:
+            self.pending.append(Source(name, file_content(folder, name, server_limits()), shared=True))
+        except ValueError as error:
+            self.trouble = Trouble(Source(name, b""), str(error))
+
     def attempt(self, source: Source) -> None:
         """Put `source` to use, or else record the trouble and change nothing."""
         self.revision += 1
@@ -108,6 +124,9 @@ class Sources:
             self.held_out = {self.chosen: source}  # One at a time, to bound the memory.
             return
         self.chosen = source.name if source.content is None else UPLOAD
+        if source.shared:  # One at a time, likewise.
+            self.chosen = SHARED + source.name
+            self.tables = {key: kept for key, kept in self.tables.items() if not kept.shared}
         if self.chosen in self.tables and self.tables[self.chosen].content != source.content:
             self.held_out.pop(self.chosen, None)  # It belonged with the file before.
         self.tables[self.chosen] = source
@@ -123,7 +142,10 @@ class Sources:
     def names(self) -> dict[str, str]:
         """What can be chosen, and its name in a menu."""
         upload = {UPLOAD: self.tables[UPLOAD].name} if UPLOAD in self.tables else {}
-        return upload | {name: f"Example: {example.label}" for name, example in EXAMPLES.items()}
+        folder = settings().data_folder
+        files = [*(file_names(folder) if folder else ()), *(s.name for s in self.tables.values() if s.shared)]
+        shared = {SHARED + name: f"Shared: {name}" for name in files}
+        return upload | shared | {name: f"Example: {example.label}" for name, example in EXAMPLES.items()}
 
 
 def restore_reading(*options: ReadOptions) -> None:

@@ -3,7 +3,6 @@
 import io
 import re
 import threading
-import tomllib
 from html import unescape
 
 import numpy as np
@@ -12,7 +11,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpca_lab.analysis import Analysis, Choices, analyze_table, words
-from kpca_lab.reading import EXAMPLES, Limits, read_table
+from kpca_lab.reading import EXAMPLES, read_table
 from kpca_lab.widgets import results, turns
 from kpca_lab.widgets.cache import RESULTS
 from support.machine import ROOT
@@ -230,8 +229,3 @@ def test_settings_that_cannot_work_are_explained():
     app = show(start(), data_kernel="brownian")
     assert "single feature" in texts(app, "alert")[0]
     assert "can be certified" in verdict(show(app, data_kernel="linear", view="Bandwidths"))
-
-
-def test_the_server_and_the_reader_have_one_upload_limit():
-    config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())
-    assert config["server"]["maxUploadSize"] * 10**6 == Limits().file_bytes

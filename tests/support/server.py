@@ -15,7 +15,7 @@ PATIENCE = 90  # seconds
 
 
 @contextmanager
-def serving(command, port, **popen_options):
+def serving(command, port, base_path="", **popen_options):
     """Run the command until the block ends. Yields its process, once that answers on the port."""
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
@@ -23,7 +23,7 @@ def serving(command, port, **popen_options):
         )
         try:
             deadline = time.monotonic() + PATIENCE
-            while not is_healthy(port):
+            while not is_healthy(port, base_path):
                 assert process.poll() is None, "the server stopped as it started"
                 assert time.monotonic() < deadline, "the server never answered"
                 time.sleep(0.1)
@@ -39,10 +39,10 @@ def serving(command, port, **popen_options):
             print(log.read())  # noqa: T201  (for capsys, and for the report of a failed test)
 
 
-def is_healthy(port):
+def is_healthy(port, base_path=""):
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
         try:
-            connection.request("GET", "/_stcore/health")
+            connection.request("GET", f"{base_path}/_stcore/health")
             return connection.getresponse().status == 200
         except OSError:
             return False
