@@ -1,0 +1,118 @@
+"""What a step reveals: the other pages' figures, and their sentences, at whatever the controls now say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+
+from kpca_core.alignment import process_axis_error
+from kpca_lab import findings
+from kpca_lab.controls import Simulation
+from kpca_lab.figures import residuals, spectrum, tail
+from kpca_lab.lessons.quantities import Quantities
+from kpca_lab.paper_controls import largest_aligned_m
+from kpca_lab.sentences.residuals import excess_sentence, no_theorem_sentence, ours_sentence
+from kpca_lab.sentences.tail import eigenfunction_sentence, rough_axes_sentence
+
+_SPECTRA = "Process and Gram eigenvalues against k"
+_RESIDUALS = "The residuals against k"
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One or two figures, by their descriptions, and our own Markdown about them."""
+
+    figures: dict[str, go.Figure]
+    sentence: str
+
+
+def _spectrum(quantities: Quantities, settings: Simulation, _: int) -> Scene:
+    table = quantities.study(settings).table
+    last_k = spectrum.first_view(table)
+    figures = {
+        _SPECTRA: spectrum.spectrum_figure(table, last_k),
+        "Gram over process eigenvalue against k": spectrum.ratio_figure(table, last_k),
+    }
+    return Scene(figures, findings.spectrum_sentence(table))
+
+
+def _eigenfunctions(quantities: Quantities, settings: Simulation, wanted: int) -> Scene:
+    study, alignment = quantities.study(settings), quantities.alignment(settings)
+    if alignment is None:
+        most = largest_aligned_m(settings)
+        return Scene({}, f"**The eigenfunctions are drawn only uncentred, and up to m = {most:,}.**")
+    table = study.table[spectrum.SPECTRA].join(alignment.table)
+    k = min(wanted, int((table["process_eigenvalue"] != 0).sum()))
+    functions = quantities.keep(
+        ("eigenfunctions", settings, k),
+        lambda _: tail.eigenfunction_table(alignment, settings.density, study.sample, k),
+    )
+    sentence = eigenfunction_sentence(table, k, settings.m)
+    if settings.kernel.kink_order:
+        errors = quantities.keep(
+            ("axis error", settings),
+            lambda _: process_axis_error(settings.kernel, settings.density, len(table)),
+        )
+        sentence += " " + rough_axes_sentence(np.nan_to_num(errors[functions.index.unique() - 1]).max())
+    figure = tail.eigenfunctions_figure(functions, study.sample)
+    return Scene({"Eigenfunctions and their estimates, over a rug of the sample": figure}, sentence)
+
+
+def _rounding(quantities: Quantities, settings: Simulation, _: int) -> Scene:
+    table, plain = quantities.study(settings).table, quantities.plain(settings)
+    if plain is None:
+        sentence = "**Ordinary floating point is not shown**: it needs an uncentred sample that it can hold."
+    else:
+        sentence = findings.rounding_sentence(table, *plain)
+    return Scene({_SPECTRA: spectrum.spectrum_figure(table, len(table), plain)}, sentence)
+
+
+def _theorem6(quantities: Quantities, settings: Simulation, _: int) -> Scene:
+    study, terms = quantities.study(settings), quantities.terms(settings)
+    table, last_k = study.table, residuals.first_view(study.table)
+    figures = {_RESIDUALS: residuals.residuals_figure(table, last_k)}
+    if terms is None:
+        return Scene(figures, f"{no_theorem_sentence(study.premises)} {excess_sentence(table)}")
+    figures["The terms of Theorem 6 against k"] = residuals.terms_figure(terms, last_k, study.radius_squared)
+    return Scene(figures, findings.bound_sentence(table, study.radius_squared))
+
+
+def _bounds(quantities: Quantities, settings: Simulation, k: int) -> Scene:
+    table, bounds = quantities.study(settings).table, quantities.bounds(settings)
+    if bounds is None:
+        return _theorem6(quantities, settings, k)
+    figure = residuals.residuals_figure(table, len(bounds), guarantees=bounds)
+    return Scene({_RESIDUALS: figure}, ours_sentence(table, bounds))
+
+
+# By the name that a lesson gives as its `plot`. The last argument is the eigenfunction control.
+SCENES: dict[str, Callable[[Quantities, Simulation, int], Scene]] = {
+    "spectrum": _spectrum,
+    "eigenfunctions": _eigenfunctions,
+    "rounding": _rounding,
+    "theorem6": _theorem6,
+    "bounds": _bounds,
+}
+
+
+def comparison(quantities: Quantities, before: Simulation, now: Simulation) -> Scene:
+    """Two pairs of spectra on the same axes."""
+    first, second = (quantities.study(settings).table for settings in (before, now))
+    last_k = max(spectrum.first_view(first), spectrum.first_view(second))
+    figures = [spectrum.spectrum_figure(table, last_k) for table in (first, second)]
+    deepest = min((figure.layout.yaxis.to_plotly_json() for figure in figures), key=lambda y: y["range"][0])
+    top = max(figure.layout.yaxis.range[1] for figure in figures)
+    for figure in figures:
+        figure.layout.yaxis.update(range=[deepest["range"][0], top], dtick=deepest["dtick"])
+
+    a, b = (table[spectrum.SPECTRA].to_numpy() for table in (first, second))
+    if a.shape == b.shape and np.isfinite(a).all() and np.allclose(a, b, rtol=1e-6, atol=0):
+        sentence = f"**The two plots are the same**: all {len(a)} λₖ and μₖ agree to six digits."
+    else:
+        k = findings.parting_k(first)
+        earlier = "there was no such k" if k is None else f"that k was {k}"
+        sentence = findings.spectrum_sentence(second)
+        if findings.parting_k(second) is not None and findings.finite_rank(second) is None:
+            sentence += f" Before, {earlier}."
+    return Scene({f"Before: {_SPECTRA}": figures[0], f"Now: {_SPECTRA}": figures[1]}, sentence)

@@ -1,0 +1,69 @@
+"""The built-in lessons and a lecturer's own. The folder is read afresh each time, so edits show at once."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from kpca_lab.lessons.lesson import MAX_BYTES, Lesson, LessonError, read_lesson
+
+BUILT_IN = Path(__file__).with_name("built_in")
+MAX_FILES = 100
+
+
+@dataclass
+class Shelf:
+    """Lessons, and the mistakes in files that gave none, by the name in a link: the file's, less `.toml`."""
+
+    lessons: dict[str, Lesson] = field(default_factory=dict)
+    mistakes: dict[str, str] = field(default_factory=dict)
+
+
+def read_shelf(folder: Path | None) -> Shelf:
+    """A lesson in `folder` takes the place of a built-in one of the same name."""
+    shelf = Shelf()
+    for path in sorted(BUILT_IN.glob("*.toml")):
+        _add(shelf, path.stem, _parsed(path.name, path.read_bytes()))
+    if folder is None:
+        return shelf
+    try:
+        paths = sorted(p for p in folder.iterdir() if p.suffix.lower() == ".toml" and p.name[0] != ".")
+    except OSError as error:
+        shelf.mistakes["/"] = f"The lessons folder cannot be read: {error.strerror}"
+        return shelf
+    if len(paths) > MAX_FILES:
+        shelf.mistakes["/"] = f"Only the first {MAX_FILES} of the {len(paths)} lesson files are read"
+    for path in paths[:MAX_FILES]:
+        _add(shelf, path.stem, _from_folder(path, folder))
+    return shelf
+
+
+def _add(shelf: Shelf, name: str, found: Lesson | str) -> None:
+    if isinstance(found, Lesson):
+        shelf.lessons[name] = found
+    else:
+        shelf.mistakes[name] = found
+
+
+def _from_folder(path: Path, folder: Path) -> Lesson | str:
+    if not re.fullmatch(r"[\w .-]+", path.name):
+        return f"{path.name!a}: a lesson's name may hold only letters, digits, spaces, dots, - and _"
+    try:
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(folder.resolve()):
+            return f"{path.name}: this is a link to somewhere outside the lessons folder, so it is not read"
+        if not real.is_file():
+            return f"{path.name}: this is not an ordinary file"
+        with real.open("rb") as file:
+            return _parsed(path.name, file.read(MAX_BYTES + 1))
+    except OSError as error:
+        return f"{path.name}: this cannot be read: {error.strerror}"
+
+
+@lru_cache(maxsize=MAX_FILES + 20)
+def _parsed(file: str, content: bytes) -> Lesson | str:
+    try:
+        return read_lesson(file, content)
+    except LessonError as error:
+        return str(error)

@@ -1,0 +1,137 @@
+"""A guided path: each step sets the controls, asks for a prediction, then shows the plot and what it says."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from kpca_core.progress import Progress
+from kpca_lab.controls import Simulation
+from kpca_lab.lessons.claims import CONTROLS, filled
+from kpca_lab.lessons.quantities import Quantities
+from kpca_lab.lessons.scenes import SCENES, comparison
+from kpca_lab.lessons.shelf import read_shelf
+from kpca_lab.paper_controls import EIGENFUNCTION
+from kpca_lab.settings import settings
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.cache import RESULTS
+from kpca_lab.widgets.inputs import slider
+from kpca_lab.widgets.lesson import STYLE, ask, prose, stepper, title, use_place
+from kpca_lab.widgets.progress import page_progress
+from kpca_lab.widgets.sidebar import simulation_sidebar
+from kpca_lab.widgets.state import control_state, use_controls
+from kpca_lab.widgets.text import callout, small_print
+
+PLOT_HEIGHT = 330  # So that the answer, the plot and its sentence share a laptop's screen.
+
+st.html(STYLE)
+shelf = read_shelf(settings().lessons_folder)
+place, problem = use_place(shelf)
+lesson = shelf.lessons[place.lesson]
+step = lesson.steps[place.index]
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    with st.container(width="content"):
+        title(step.title)
+    with st.container(width="content"):
+        stepper(shelf, place)
+use_controls(*CONTROLS.values())
+now, values = simulation_sidebar(), control_state().values
+body, busy = st.container(gap="xsmall"), st.container()
+
+
+def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
+    def with_progress() -> Any:
+        with busy, page_progress() as progress:
+            return compute(progress)
+
+    return RESULTS.get(key, with_progress)
+
+
+def differences(these: Mapping[str, Any], others: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name} = {c.format(these[name])}" for name, c in CONTROLS.items() if these[name] != others[name]
+    )
+
+
+def show_question() -> None:
+    if step.before is None:
+        prose(step.text)
+        ask(step, place)
+        return
+    left, right = st.columns(2)
+    with left:
+        prose(step.text)
+        ask(step, place)
+    with right:
+        scene = SCENES["spectrum"](quantities, Simulation.from_values(step.before), 1)
+        small_print(f"Before: {differences(step.before, step.controls)}")
+        alt, figure = next(iter(scene.figures.items()))
+        outputs.plot(figure, "before", alt)
+
+
+def show_answer(prediction: int | None) -> None:
+    right, chosen = step.choices[step.answer].rstrip("."), step.choices[prediction or 0].rstrip(".")
+    small_print(step.question + ("" if prediction in (None, step.answer) else f" You predicted: {chosen}."))
+    explanation = filled(step.explanation, step.controls, quantities).replace("\n\n", "\n")
+    if prediction == step.answer:
+        callout("good", f"As you predicted: {right}.", explanation)
+    else:
+        callout("plain" if prediction is None else "doubt", f"The answer: {right}.", explanation)
+    with st.container():
+        for objection in lesson.objections(place.index, quantities):
+            callout("bad", "Do not rely on this answer.", objection)
+
+
+def show_scene() -> None:
+    if step.plot == "eigenfunctions":
+        with st.container(width=320):
+            slider(EIGENFUNCTION)
+    if step.before is None:
+        scene, headings = SCENES[step.plot](quantities, now, int(values[EIGENFUNCTION.name])), []
+    else:
+        scene = comparison(quantities, Simulation.from_values(step.before), now)
+        headings = [f"Before: {differences(step.before, values)}", f"Now: {differences(values, step.before)}"]
+    columns = st.columns([3, 2] if len(scene.figures) == 2 and not headings else len(scene.figures) or 1)
+    for i, (alt, figure) in enumerate(scene.figures.items()):
+        with columns[i], st.container(gap=None):
+            if headings:
+                small_print(headings[i].removesuffix(": "))
+            figure.layout.height = PLOT_HEIGHT
+            outputs.plot(figure, f"{step.plot}_{i + 1}", alt)
+    st.markdown(scene.sentence)
+
+
+def show_way_back() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if moved := differences(values, step.controls):
+            st.button(
+                "Restore the step's settings",
+                key="restore",
+                on_click=place.go,
+                args=(place.lesson, place.index),
+            )
+            small_print(f"The plot and its sentence follow your {moved}. The question and its answer do not.")
+
+
+quantities = Quantities(keep)
+with body:
+    if problem:
+        callout("bad", "That link cannot be followed.", problem)
+    if place.key(step) in place.predictions:
+        show_answer(place.predictions[place.key(step)])
+        show_scene()
+        show_way_back()
+        st.button(
+            "Ask again",
+            key="again",
+            type="tertiary",
+            on_click=place.predictions.pop,
+            args=(place.key(step), None),
+        )
+    else:
+        show_question()
+    small_print(f"{lesson.title} · Step {place.index + 1} of {len(lesson.steps)}")
+if shelf.mistakes:
+    with st.expander(f"For the lecturer: mistakes in the lessons folder ({len(shelf.mistakes)})"):
+        for mistake in shelf.mistakes.values():
+            small_print(mistake)
