@@ -32,8 +32,8 @@ stroke-linecap="round"><path d="M3 4 29 17" stroke="#0072B2"/><path d="M3 4Q17 1
 
 # What a page's link leaves out, by URL path.
 _CAVEATS = {
-    "your-data": "An upload is not in the link, and nor are changes to how a table is read. "
-    "Whoever opens it needs the file too."
+    "your-data": "An upload is not in the link, nor are its settings: share a download in its place. "
+    "For an example, the link holds the settings and the tab, but no change to how the table is read."
 }
 
 

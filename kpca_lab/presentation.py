@@ -8,11 +8,11 @@ LARGE, CONTROLS = "large", "controls"
 # The names that `controls=` takes. A control that has a query parameter goes by that name.
 SIDEBAR = (
     *("kernel", "density", "dimension", "degree", "aspect", "b", "variance", "m", "delta", "components"),
-    *("held_out", "seed", "centered", "reset", "play", "pin"),
+    *("held_out", "seed", "centered", "reset", "play"),
 )
 ABOVE_PLOTS = (
     *("deep", "rounding", "intervals", "band", "linear", "paper_only", "eigenfunction", "summed", "draws"),
-    *("guarantees", "k", "target", "to_limit", "samples"),
+    *("guarantees", "k", "target", "to_limit", "samples", "pin"),
 )
 YOUR_DATA = ("table", "upload", "keep", "standardize", "held_out_share")
 NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA)
@@ -25,6 +25,10 @@ class Presentation:
 
     def shows(self, name: str) -> bool:
         return self.controls is None or name in self.controls
+
+    @property
+    def needs_sidebar(self) -> bool:
+        return any(self.shows(name) for name in (*SIDEBAR, *YOUR_DATA))
 
     @property
     def link(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kpca_lab.analysis import words
-from kpca_lab.widgets import outputs, views
+from kpca_lab.widgets import data_link, outputs, views
 from kpca_lab.widgets.choices import choice_controls, restore_tuning
 from kpca_lab.widgets.downloads import downloads
 from kpca_lab.widgets.picker import pick_data
@@ -80,15 +80,19 @@ def fit_words(result: Result) -> str:
 
 def page() -> None:
     st.title("How many components can I trust?", anchor=False)
+    data_link.open_link(list(VIEWS))
     sidebar = st.sidebar.container(gap="xsmall")
     data = pick_data(sidebar)
     with sidebar:
         choices = choice_controls(split=data.held_out is None)
+    data_link.heed_retuning(data)
     try:
         with st.container(gap=None):
             result = result_for(data, choices)
+            data_link.keep_link(result.analysis.choices, list(VIEWS))
             verdict(result)
     except ValueError as error:
+        data_link.keep_link(choices, list(VIEWS))
         callout("bad", "No verdict with these settings:", f"{str(error).removesuffix('.')}.")
         return
 

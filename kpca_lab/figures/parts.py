@@ -86,7 +86,7 @@ def linear_axis(title: str, top: float) -> Spec:
 
 
 def _label(text: str, position: str) -> Spec:
-    return {"text": text, "textposition": position, "font": {"color": GREY, "size": 12}}
+    return {"text": text, "textposition": position, "font": {"color": GREY}}  # The theme sets the size.
 
 
 def level(y: float, text: str, *, label_below: bool = False) -> Spec:

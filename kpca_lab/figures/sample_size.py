@@ -49,13 +49,12 @@ def sample_size_figure(curve: pd.DataFrame, target: float, found: Mapping[str, S
     }
     return parts.figure(
         traces,
-        height=400,
+        height=420,
         xaxis=x_axis,
         yaxis=parts.log_axis("Residual (mean squared distance)", [target, *values[values >= floor]]),
         shapes=[parts.level(target, "")],
         annotations=[*labels, _target_label(target)],
-        legend={"x": 1.06, "y": 0.85, "yanchor": "top"},  # Clear of the buttons.
-        margin={"l": 60, "r": 30, "t": 12, "b": 48},
+        margin={"l": 60, "r": 50, "t": 34, "b": 48},  # With room for the target's label.
     )
 
 

@@ -111,7 +111,7 @@ def angle_figure(table: pd.DataFrame, k: int) -> go.Figure:
         "ratio",
         table.index,
         table["angle"],
-        name="Largest angle between the subspaces",
+        name="Largest angle",
         meta="angle",
         marker={"color": GREEN, "symbol": "hexagon", "size": 7},
         hovertemplate="%{y:.3g}°",
@@ -121,6 +121,11 @@ def angle_figure(table: pd.DataFrame, k: int) -> go.Figure:
         [trace],
         height=400,
         xaxis=parts.k_axis(last_k, "Components kept, k"),
-        yaxis={"title": {"text": "Angle θ<sub>k</sub>"}, "range": [-2, 95], "dtick": 15, "ticksuffix": "°"},
+        yaxis={
+            "title": {"text": "Angle θ<sub>k</sub> between the subspaces"},
+            "range": [-2, 95],
+            "dtick": 15,
+            "ticksuffix": "°",
+        },
         shapes=[*parts.unknown_shade(table["angle"], last_k, why), parts.k_mark(k, last_k)],
     )

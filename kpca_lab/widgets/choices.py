@@ -1,4 +1,4 @@
-"""The controls for the analysis of a table. They last as long as the session, and stay out of the URL."""
+"""The controls for the analysis of a table. They last as long as the session."""
 
 from dataclasses import asdict
 from typing import Any
@@ -75,6 +75,16 @@ def restore_tuning(choices: Choices) -> None:
     shown = _shown(choices)
     for name in _TUNING:
         st.session_state[_key(name)] = shown[name]
+
+
+def restore_choices(choices: Choices) -> None:
+    """Set every control to `choices`, before they are drawn."""
+    st.session_state.update({_key(name): value for name, value in _shown(choices).items()})
+
+
+def shown_choices() -> dict[str, Any]:
+    """What the controls hold, in their own units."""
+    return {name: st.session_state.get(_key(name)) for name in _shown(Choices())}
 
 
 def _key(name: str) -> str:

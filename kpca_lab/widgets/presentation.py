@@ -1,15 +1,11 @@
 """The presentation that a link asked for: kept in the session, so that it outlives a page, and in the URL."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from kpca_lab.presentation import CONTROLS, LARGE, Presentation, read_presentation
+from kpca_lab.widgets.layout import style_sheet
 
 _USUAL = Presentation()
-_FRAME, _LARGE_TYPE = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("frame.css", "large.css")
-)
 
 
 def presentation() -> Presentation:
@@ -31,7 +27,7 @@ def use_presentation() -> None:
     if missing := {name: value for name, value in chosen.link.items() if name not in query}:
         st.query_params.update(missing)
 
-    st.html(f"<style>{_FRAME}{_LARGE_TYPE if chosen.large else ''}</style>")
+    st.html(style_sheet(chosen))
     if refused:
         with st.container(gap="xsmall", key="presentation_note"):
             st.warning(" ".join(refused.values()))

@@ -1,0 +1,61 @@
+"""The style sheet that fits the pages to the screen and to the link's presentation."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from kpca_lab.presentation import Presentation
+
+_FRAME, _LARGE_TYPE = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("frame.css", "large.css")
+)
+_SIDEBAR_WIDTH = 260
+_BESIDE_SIDEBAR = '.stApp:has([data-testid="stSidebar"][aria-expanded="true"])'
+_PLOTS = (
+    '[data-testid="stMainBlockContainer"] > div > '
+    '[data-testid="stLayoutWrapper"]:has(> div > [data-testid="stColumn"] .stPlotlyChart)'
+)
+
+# The controls of the page for a user's data, by their keys. They are drawn and then hidden,
+# because a Streamlit widget that is not drawn has no value to read.
+_DATA_CONTROLS = {
+    "table": '[class*="st-key-table_"]',
+    "upload": '.st-key-upload, [data-testid="stExpander"]:has(.st-key-upload_held_out)',
+    **{name: f".st-key-data_{name}" for name in ("keep", "delta", "components", "kernel", "b", "degree")},
+    **{
+        name: f".st-key-data_{name}"
+        for name in ("aspect", "standardize", "centered", "held_out_share", "seed")
+    },
+}
+
+
+def _stacked(width: int, scope: str) -> str:
+    """Up to this width, plots go one under another, and the sentence follows the first of them."""
+    plots = f"{scope} {_PLOTS}"
+    return f"""@media (max-width: {width}px) {{
+      {plots}, {plots} > div {{ display: contents; }}
+      {plots} > div > div {{ flex: none; width: 100%; }}
+      {plots} > div > div + div, {plots} + * ~ *,
+      {plots} + * ~ * > div > [data-testid="stColumn"] {{ order: 1; }}
+    }}"""
+
+
+@lru_cache(maxsize=64)
+def style_sheet(chosen: Presentation) -> str:
+    rules = [_FRAME, _LARGE_TYPE if chosen.large else ""]
+    least = 920 if chosen.large else 720  # The room that two plots need side by side.
+    rules.append(_stacked(least, ""))
+    if hidden := [selector for name, selector in _DATA_CONTROLS.items() if not chosen.shows(name)]:
+        rules.append(f'[data-testid="stSidebar"] :is({", ".join(hidden)}) {{ display: none; }}')
+        # The headings and captions among those controls would speak of what is not there.
+        rules.append(
+            '[data-testid="stVerticalBlock"]:has(> .st-key-data_kernel) > '
+            '.stElementContainer:not([class*="st-key-"]) { display: none; }'
+        )
+    if chosen.needs_sidebar:
+        rules.append(_stacked(least + _SIDEBAR_WIDTH, _BESIDE_SIDEBAR))
+    else:  # On a phone the sidebar also holds the menu.
+        rules.append(
+            '@media (min-width: 769px) { [data-testid="stSidebar"], '
+            '[data-testid="stExpandSidebarButton"] { display: none; } }'
+        )
+    return f"<style>{''.join(rules)}</style>"
