@@ -1,8 +1,8 @@
 """Time from releasing a slider to painted charts, against a bare Streamlit app.
 
 The bare app has one native slider, and draws the same figures from constants, with the same layout and
-server settings. Chromium drags m in each app by turns. Each round has a new seed, so the dashboard's cache
-never answers. The spectrum's band comes later, and is not timed: each move waits for the last one's.
+server settings. Chromium drags m in each app by turns. The dashboard has computed the study during
+the drag, so its release only rebuilds the page. The spectrum's band comes later, and is not timed: each move waits for the last one's.
 Needs `chromium` on PATH:
 
     python benchmarks/paint.py [--rounds 4]
@@ -50,7 +50,10 @@ WATCH = """() => {
   const charts = () => [...document.querySelectorAll(".js-plotly-plot")];
   const curves = (chart) => JSON.stringify(chart.data?.filter((trace) => trace.meta !== "band"));
   const before = charts().map(curves);
-  const redrawn = (chart, i) => chart.querySelector(".trace") && curves(chart) !== before[i];
+  const isLive = (chart) => chart.querySelector(".live-frame");
+  const wasLive = charts().map(isLive);
+  const redrawn = (chart, i) =>
+    chart.querySelector(".trace") && !isLive(chart) && (wasLive[i] || curves(chart) !== before[i]);
   const painted = new Promise((resolve) => addEventListener("pointerup", ({ timeStamp }) => {
     const poll = () => charts().length === before.length && charts().every(redrawn)
       ? setTimeout(() => resolve(performance.now() - timeStamp))

@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from kpca_core import Study, simulate
 from kpca_core.densities import DENSITIES, Density, named_density
@@ -106,7 +106,22 @@ class Choice:
         return value
 
 
-Control = Number | Switch | Choice
+class Compound(Protocol):
+    """A value of several parts, which is None until it is set. The errors of `parse` name the faulty part."""
+
+    name: str
+    label: str
+    help: str
+    default: None
+    always_linked: bool
+    expects: str
+
+    def parse(self, text: str) -> Any: ...
+
+    def format(self, value: Any) -> str: ...
+
+
+Control = Number | Switch | Choice | Compound
 
 KERNEL = Choice(
     "kernel",
@@ -304,6 +319,11 @@ class Simulation:
         return self.pair.largest_m
 
     @property
+    def largest_live_m(self) -> int:
+        """The largest m at which a study is quick enough to follow a moving slider."""
+        return 50_000 if self.pair.is_cheap else 1_000
+
+    @property
     def kernel(self) -> Kernel:
         return named_kernel(
             self.kernel_name, b=self.b, degree=self.degree, aspect=self.aspect, dimension=self.dimension
@@ -333,11 +353,14 @@ class Refusal:
 
     control: Control
     text: str
+    cause: str = field(default="", compare=False)
 
     @property
     def reason(self) -> str:
         control = self.control
         default: Any = control.default
+        if default is None:
+            return f"The link's {control.name} is left out, because {self.cause}."
         return (
             f"The link's {control.name} must be {control.expects}, "
             f"so the default, {control.format(default)}, is used."
@@ -358,8 +381,8 @@ def read_link(controls: Iterable[Control], query: Mapping[str, str]) -> tuple[di
         if control.name in query:
             try:
                 values[control.name] = control.parse(query[control.name])
-            except ValueError:
-                refusals.append(Refusal(control, query[control.name]))
+            except ValueError as error:
+                refusals.append(Refusal(control, query[control.name], str(error)))
     return values, refusals
 
 

@@ -2,14 +2,16 @@
 
 import math
 
+import pandas as pd
 import streamlit as st
 
 from kpca_core.solvers.plain import WHOLE_UP_TO
 from kpca_lab import findings
-from kpca_lab.controls import BAND, DEEP, INTERVALS, ROUNDING, SIMULATION
-from kpca_lab.figures.spectrum import SPECTRA, first_view, ratio_figure, spectrum_figure
+from kpca_lab.controls import BAND, DEEP, INTERVALS, ROUNDING, SIMULATION, Simulation
+from kpca_lab.figures.spectrum import SPECTRA, Plain, first_view, ratio_figure, spectrum_figure
+from kpca_lab.pin import PIN
 from kpca_lab.sentences import spectrum as words
-from kpca_lab.widgets import outputs
+from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.band import deferred_band
 from kpca_lab.widgets.cache import (
     cached_intervals,
@@ -19,8 +21,11 @@ from kpca_lab.widgets.cache import (
     cached_study,
 )
 from kpca_lab.widgets.inputs import switch
+from kpca_lab.widgets.pin import pin_button, pin_line
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import use_controls
+
+LIVE_ROUNDING_M = 1_000  # Past this, the ordinary eigenvalue routine is too slow to follow a slider.
 
 METHOD = r"""
 The **process eigenvalues** $\lambda_k$ belong to the operator
@@ -56,35 +61,63 @@ of even the smallest. A value that still cannot be resolved is left out, and mar
 """
 
 st.title("How much of the true spectrum does a sample see?", anchor=False)
-use_controls(*SIMULATION, DEEP, ROUNDING, BAND, INTERVALS)
-settings = simulation_sidebar()
+use_controls(*SIMULATION, DEEP, ROUNDING, BAND, INTERVALS, PIN)
+settings = simulation_sidebar(live=True)
 too_large = settings.m > WHOLE_UP_TO and (settings.kernel_name, settings.dimension) != ("gaussian", 1)
 unbounded = math.isinf(settings.kernel.radius_squared(settings.density.reach))
 with st.container(horizontal=True, vertical_alignment="center"):
     deep, rounding = switch(DEEP), switch(ROUNDING, disabled=settings.centered or too_large)
     with_intervals, with_band = switch(INTERVALS, disabled=settings.centered or unbounded), switch(BAND)
+    pin = pin_button()
     study = cached_study(settings)
+    pinned = cached_study(pin).table if pin else None
     plain = cached_plain_eigenvalues(settings, study) if rounding else None
     intervals = cached_intervals(settings, study) if with_intervals else None
     band = deferred_band(settings) if with_band else None
 
 table = study.table
-last_k = len(table) if deep else first_view(table, plain[1] if plain else None)
+tables = [table] if pinned is None else [table, pinned]
+last_k = max(len(each) if deep else first_view(each, plain[1] if plain else None) for each in tables)
+ratio_k = max(len(each) if deep else first_view(each) for each in tables)
 process_note, sample_notes = cached_spectrum_notes(settings, study)
+
+
+def sentence(table: pd.DataFrame, intervals: pd.DataFrame | None, plain: Plain | None, delta: float) -> str:
+    sentences = [findings.spectrum_sentence(table)]
+    if intervals is not None:
+        sentences.append(words.intervals_sentence(table, intervals, delta))
+    if plain:
+        sentences.append(findings.rounding_sentence(table, *plain))
+    return "\n\n".join(sentences)
+
+
+def frame_at(moved: Simulation) -> live.Frame:
+    """The plots for a slider in motion. The band waits for the release, as does a slow overlay."""
+    study = cached_study(moved)
+    plain = cached_plain_eigenvalues(moved, study) if rounding and moved.m <= LIVE_ROUNDING_M else None
+    intervals = cached_intervals(moved, study) if with_intervals else None
+    bottom = 10 ** spectra.layout.yaxis.range[0]
+    return live.Frame(
+        {
+            "spectrum": lambda: spectrum_figure(
+                study.table, last_k, plain, intervals=intervals, pinned=pinned, bottom=bottom
+            ),
+            "ratio": lambda: ratio_figure(study.table, ratio_k, log=deep, pinned=pinned),
+            "sample": lambda: cached_sample_figure(moved, study),
+        },
+        sentence(study.table, intervals, plain, moved.delta),
+    )
+
 
 left, right = st.columns([3, 2])
 with left:
-    spectra = spectrum_figure(table, last_k, plain, band=band, intervals=intervals)
-    outputs.plot(spectra, "spectrum", "Process and Gram eigenvalues against k")
+    spectra = spectrum_figure(table, last_k, plain, band=band, intervals=intervals, pinned=pinned)
+    live.plot(spectra, "spectrum", "Process and Gram eigenvalues against k")
 with right:
-    ratio = ratio_figure(table, last_k if deep else first_view(table), log=deep, band=band)
-    outputs.plot(ratio, "ratio", "Gram over process eigenvalue against k")
-sentences = [findings.spectrum_sentence(table)]
-if intervals is not None:
-    sentences.append(words.intervals_sentence(table, intervals, settings.delta))
-if plain:
-    sentences.append(findings.rounding_sentence(table, *plain))
-st.markdown("\n\n".join(sentences))
+    ratio = ratio_figure(table, ratio_k, log=deep, band=band, pinned=pinned)
+    live.plot(ratio, "ratio", "Gram over process eigenvalue against k")
+live.follow_sliders(sentence(table, intervals, plain, settings.delta), frame_at)
+pin_line(pin, settings)
 # While both spectra are whole and sharp, the study's notes concern only the residuals.
 sharp = (study.errors["gram_eigenvalue"] < 1e-3 * table["gram_eigenvalue"]).all()
 complete = len(table) == settings.components and (table[SPECTRA].to_numpy() > 0).all() and sharp
@@ -96,14 +129,14 @@ outputs.notes(
         process_note,
         words.no_intervals_sentence(study),
         f"For this kernel, the floating-point overlay stops at m = {WHOLE_UP_TO:,}." if too_large else "",
-        "" if all_in_view else findings.view_sentence(last_k, len(table)),
+        "" if all_in_view else findings.view_sentence(min(last_k, len(table)), len(table)),
         "" if all_in_view else findings.zeros_sentence(table, "gram_eigenvalue", "Gram eigenvalue"),
         *([] if complete else study.notes),
     ]
 )
 
 st.header("The sample, and the kernel's width", anchor=False)
-outputs.plot(
+live.plot(
     cached_sample_figure(settings, study),
     "sample",
     "Histogram of the sample over its density, with the kernel to scale",

@@ -6,10 +6,12 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from kpca_lab.figures import parts
+from kpca_lab.figures.ghosts import ghosts, in_view
 from kpca_lab.figures.style import BLUE, VERMILION
 from kpca_lab.findings import eigenvalue_ratio, finite_rank, parting_k
 
 SPECTRA = ["process_eigenvalue", "gram_eigenvalue"]
+Plain = tuple[NDArray[np.float64], float]  # Ordinary floating point's eigenvalues, and their floor.
 
 
 def first_view(table: pd.DataFrame, floor: float | None = None) -> int:
@@ -27,18 +29,23 @@ def first_view(table: pd.DataFrame, floor: float | None = None) -> int:
 def spectrum_figure(
     table: pd.DataFrame,
     last_k: int,
-    plain: tuple[NDArray[np.float64], float] | None = None,
+    plain: Plain | None = None,
     *,
     band: pd.DataFrame | None = None,
     intervals: pd.DataFrame | None = None,
+    pinned: pd.DataFrame | None = None,
+    bottom: float | None = None,
 ) -> go.Figure:
     """λₖ and μₖ up to `last_k`. `plain` adds ordinary floating point's eigenvalues and their floor.
 
     `band` has the lower and upper μₖ over replicates, and `intervals` the lower and upper bounds on λₖ.
-    The band arrives late, so it never moves an axis.
+    The band arrives late, so it never moves an axis. `pinned` is a table to draw as ghosts.
+    `bottom` is the foot of the axis, if the curves are to be drawn on another than their own.
     """
     traces = [parts.curve(column, table.index, parts.positive(table[column])) for column in SPECTRA]
     shown = [table[column].to_numpy()[:last_k] for column in SPECTRA]
+    faint = {} if pinned is None else {column: parts.positive(pinned[column]) for column in SPECTRA}
+    shown.append(in_view(faint, last_k))
     if intervals is not None:  # A lower end can be as good as zero, and would flatten the curves.
         shown.append(intervals["eigenvalue_upper"].to_numpy()[:last_k])
     shapes = _gaps(table, table["gram_eigenvalue"], last_k, "μ<sub>k</sub> too small to resolve")
@@ -49,7 +56,7 @@ def spectrum_figure(
                 traces.append(parts.curve(quantity, table.index, parts.positive(sizes), mode="markers"))
         shown += [np.abs(values[:last_k]), np.array([floor / 100])]
     axis = parts.log_axis("Eigenvalue λ<sub>k</sub>, μ<sub>k</sub>", np.concatenate(shown))
-    bottom = 10 ** axis["range"][0]
+    bottom = bottom or 10 ** axis["range"][0]
     if band is not None:
         traces.append(_band(band.replace(0, bottom / 10)[band["band_upper"] > 0]))
     if intervals is not None:
@@ -59,16 +66,26 @@ def spectrum_figure(
             parts.shade("Rounding floor", "bottom center", xref="paper", x0=0, x1=1, y0=bottom, y1=floor)
         )
     return parts.figure(
-        traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes + _parting_line(table, last_k)
+        ghosts(faint) + traces,
+        xaxis=parts.k_axis(last_k),
+        yaxis=axis,
+        shapes=shapes + _parting_line(table, last_k),
     )
 
 
 def ratio_figure(
-    table: pd.DataFrame, last_k: int, *, log: bool = False, band: pd.DataFrame | None = None
+    table: pd.DataFrame,
+    last_k: int,
+    *,
+    log: bool = False,
+    band: pd.DataFrame | None = None,
+    pinned: pd.DataFrame | None = None,
 ) -> go.Figure:
     """μₖ/λₖ up to `last_k`, on a linear or a log axis."""
     ratio = eigenvalue_ratio(table)
-    shown = np.append(ratio.to_numpy()[:last_k], [0.5, 1.4])
+    scale = parts.positive if log else np.asarray
+    faint = {} if pinned is None else {"ratio": scale(eigenvalue_ratio(pinned))}
+    shown = np.concatenate([ratio.to_numpy()[:last_k], in_view(faint, last_k), [0.5, 1.4]])
     title = "Gram ÷ process, μ<sub>k</sub>/λ<sub>k</sub>"
     axis = parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)))
     shapes = [
@@ -77,7 +94,7 @@ def ratio_figure(
     ]
     if not log:  # On a long log axis, ½ cannot be told from 1.
         shapes.append(parts.level(0.5, "½", label_below=axis["range"][1] > 4))
-    traces = [parts.curve("ratio", table.index, parts.positive(ratio) if log else ratio)]
+    traces = [*ghosts(faint), parts.curve("ratio", table.index, scale(ratio))]
     if band is not None:
         band = band.div(table["process_eigenvalue"], axis=0)
         traces.append(_band(band.replace(0, 10 ** (axis["range"][0] - 1)) if log else band))
@@ -133,7 +150,7 @@ def interval_bars(intervals: pd.DataFrame, bottom: float) -> parts.Spec:
 
 def _gaps(table: pd.DataFrame, values: "pd.Series[float]", last_k: int, text: str) -> list[parts.Spec]:
     """A shade where `values` end unknown. Words alone where both spectra are exactly zero, which is known."""
-    rank = finite_rank(table)
+    rank, last_k = finite_rank(table), min(last_k, len(table))
     if rank is None or rank >= last_k:
         return parts.unknown_shade(values, last_k, text)
     mark = parts.shade(

@@ -11,6 +11,7 @@ import streamlit as st
 from streamlit.components.v2 import component
 
 from kpca_lab.controls import Choice, Number, Switch
+from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.state import control_state
 
 _slider = component(
@@ -18,7 +19,9 @@ _slider = component(
     html="""<div class="slider">
       <div class="head">
         <label for="input"></label>
-        <button type="button" aria-describedby="help">?</button><span id="help" role="tooltip"></span>
+        <button id="ask" type="button" aria-describedby="help">?</button>
+        <span id="help" role="tooltip"></span>
+        <button id="play" type="button" hidden></button>
         <span class="reading"><span class="value"></span><span class="aside"></span></span>
       </div>
       <input id="input" type="range" role="slider" min="0" step="1" aria-describedby="help">
@@ -28,8 +31,20 @@ _slider = component(
 )
 
 
-def slider(control: Number, aside: Callable[[float], str] | None = None) -> None:
-    """A slider over the control's stops and its present value. `aside` words a note beside a value."""
+def slider(
+    control: Number,
+    aside: Callable[[float], str] | None = None,
+    *,
+    live_up_to: float = 0,
+    sweeps: bool = False,
+) -> None:
+    """A slider over the control's stops and its present value. `aside` words a note beside a value.
+
+    It reports on release, and also while it moves among values up to `live_up_to`, for which the page must
+    call `live.follow_sliders`. With `sweeps`, a play button runs through those values.
+    """
+    if not is_shown(control.name):
+        return
     state = control_state()
     value = state.values[control.name]
     stops = sorted({*control.stops, value})
@@ -37,16 +52,22 @@ def slider(control: Number, aside: Callable[[float], str] | None = None) -> None
     def record() -> None:
         # The browser's report is checked as a link is. There is none when the slider is redrawn afresh.
         with suppress(KeyError, TypeError, ValueError):
-            state.edit(control, control.parse(str(st.session_state[control.name]["choice"]["value"])))
+            choice, motion = st.session_state[control.name]["choice"], state.motion
+            state.edit(control, control.parse(str(choice["value"])))
+            motion.serial = max(motion.serial, int(str(choice.get("serial", 0))))
 
     _slider(
         key=control.name,
         data={
+            "name": control.name,
             "label": control.label,
             "help": control.help,
             "value": value,
             "stops": stops,
             "asides": [aside(stop) for stop in stops] if aside else [],
+            "state_revision": state.revision,
+            "live_up_to": live_up_to,
+            "sweeps": sweeps and is_shown("play"),
             "revision": f"{state.revision} {control.high}",  # A new limit needs new stops.
         },
         on_choice_change=record,
@@ -55,6 +76,8 @@ def slider(control: Number, aside: Callable[[float], str] | None = None) -> None
 
 def menu(control: Choice, offered: Sequence[str] | None = None) -> None:
     """A drop-down list of the control's options, or of those `offered`."""
+    if not is_shown(control.name):
+        return
     state, labels = control_state(), dict(control.options)
     # Set at every run: each page makes a new widget, which would otherwise start from its default.
     st.session_state[control.name] = state.values[control.name]
@@ -72,6 +95,8 @@ def switch(control: Switch, *, disabled: bool = False) -> bool:
     """A toggle, and whether it is on. A disabled one shows as off, and keeps its value for later."""
     state = control_state()
     on = bool(state.values[control.name]) and not disabled
+    if not is_shown(control.name):
+        return on
     st.session_state[control.name] = on  # At every run, as in `menu`.
     return st.toggle(
         control.label,

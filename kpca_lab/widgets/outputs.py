@@ -9,8 +9,8 @@ import streamlit as st
 from kpca_lab.export import table_csv
 
 
-def plot(figure: go.Figure, name: str, alt: str) -> None:
-    """Draw a figure, with a button that saves it as `name`.svg."""
+def plot(figure: go.Figure, name: str, alt: str, *, edition: int = 0) -> None:
+    """Draw a figure, with a button that saves it as `name`.svg. A new `edition` draws it afresh."""
     st.plotly_chart(
         figure,
         key=f"{name}_plot",
@@ -20,6 +20,7 @@ def plot(figure: go.Figure, name: str, alt: str) -> None:
             "displaylogo": False,
             "modeBarButtons": [["toImage", "resetScale2d"]],
             "toImageButtonOptions": {"format": "svg", "filename": name},
+            "edition": edition,  # Plotly ignores it. Streamlit rebuilds a chart whose configuration changes.
         },
     )
 

@@ -26,13 +26,17 @@ from kpca_lab.controls import (
     Simulation,
 )
 from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.state import control_state
 
 _SHORT_SEEDS = 999_999  # Short enough to copy from a slide.
 
 
-def simulation_sidebar() -> Simulation:
-    """Draw the SIMULATION controls, which the page has passed to `use_controls`, and read them."""
+def simulation_sidebar(*, live: bool = False) -> Simulation:
+    """Draw the SIMULATION controls, which the page has passed to `use_controls`, and read them.
+
+    With `live`, the main sliders report while they move: see `kpca_lab.widgets.live`.
+    """
     settings = Simulation.from_values(control_state().values)
     with st.sidebar, st.container(gap="xsmall"):
         st.header("Kernel PCA Lab", anchor=False)
@@ -43,32 +47,37 @@ def simulation_sidebar() -> Simulation:
             f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, "
             f"on m points from {DENSITIES[settings.density_name].formula}{each}."
         )
-        _sliders(settings)
+        _sliders(settings, live)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("New sample", key="new_sample", help=SEED.help, on_click=_new_sample)
+            if is_shown(SEED.name):
+                st.button("New sample", key="new_sample", help=SEED.help, on_click=_new_sample)
             st.caption(f"Seed {settings.seed}", width="content")
         slider(COMPONENTS)
         slider(HELD_OUT)
         switch(CENTERED)
-        st.button("Reset to the paper's example", key="reset", on_click=_reset)
+        if is_shown("reset"):
+            st.button("Reset to the paper's example", key="reset", on_click=_reset)
     return settings
 
 
-def _sliders(settings: Simulation) -> None:
+def _sliders(settings: Simulation, live: bool) -> None:
     """Those that the pair uses. The four main ones come first, to be in view on a laptop."""
     uses, limit = settings.pair.uses, settings.largest_m
+    live_m = settings.largest_live_m if live else 0
+    quick = settings.m <= live_m
     if B.name in uses:
-        slider(B, aside=lambda b: f"h = {GaussianKernel(b=b).bandwidth:.3g}")
+        slider(B, aside=lambda b: f"h = {GaussianKernel(b=b).bandwidth:.3g}", live_up_to=quick * B.high)
     if DEGREE.name in uses:
         slider(DEGREE)
     if VARIANCE.name in uses:
-        slider(VARIANCE)
+        slider(VARIANCE, live_up_to=quick * VARIANCE.high)
     if limit < M.high:
         reason = f"This kernel and density cost more than the paper's, so m stops at {limit:,}."
-        slider(replace(M, high=limit, help=f"{M.help} {reason}"), aside=lambda _: f"limit {limit:,}")
+        limited = replace(M, high=limit, help=f"{M.help} {reason}")
+        slider(limited, aside=lambda _: f"limit {limit:,}", live_up_to=live_m, sweeps=live)
     else:
-        slider(M)
-    slider(DELTA)
+        slider(M, live_up_to=live_m, sweeps=live)
+    slider(DELTA, live_up_to=quick * DELTA.high)
     for control in (DIMENSION, ASPECT):
         if control.name in uses:
             slider(control)

@@ -9,6 +9,20 @@ from kpca_lab.controls import KERNEL, Control, Number, Refusal, read_link, settl
 
 
 @dataclass
+class Motion:
+    """What a drag or a sweep needs between one run and the next."""
+
+    serial: int = 0  # That of the sliders' latest report.
+    moving: bool = False  # Whether a slider has asked for a frame since the whole page last ran.
+    gestures: int = 0  # How many drags and sweeps have ended.
+    out_of_view: list[str] = field(default_factory=list)
+
+    def come_to_rest(self) -> None:
+        self.gestures += self.moving
+        self.moving = False
+
+
+@dataclass
 class ControlState:
     """One session's values, by control name."""
 
@@ -21,8 +35,9 @@ class ControlState:
     refusals: list[Refusal] = field(default_factory=list)
     # What had to give way to the choice of kernel and density.
     adjustments: list[str] = field(default_factory=list)
+    motion: Motion = field(default_factory=Motion)
 
-    def edit(self, control: Control, value: float | str) -> None:
+    def edit(self, control: Control, value: object) -> None:
         """Record what the user did to one control."""
         self.values[control.name] = value
         self.edited = True
@@ -37,6 +52,7 @@ def control_state() -> ControlState:
 def use_controls(*controls: Control) -> None:
     """Tie these controls to the URL, and point out what is wrong in it. A page calls this first."""
     state = control_state()
+    state.motion.come_to_rest()
     query = {
         control.name: st.query_params[control.name] for control in controls if control.name in st.query_params
     }

@@ -1,3 +1,4 @@
+import json
 import shutil
 from urllib.parse import parse_qsl, quote, urlsplit
 from xml.etree import ElementTree
@@ -280,3 +281,95 @@ def test_an_error_shows_a_plain_message_and_a_click_abandons_long_work(page, col
             assert (pages / "residuals.py.abandoned").exists()
 
         eventually(page, abandoned)
+
+
+# Logs what the sliders send and the answers that they get, and loses the next `lose` reports.
+WIRETAP = """() => {
+  Object.assign(window, { log: [], lose: 0 });
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (bytes) {
+    log.push("sent");
+    if (lose-- <= 0) send.call(this, bytes);
+  };
+  addEventListener("kpca-lab-answer", () => log.push("answered"), { capture: true });
+}"""
+AXES = "[plot._fullLayout.xaxis, plot._fullLayout.yaxis].map((axis) => [...axis.range, axis._offset])"
+# The heights of the Gram curve's markers on the screen, read against Plotly's own axis.
+ON_SCREEN = """[...plot.querySelectorAll('.live-frame [data-name=gram_eigenvalue] .point')]
+  .map((point) => point.getBoundingClientRect())
+  .map((box) => box.y + box.height / 2 - plot.getBoundingClientRect().y - plot._fullLayout.yaxis._offset)
+  .map((y) => plot._fullLayout.yaxis.p2d(y))"""
+
+
+def value_of(page, name):
+    return json.loads(slider(page, name).get_attribute("aria-valuenow"))
+
+
+def test_a_drag_redraws_on_still_axes_and_is_one_step_of_history(page, server):
+    page.goto(f"{server}/?band=false")
+    expect_view(page, "spectrum", PAPER)
+    page.evaluate(WIRETAP)
+    axes, entries = from_plot(page, "spectrum", AXES), page.evaluate("history.length")
+    box = slider(page, "b").bounding_box()
+
+    def move(share):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=8)
+
+    def follows():
+        drawn = from_plot(page, "spectrum", ON_SCREEN)
+        assert len(drawn) >= 10
+        wanted = core_table(PAPER | {"b": value_of(page, "b")})["gram_eigenvalue"]
+        np.testing.assert_allclose(drawn[:10], wanted[:10], rtol=0.02)
+
+    move(0.57)
+    page.mouse.down()
+    for share in (0.9, 0.7):
+        move(share)
+        eventually(page, follows)
+    assert "sent sent" not in " ".join(page.evaluate("log"))
+    assert from_plot(page, "spectrum", AXES) == axes
+
+    page.evaluate("lose = 1")
+    move(0.8)
+    eventually(page, follows)
+    page.evaluate("lose = 1")  # The release itself.
+    page.mouse.up()
+    expect_view(page, "spectrum", PAPER | {"b": value_of(page, "b")})
+    expect(page.locator(".live-frame")).to_have_count(0)
+    assert page.evaluate("history.length") == entries + 1
+    page.go_back()
+    expect_view(page, "spectrum", PAPER)
+
+    move(0.57)  # A drag that ends where it began must end too.
+    page.mouse.down()
+    move(0.7)
+    eventually(page, follows)
+    move(0.57)
+    page.mouse.up()
+    expect(page.locator(".live-frame")).to_have_count(0)
+    expect_view(page, "spectrum", PAPER)
+
+
+def test_a_pin_stays_through_a_sweep_and_a_reload_until_it_is_removed(page, server):
+    def ghost():
+        drawn = from_plot(page, "residuals", "plot?.data?.find((t) => t.meta === 'pinned_theorem6')?.y")
+        assert drawn
+        np.testing.assert_allclose(drawn, core_table(PAPER)["theorem6"], rtol=1e-9)
+
+    page.goto(f"{server}/residuals")
+    page.get_by_role("button", name="Pin curves").click()
+    eventually(page, ghost)
+    page.get_by_role("button", name="Play the sweep of m").press("Enter")
+    expect(page.locator(".live-frame [data-name=pinned_theorem6]")).to_have_count(2)
+    assert link(page)["m"] == "500"
+    page.get_by_role("button", name="Pause the sweep of m").press("Enter")
+    values = PAPER | {"m": value_of(page, "m")}
+    assert values["m"] > 500
+    expect_view(page, "residuals", values)
+
+    page.reload()
+    eventually(page, ghost)
+    expect(page.locator(".st-key-pinned strong")).to_have_text("m = 500")
+    page.get_by_role("button", name="Remove pin").click()
+    page.wait_for_url(lambda url: "pin" not in url)
+    expect(page.locator(".st-key-pinned")).to_have_count(0)
