@@ -49,7 +49,7 @@ def sample_size_figure(curve: pd.DataFrame, target: float, found: Mapping[str, S
     }
     return parts.figure(
         traces,
-        height=420,
+        height=440,
         xaxis=x_axis,
         yaxis=parts.log_axis("Residual (mean squared distance)", [target, *values[values >= floor]]),
         shapes=[parts.level(target, "")],

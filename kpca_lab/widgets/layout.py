@@ -9,7 +9,6 @@ _FRAME, _LARGE_TYPE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("frame.css", "large.css")
 )
 _SIDEBAR_WIDTH = 260
-_BESIDE_SIDEBAR = '.stApp:has([data-testid="stSidebar"][aria-expanded="true"])'
 _PLOTS = (
     '[data-testid="stMainBlockContainer"] > div > '
     '[data-testid="stLayoutWrapper"]:has(> div > [data-testid="stColumn"] .stPlotlyChart)'
@@ -28,14 +27,13 @@ _DATA_CONTROLS = {
 }
 
 
-def _stacked(width: int, scope: str) -> str:
+def _stacked(width: int) -> str:
     """Up to this width, plots go one under another, and the sentence follows the first of them."""
-    plots = f"{scope} {_PLOTS}"
     return f"""@media (max-width: {width}px) {{
-      {plots}, {plots} > div {{ display: contents; }}
-      {plots} > div > div {{ flex: none; width: 100%; }}
-      {plots} > div > div + div, {plots} + * ~ *,
-      {plots} + * ~ * > div > [data-testid="stColumn"] {{ order: 1; }}
+      {_PLOTS}, {_PLOTS} > div {{ display: contents; }}
+      {_PLOTS} > div > div {{ flex: none; width: 100%; }}
+      {_PLOTS} > div > div + div, {_PLOTS} + * ~ *,
+      {_PLOTS} + * ~ * > div > [data-testid="stColumn"] {{ order: 1; }}
     }}"""
 
 
@@ -43,7 +41,7 @@ def _stacked(width: int, scope: str) -> str:
 def style_sheet(chosen: Presentation) -> str:
     rules = [_FRAME, _LARGE_TYPE if chosen.large else ""]
     least = 920 if chosen.large else 720  # The room that two plots need side by side.
-    rules.append(_stacked(least, ""))
+    rules.append(_stacked(least + _SIDEBAR_WIDTH * chosen.needs_sidebar))
     if hidden := [selector for name, selector in _DATA_CONTROLS.items() if not chosen.shows(name)]:
         rules.append(f'[data-testid="stSidebar"] :is({", ".join(hidden)}) {{ display: none; }}')
         # The headings and captions among those controls would speak of what is not there.
@@ -51,9 +49,7 @@ def style_sheet(chosen: Presentation) -> str:
             '[data-testid="stVerticalBlock"]:has(> .st-key-data_kernel) > '
             '.stElementContainer:not([class*="st-key-"]) { display: none; }'
         )
-    if chosen.needs_sidebar:
-        rules.append(_stacked(least + _SIDEBAR_WIDTH, _BESIDE_SIDEBAR))
-    else:  # On a phone the sidebar also holds the menu.
+    if not chosen.needs_sidebar:  # On a phone the sidebar also holds the menu.
         rules.append(
             '@media (min-width: 769px) { [data-testid="stSidebar"], '
             '[data-testid="stExpandSidebarButton"] { display: none; } }'
