@@ -1,8 +1,9 @@
 """Time from releasing a slider to painted charts, against a bare Streamlit app.
 
 The bare app has one native slider, and draws the same figures from constants, with the same layout and
-server settings. Chromium drags m in each app by turns. The dashboard has computed the study during
-the drag, so its release only rebuilds the page. The spectrum's band comes later, and is not timed: each move waits for the last one's.
+server settings. Chromium drags m in each app by turns. The dashboard has computed the study during the
+drag, so its release only rebuilds the page. The spectrum's band comes later, and is not timed: each move
+waits for the last one's.
 Needs `chromium` on PATH:
 
     python benchmarks/paint.py [--rounds 4]

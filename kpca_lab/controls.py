@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from kpca_core import Study, simulate
 from kpca_core.densities import DENSITIES, Density, named_density
@@ -106,6 +106,7 @@ class Choice:
         return value
 
 
+@runtime_checkable
 class Compound(Protocol):
     """A value of several parts, which is None until it is set. The errors of `parse` name the faulty part."""
 

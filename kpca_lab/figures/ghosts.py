@@ -11,7 +11,7 @@ from kpca_lab.figures.style import STYLES
 
 def ghosts(curves: Mapping[str, ArrayLike]) -> list[parts.Spec]:
     """A broad, faint line for each quantity, from k = 1. More than two share one entry in the legend."""
-    traces = []
+    traces: list[parts.Spec] = []
     for quantity, values in curves.items():
         style, count = STYLES[quantity], np.size(values)
         name = f"Pinned: {style.name}"

@@ -42,7 +42,7 @@ def deferred_band(settings: Simulation) -> pd.DataFrame | None:
 def _when_at_rest(settings: Simulation) -> None:
     """The page's own call only starts the browser's timer, which every move starts afresh."""
     due, st.session_state["band_due"] = st.session_state["band_due"], True
-    if not due or control_state().motion.moving or not _UNASKED.acquire(blocking=False):
+    if not due or control_state().motion.grabbed or not _UNASKED.acquire(blocking=False):
         return
     try:
         _compute(settings)

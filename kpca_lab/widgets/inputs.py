@@ -55,6 +55,7 @@ def slider(
             choice, motion = st.session_state[control.name]["choice"], state.motion
             state.edit(control, control.parse(str(choice["value"])))
             motion.serial = max(motion.serial, int(str(choice.get("serial", 0))))
+            motion.grabbed = choice.get("grabbed") is True
 
     _slider(
         key=control.name,

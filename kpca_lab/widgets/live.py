@@ -24,11 +24,12 @@ _LIVE = {control.name: control for control in (B, VARIANCE, M, DELTA)}
 
 _painter = component(
     "kpca_lab_frame",
-    # The small print and the table describe the values at rest.
+    # The small print, the table and the pin's bold words describe the values at rest.
     css=""".st-key-frame { position: absolute; }
     .stMain:has(.live-frame) :is([data-testid="stCaptionContainer"], .stDataFrame):not(.st-key-pinned *) {
       visibility: hidden;
-    }""",
+    }
+    .stMain:has(.live-frame) .st-key-pinned strong { font-weight: inherit; }""",
     js=Path(__file__).with_name("live.js").read_text(encoding="utf-8"),
     isolate_styles=False,
 )
@@ -72,4 +73,5 @@ def _record() -> None:
         state.motion.serial = max(state.motion.serial, serial)
         if is_current:
             state.edit(control, control.parse(str(move["value"])))
-            state.motion.moving, state.motion.out_of_view = True, list(move["out_of_view"])
+            state.motion.moving = state.motion.grabbed = True
+            state.motion.out_of_view = list(move["out_of_view"])

@@ -29,7 +29,7 @@ def pin_line(pinned: Simulation | None, present: Simulation) -> None:
     if pinned is None:
         st.empty()  # Holds the place, so that the plots below are not rebuilt.
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="pinned"):
-        st.caption(pin_sentence(pinned, present))
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="pinned"):
         if is_shown(PIN.name):
             st.button("Remove pin", key="unpin", on_click=lambda: control_state().edit(PIN, None))
+        st.caption(pin_sentence(pinned, present), width="stretch")

@@ -38,7 +38,7 @@ function send(report) {
     input.setStateValue("choice", { value, serial });
   } else if (input.rested !== null && app().testScriptState === "running") {
     // A frame would wait for the work under way, such as the band. Only a run of the page abandons that.
-    input.setStateValue("choice", { value: input.rested, serial });
+    input.setStateValue("choice", { value: input.rested, serial, grabbed: true });
     input.rested = null;
     waiting = report;
   } else {

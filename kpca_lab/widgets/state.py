@@ -14,6 +14,7 @@ class Motion:
 
     serial: int = 0  # That of the sliders' latest report.
     moving: bool = False  # Whether a slider has asked for a frame since the whole page last ran.
+    grabbed: bool = False  # Whether a drag or a sweep is under way, so that no unasked work should start.
     gestures: int = 0  # How many drags and sweeps have ended.
     out_of_view: list[str] = field(default_factory=list)
 
@@ -40,7 +41,7 @@ class ControlState:
     def edit(self, control: Control, value: object) -> None:
         """Record what the user did to one control."""
         self.values[control.name] = value
-        self.edited = True
+        self.edited, self.motion.grabbed = True, False
         self.refusals, self.adjustments = [], []
 
 
