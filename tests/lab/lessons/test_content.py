@@ -1,0 +1,109 @@
+"""What the built-in lessons and the lecturers' page say, against the core."""
+
+import re
+from decimal import Decimal
+
+import pytest
+
+from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_core.progress import silent
+from kpca_lab.controls import M, Simulation
+from kpca_lab.lessons.claims import filled, read_claim
+from kpca_lab.lessons.lesson import LessonError, read_lesson
+from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, Quantities
+from kpca_lab.lessons.scenes import SCENES, comparison
+from kpca_lab.lessons.shelf import read_shelf
+from kpca_lab.memo import Memo
+from support.machine import ROOT
+
+KEPT = Memo(max_bytes=2**26)
+CORE = Quantities(lambda key, compute: KEPT.get(key, lambda: compute(silent)))
+MANUAL = (ROOT / "docs" / "lecturers.md").read_text(encoding="utf-8")
+EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
+    shelf = read_shelf(None)
+    assert not shelf.mistakes
+    assert len(shelf.lessons["paper"].steps) == 8
+    for lesson in [*shelf.lessons.values(), read_lesson("uniform.toml", EXAMPLE.encode())]:
+        for index, step in enumerate(lesson.steps):
+            assert step.claims
+            assert lesson.objections(index, CORE) == []
+            assert not re.search(r"[{}]|\(unknown\)", filled(step.explanation, step.controls, CORE))
+
+
+@pytest.mark.parametrize(
+    ("claim", "objection"),
+    [
+        ("process_eigenvalue(1) = 0.5486", ""),  # The closed form gives 0.54858…
+        ("process_eigenvalue(1) = 0.5485", "is false: the numbers are 0.5485838"),
+        ("process_eigenvalue(1) = 0.50", "is false"),
+        ("0.5 < process_eigenvalue(1) < 0.54", "is false"),
+        ("process_eigenvalue(1) > 0.6", "is false"),
+        ("process_tail(1) = process_tail(1, b=3.001)", "is false"),
+        ("ratio(61) < 1", "cannot be checked"),
+        ("theorem6(5, centered=true) > 0", "cannot be checked"),
+        ("ratio(1, kernel=laplacian, dimension=10, m=1000000) > 0", "cannot be checked"),
+    ],
+)
+def test_a_claim_can_fail(claim, objection):
+    found = read_claim(claim).objection({}, CORE)
+    assert objection in found
+    assert bool(found) == bool(objection)
+
+
+def test_the_manual_names_every_quantity_and_plot_and_quotes_a_real_message():
+    assert all(f"`{name}" in MANUAL for name in AT_K + WITHOUT_K)
+    assert all(f'`"{name}"`' in MANUAL for name in SCENES)
+    with pytest.raises(LessonError) as error:
+        read_lesson("uniform.toml", EXAMPLE.replace("{ density", "{ densty", 1).encode())
+    assert str(error.value) in MANUAL
+
+
+def test_the_answers_to_the_exercises():
+    def table(b=3, variance=0.25, **others):
+        return simulate(GaussianKernel(b=b), NormalDensity(variance=variance), **others).table
+
+    def first_m(limit):
+        bounds = ((m, table(m=int(m), n_components=5, n_held_out=10).theorem6[5]) for m in M.stops)
+        return next(pair for pair in bounds if pair[1] < limit)
+
+    paper, uniform = table(), Simulation.from_values({"density": "uniform"}).run().table
+    bound = simulate(GaussianKernel(b=3), NormalDensity(variance=0.25)).guarantees().held_out_bound
+    train, expected = paper.train_residual[15], paper.expected_residual[15]
+    truths = [
+        [paper.process_tail[1], *((t.process_tail < 0.01).idxmax() for t in (paper, table(b=30)))],
+        [table(b=0.75, variance=1).process_eigenvalue[1]],
+        [t.gram_eigenvalue[15] / t.process_eigenvalue[15] for t in (paper, uniform)],
+        [*first_m(1), first_m(0.1)[0]],
+        [train, expected, round(expected / train, -2)],
+        [(bound < 0.01).idxmax(), bound[bound < 0.01].iloc[0]],
+        [paper.theorem6[5], table(delta=0.001).theorem6[5]],
+    ]
+    answers = re.split(r"\n\d\. ", MANUAL.split("## Answers")[1].split("\n## ")[0])[1:]
+    for answer, numbers in zip(answers, truths, strict=True):
+        written = [Decimal(text.replace(",", "")) for text in re.findall(r"\*\*(.+?)\*\*", answer)]
+        assert [Decimal(float(x)).quantize(w) for x, w in zip(numbers, written, strict=True)] == written
+
+
+@pytest.mark.parametrize("plot", SCENES)
+@pytest.mark.parametrize(
+    "values",
+    [{"centered": True}, {"kernel": "linear"}, {"components": 1}, {"m": 10, "b": 0.03, "variance": 0.03}],
+    ids=["centred", "unbounded", "one component", "underflow"],
+)
+def test_a_scene_has_a_sentence_wherever_the_student_goes(plot, values):
+    sentence = SCENES[plot](CORE, Simulation.from_values(values), 15).sentence
+    assert sentence
+    assert not re.search(r"\b(nan|inf)\b", sentence)
+
+
+def test_two_plots_are_called_the_same_only_when_they_are():
+    paper, scaled, other = (
+        Simulation.from_values(v) for v in ({}, {"b": 12, "variance": 0.0625}, {"b": 12, "variance": 0.06})
+    )
+    assert "are the same" in comparison(CORE, paper, scaled).sentence
+    scene = comparison(CORE, paper, other)
+    assert "are the same" not in scene.sentence
+    assert len({tuple(figure.layout.yaxis.range) for figure in scene.figures.values()}) == 1

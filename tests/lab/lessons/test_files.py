@@ -1,0 +1,168 @@
+"""A lecturer's files, right and wrong, and the page that shows them."""
+
+import os
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from kpca_lab import settings
+from kpca_lab.lessons.lesson import LessonError, read_lesson
+from kpca_lab.lessons.shelf import read_shelf
+from support.machine import ROOT
+
+TEXT = '''format = 1
+title = "Mine"
+[[step]]
+title = "One"
+text = """
+[[step]]
+plot = "only words"
+"""
+question = "Which?"
+choices = ["This", "That"]
+answer = "A"
+plot = "bounds"
+
+[[step]]
+title = "Two"
+question = "Is it large?"
+choices = ["Yes", "No"]
+answer = "B"
+plot = "spectrum"
+explanation = """It is
+{process_eigenvalue(1)}."""
+claims = [
+  "ratio(1) > 0.5",
+  "ratio(2) > 0.5",
+]
+[step.controls]
+m = 200
+centered = true
+'''
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("format = 1", "format = 2", 1, "format = 1"),
+        ('"Two"', '"Two', 15, "not valid TOML"),
+        ('title = "Two"', 'titel = "Two"', 15, "did you mean title?"),
+        ('title = "Two"', "title = 2", 15, "in quotes"),
+        ('answer = "B"', "", 14, "needs its “answer”"),
+        ('answer = "B"', 'answer = "C"', 18, "letter: A, B"),
+        ('["Yes", "No"]', '"Yes"', 17, "list of 2 to 6"),
+        ('"spectrum"', '"spectra"', 19, "did you mean spectrum?"),
+        ("it large", "it {ratio(1)}", 16, "only in the explanation"),
+        ("{process_eigenvalue(1)}", "{process_eigenvalue(0)}", 21, "needs a k"),
+        ("ratio(2) > 0.5", "print(2) > 0.5", 24, "not a quantity"),
+        ("ratio(2) > 0.5", "ratio(2) >= 0.5", 24, "must compare"),
+        ("ratio(2) > 0.5", "ratio(2) > 1/2", 24, "neither a number"),
+        ("m = 200", "m = 2", 27, "m must be a whole number"),
+        ('plot = "bounds"', 'plot = "bounds"\nbefore = { m = 20 }', 13, "only with"),
+    ],
+)
+def test_a_mistake_is_placed(old, new, line, words):
+    with pytest.raises(LessonError, match=rf"^mine\.toml, line {line}: ") as error:
+        read_lesson("mine.toml", TEXT.replace(old, new).encode())
+    assert words in str(error.value)
+
+
+def test_a_folder_gives_its_good_lessons_and_names_the_rest(tmp_path):
+    folder = tmp_path / "lessons"
+    folder.mkdir()
+    (folder / "windows.toml").write_bytes(TEXT.replace("\n", "\r\n").encode("utf-8-sig"))
+    (folder / "latin.toml").write_bytes(TEXT.replace("Mine", "Café").encode("latin-1"))
+    (folder / "large.toml").write_text(TEXT + "#" * 50_000)
+    (folder / "nested.toml").write_text("a = " + "[" * 5000)
+    (tmp_path / "outside.toml").write_text(TEXT)
+    (folder / "out.toml").symlink_to(tmp_path / "outside.toml")
+    (folder / "in.toml").symlink_to(folder / "windows.toml")
+    (folder / "loop.toml").symlink_to(folder / "loop.toml")
+    os.mkfifo(folder / "pipe.toml")
+    shelf = read_shelf(folder)
+    assert list(shelf.lessons) == ["paper", "in", "windows"]
+    assert set(shelf.mistakes) == {"latin", "large", "nested", "out", "loop", "pipe"}
+    assert "line 2: this is not UTF-8" in shelf.mistakes["latin"]
+    assert "outside the lessons folder" in shelf.mistakes["out"]
+    assert list(read_shelf(tmp_path / "gone").lessons) == ["paper"]
+
+    (folder / "latin.toml").write_text(TEXT)
+    assert read_shelf(folder).lessons["latin"].steps[1].controls["m"] == 200
+
+
+@pytest.fixture
+def visit(tmp_path, monkeypatch):
+    monkeypatch.setattr(settings, "settings", lambda: settings.Settings(lessons_folder=tmp_path))
+
+    def run(**query):
+        app = AppTest.from_file(ROOT / "pages" / "lessons.py", default_timeout=60)
+        app.query_params.update(query)
+        return app.run()
+
+    return run
+
+
+def shown(app):
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_a_step_asks_then_reveals_and_its_link_asks_again(visit):
+    app = visit(step="4")
+    assert "Halving every distance" not in shown(app)
+    app.button("predict_3").click().run()
+    assert "As you predicted: Neither moves." in shown(app)
+    assert "are the same" in app.main.markdown[0].value
+    assert "Halving every distance" not in shown(visit(**app.query_params))
+
+    app.button("new_sample").click().run()
+    assert "are the same" not in app.main.markdown[0].value
+    assert "follow your seed" in shown(app)
+    app.button("restore").click().run()
+    assert "are the same" in app.main.markdown[0].value
+
+    app.button("next").click().run()
+    values = app.session_state["control_state"].values
+    assert (values["b"], values["m"]) == (3, 50_000)
+    assert "Step 5 of 8" in shown(app)
+
+
+def test_a_short_link_takes_the_steps_controls_and_a_whole_one_its_own(visit, tmp_path):
+    (tmp_path / "mine.toml").write_text(TEXT)
+    app = visit(lesson="mine", step="2", seed="7")
+    values = app.session_state["control_state"].values
+    assert (values["m"], values["centered"], values["seed"]) == (200, True, 7)
+    app.toggle("centered").set_value(False).run()
+    assert visit(**app.query_params).session_state["control_state"].values["centered"] is False
+
+
+def test_a_lecturers_words_stay_words_and_a_false_claim_is_flagged(visit, tmp_path):
+    text = TEXT.replace("ratio(2) > 0.5", "ratio(2) > 5")
+    for word in ("Mine", "Two", "Is it large?", "No", "It is"):
+        text = text.replace(word, "<img src=x> ![a](y)")
+    (tmp_path / "mine.toml").write_text(text)
+    app = visit(lesson="mine", step="2")
+    for _ in range(2):
+        assert "<img" not in shown(app)
+        assert "&lt;img src=x&gt; ![a](y)" in shown(app)
+        assert not any("![a]" in e.value for e in [*app.markdown, *app.caption])
+        assert not any("![a]" in button.label for button in app.button)
+        if app.main.markdown:
+            break
+        app.button("predict_0").click().run()
+    assert "mine.toml, line 24: the claim ratio(2) &gt; 5 is false" in shown(app)
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ({"lesson": "broken"}, "broken.toml, line 1"),
+        ({"lesson": "../x"}, "no lesson called"),
+        ({"step": "9"}, "from 1 to 8"),
+    ],
+)
+def test_a_link_that_cannot_be_followed_says_why(visit, tmp_path, query, words):
+    (tmp_path / "broken.toml").write_text("format = ")
+    page = shown(visit(**query))
+    assert words in page
+    assert "Step 1 of 8" in page
