@@ -26,8 +26,10 @@ def refuse(content: bytes) -> None:
     raise SystemExit("A file past the limits was not refused for that reason.")
 
 
-def against_pandas(file: str, target: float | None, float_format: str = "%.17g", **dialect: str) -> None:
-    content = written(100_000, float_format=float_format, **dialect)
+def against_pandas(
+    file: str, target: float | None, float_format: str = "%.17g", newline: str = "\n", **dialect: str
+) -> None:
+    content = written(100_000, float_format=float_format, lineterminator=newline, **dialect)
     ours, theirs = medians(
         lambda: read_table(content, "data.csv"), lambda: pd.read_csv(io.BytesIO(content), **dialect), rounds=5
     )
@@ -40,6 +42,7 @@ def main() -> None:
     against_pandas("17 digits", 3)
     against_pandas("3 decimals", 3, "%.3f")
     against_pandas("whole numbers", 3, "%.0f")
+    against_pandas("6 decimals, Windows line ends", 3, "%.6f", newline="\r\n")
     against_pandas("semicolons and decimal commas", None, "%.4f", sep=";", decimal=",")
 
     header("10,000 rows", "100,000 rows", "ratio", "target")

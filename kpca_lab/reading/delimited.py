@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -105,10 +106,16 @@ def _ragged(row: Row, width: int, advice: str) -> str:
     return f"Line {row.line + 1:,}, which starts {start}, has {fields}, not {width}. {advice}."
 
 
+def _count_lines(text: str, content: bytes) -> int:
+    if text.isascii() and b"\n" in content:  # NumPy counts several times faster.
+        return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    return text.count("\n")
+
+
 def read_delimited(text: str, content: bytes, reading: Reading) -> list[Cells]:
     """Read CSV, TSV and their like. `text` is the decoded `content`."""
     options, limits = reading.options, reading.limits
-    start, lines = options.skip_rows or 0, text.count("\n")
+    start, lines = options.skip_rows or 0, _count_lines(text, content)
     if lines > limits.rows + SAMPLE:
         limits.check_shape(lines, 1)
     for line in islice(text_lines(text, start), 5):
