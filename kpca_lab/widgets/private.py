@@ -3,6 +3,7 @@
 import gc
 import threading
 import time
+import weakref
 from asyncio import Future
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +15,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 T = TypeVar("T")
 
+_SWEEPS = 60
 _watched: set[str] = set()  # Session identifiers, and nothing of their data.
+
+
+class _Witness:
+    """Lives exactly as long as a session's state does."""
 
 
 def private(kind: type[T]) -> T:
@@ -37,11 +43,12 @@ def take_upload(key: str) -> tuple[str, bytes] | None:
         remove(context.session_id, file.file_id)
     if runtime.exists() and context.session_id not in _watched:
         _watched.add(context.session_id)
-        threading.Thread(target=_end_with, args=(context.session_id,), daemon=True).start()
+        arguments = context.session_id, weakref.ref(private(_Witness))
+        threading.Thread(target=_end_with, args=arguments, daemon=True).start()
     return file.name, file.getvalue()
 
 
-def _end_with(session: str) -> None:
+def _end_with(session: str, witness: Callable[[], object]) -> None:
     """Close a session once its browser has been gone too long to come back.
 
     Streamlit drops an expired session only when another one ends, and frees it, with its download callables
@@ -56,10 +63,12 @@ def _end_with(session: str) -> None:
     loop = cast("Future[None]", server.stopped).get_loop()
     if not loop.is_closed():
         loop.call_soon_threadsafe(server.close_session, session)
-    for _ in range(2):  # A download is marked in one sweep, and deleted in the next.
+    for attempt in range(_SWEEPS):  # Work under way holds the data until its next report of progress.
         time.sleep(step / 2)
         gc.collect()
-        server.media_file_mgr.remove_orphaned_files()
+        server.media_file_mgr.remove_orphaned_files()  # Marks a download, and deletes it the second time.
+        if attempt and witness() is None:
+            return
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def reading_panel(sources: Sources) -> None:
 def trouble_panel(sources: Sources, trouble: Trouble) -> None:
     """Why a file was set aside, and the choices that might mend it."""
     source, option = trouble.source, trouble.option
-    lead = f"{source.name} " + ("can be read in more than one way." if option else "could not be used.")
+    lead = f"{source.name} " + ("can be read in more than one way." if option else "could not be used:")
     message = f"{trouble.message.removesuffix('.')}. The page still shows the data from before."
     callout("doubt" if option else "bad", lead, message)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -53,7 +53,7 @@ def trouble_panel(sources: Sources, trouble: Trouble) -> None:
             key = f"ambiguity_{sources.revision}"
 
             def settle() -> None:
-                _read_again(sources, source, {option: st.session_state[key]})
+                _read_again(sources, "trouble", {option: st.session_state[key]})
 
             label = _MENUS[option][0] if option in _MENUS else option
             word = str if option == "part" else _word
@@ -87,12 +87,12 @@ def _details(sources: Sources, source: Source, place: str) -> None:
             height=250 if len(table.columns) > 6 else "auto",
         )
         rows.dataframe(table.frame.iloc[:6, :_MOST_LISTED], placeholder="missing")
-        _role_form(sources, source, table, key)
+        _role_form(sources, table, place, key)
     if source.content is not None:
-        _layout_form(sources, source, key)
+        _layout_form(sources, source, place, key)
 
 
-def _role_form(sources: Sources, source: Source, table: Table, key: str) -> None:
+def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
     numeric = [column.name for column in table.columns if column.kind == "number" or column.mean is not None]
     names, features = [column.name for column in table.columns], set(table.named("feature"))
     listing = len(numeric) <= _MOST_LISTED
@@ -100,7 +100,7 @@ def _role_form(sources: Sources, source: Source, table: Table, key: str) -> None
     def apply() -> None:
         label, picked = st.session_state[f"label_{key}"], set(st.session_state[f"features_{key}"])
         chosen = tuple(name for name in numeric if (name in picked) == listing and name != label)
-        _read_again(sources, source, {"label": label or "", "features": chosen})
+        _read_again(sources, place, {"label": label or "", "features": chosen})
 
     with st.form(f"roles_{key}", border=False):
         left, right = st.columns([3, 1])
@@ -109,6 +109,7 @@ def _role_form(sources: Sources, source: Source, table: Table, key: str) -> None
             numeric,
             [name for name in numeric if (name in features) == listing],
             key=f"features_{key}",
+            wrap=True,
         )
         labels = table.named("label")
         right.selectbox(
@@ -122,14 +123,14 @@ def _role_form(sources: Sources, source: Source, table: Table, key: str) -> None
         st.form_submit_button("Use these roles", key=f"use_roles_{key}", on_click=apply)
 
 
-def _layout_form(sources: Sources, source: Source, key: str) -> None:
+def _layout_form(sources: Sources, source: Source, place: str, key: str) -> None:
     options, table = source.options, source.table
     used = table.options if table else ReadOptions()
 
     def apply() -> None:
         changes = {name: st.session_state[f"{name}_{key}"] for name in (*_MENUS, "skip_rows")}
         markers = st.session_state[f"missing_{key}"]
-        _read_again(sources, source, changes | {"missing": tuple(markers)})
+        _read_again(sources, place, changes | {"missing": tuple(markers)})
 
     def guess(name: str) -> str:
         value = getattr(used, name)
@@ -166,7 +167,13 @@ def _layout_form(sources: Sources, source: Source, key: str) -> None:
         st.form_submit_button("Read it this way", key=f"read_{key}", on_click=apply)
 
 
-def _read_again(sources: Sources, source: Source, changes: dict[str, Any]) -> None:
+def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
+    """Callbacks name a place and not a source, because Streamlit keeps them after their widgets have gone."""
+    present = dict(zip(("first", "second"), sources.in_use(), strict=False))
+    if sources.trouble:
+        present["trouble"] = sources.trouble.source
+    if (source := present.get(place)) is None:
+        return
     if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
         changes |= {"label": None, "features": None}  # They name columns that may be gone.
     try:

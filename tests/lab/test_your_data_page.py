@@ -91,7 +91,7 @@ def test_an_upload_gets_the_pipelines_verdict_and_one_cell_changes_it():
 
 def test_retuning_is_indicative_until_the_first_settings_return():
     app = show(start(), data_keep=70.0)
-    first = verdict(upload(app, csv(["u", "v"])))
+    first = verdict(upload(app, csv(["u", "v"], rows=400)))
     assert "Indicative" not in first
     changes = {
         "kernel": "matern52",
