@@ -114,4 +114,5 @@ def _stretch(weights: Vector, overlap: Matrix, row_error: Vector) -> Vector:
         matrices = left - np.cumsum(scaled[block, :, None] * scaled[block, None, :], axis=0)
         largest[block], left = np.linalg.eigvalsh(matrices)[:, -1], matrices[-1]
     margin = 2 * math.sqrt(weights.max() * float(weights @ np.square(row_error[used])))
-    return 1 + np.maximum(largest, 0) + margin
+    stretch: Vector = 1 + np.maximum(largest, 0) + margin
+    return stretch
