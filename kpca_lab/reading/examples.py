@@ -85,3 +85,8 @@ def example_table(name: str, options: ReadOptions = GUESS) -> Table:
     columns = _rings() if name == "rings" else _shipped(name)
     numbers = b"".join(cells.numbers.tobytes() for cells in columns if cells.numbers is not None)
     return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, Reading(options, LIMITS))
+
+
+def is_example(table: Table) -> bool:
+    """Whether the table is built in, and not a user's file of the same name."""
+    return table.name in EXAMPLES and example_table(table.name).sha256 == table.sha256

@@ -42,10 +42,16 @@ def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: 
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # Parsers fail in many ways, and Rust's panics are no Exception.
-        if _is_ours(error):
-            raise
+        is_ours = _raised_here(error)
+        if is_ours and isinstance(error, ValueError) and str(error).endswith("."):
+            raise  # On purpose: our messages are sentences, and compiled parsers' are not.
         kind = f" as {reading.options.format}" if reading.options.format else ""
         cause = quoted(str(error) or type(error).__name__, 120)
+        if is_ours and isinstance(error, TypeError | AttributeError | NameError | LookupError):
+            raise ValueError(
+                f"The reader failed on this file{kind}, which may well be sound: {type(error).__name__}, "
+                f"{cause}. Please report it, and try the table in another format."
+            ) from error
         raise ValueError(f"The file is truncated or damaged, and cannot be read{kind}: {cause}.") from error
     return build_table(name, hashlib.sha256(content).hexdigest(), columns, reading)
 
@@ -62,13 +68,13 @@ def read_file(path: str | PathLike[str], options: ReadOptions = GUESS, limits: L
     return read_table(content, file.name, options, limits)
 
 
-def _is_ours(error: BaseException) -> bool:
-    """Whether this package raised the error on purpose. Its messages are sentences, and parsers' are not."""
+def _raised_here(error: BaseException) -> bool:
+    """Whether the error arose in this package, and not in a parser's Python code."""
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
-    module = trace.tb_frame.f_globals.get("__name__", "") if trace else ""
-    return isinstance(error, ValueError) and module.startswith(f"{__package__}.") and str(error).endswith(".")
+    module: str = trace.tb_frame.f_globals.get("__name__", "") if trace else ""
+    return module.startswith(f"{__package__}.")
 
 
 def _columns(content: bytes, name: str, reading: Reading) -> list[Cells]:

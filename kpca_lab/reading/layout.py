@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kpca_lab.reading.draft import Cells, Reading, Texts
+from kpca_lab.reading.footer import ends_in_sums, footer_rows
 from kpca_lab.reading.numerals import MISSING, is_number, parse_numbers
 from kpca_lab.reading.words import counted, quoted
 
 SAMPLE = 200  # Guesses rest on this many rows.
-TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|moyenne)\s*:?", re.IGNORECASE)
+UNIT = re.compile(r"[kcmµμnd]?(m|g|l|L|s|mol|Hz|Pa|V|W|J)[23²³]?|years?|yrs?|days?|min|h|ppm|deg|mmHg|bpm")
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
         is_prose = any(" " in cell for cell in above.cells) and not re.search(
             r"[(\[/%°]", "".join(rows[last].cells)
         )
+        is_prose = is_prose and 2 * sum(map(bool, map(UNIT.fullmatch, rows[last].cells))) <= profile.width
         return rows[last - 1 if is_units and not is_prose else last], last + 1 + _is_rule(rows[last + 1])
     if wide and len(rows[wide[-1]].cells) == profile.width - 1 > 1 and profile.count(rows[wide[-1]])[0]:
         return rows[wide[-1]], wide[-1] + 1
@@ -169,6 +171,11 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
     return None, first
 
 
+def _counts(width: int) -> list[list[str]]:
+    """The names that programs give to unnamed columns."""
+    return [[str(place + start) for place in range(width)] for start in (0, 1)]
+
+
 def find_layout(sample: list[Row], reading: Reading) -> Layout:
     """Find the header and the first row of data among the first rows, which start at `skip_rows`."""
     options = reading.options
@@ -193,8 +200,13 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
     reading.settle(header=header is not None, skip_rows=top.line)
     if header is None:
         reading.notes.append("The file has no header, so the columns are named x1, x2 and so on.")
+        if options.header is None and len(top.cells) > 1 and top.cells in _counts(len(top.cells)):
+            reading.notes.append(
+                f"Line {top.line + 1} counts {', '.join(top.cells[:2])} and so on, but was read as data. "
+                "If it names the columns, set header."
+            )
         return Layout(None, profile.width, top.line)
-    if rows[first - 1].line > header.line:
+    if first and rows[first - 1].line > header.line:
         reading.notes.append(
             f"Skipped line {rows[first - 1].line + 1}, which seems to hold units or a second header."
         )
@@ -210,27 +222,6 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
         return Layout(["", *names], profile.width, rows[first].line, has_row_names=True)
     width = max(len(names), profile.width)
     return Layout(names + [""] * (width - len(names)), width, rows[first].line)
-
-
-def _footer(texts: list[Texts]) -> int:
-    """How many of the last rows are remarks or totals."""
-    tail = [
-        [cell.strip() for cell in row]
-        for row in zip(*(column[-30:].to_pylist() for column in texts[:200]), strict=True)
-    ]
-    numeric = [place for place, cells in enumerate(zip(*tail, strict=True)) if any(map(is_number, cells))]
-    for count, row in enumerate(reversed(tail)):
-        words = [cell for cell in row if cell]
-        is_remark = len(words) <= max(1, len(row) // 2) and not any(
-            is_number(row[place]) for place in numeric
-        )
-        # In a column of names, a lone name is a row with its values missing, and a remark is a phrase.
-        is_phrase = 0 in numeric or ":" in row[0] or row[0].count(" ") > 2 or row[0].startswith("*")
-        is_remark = is_remark and not MISSING & set(words) and bool(row[0]) and is_phrase
-        is_total = bool(TOTAL.fullmatch(words[0])) and sum(words[0] in other for other in tail) == 1
-        if not numeric or not (is_remark or is_total):
-            return count
-    return 0
 
 
 def _rows_equal(texts: list[Texts], cells: list[str]) -> Texts:
@@ -250,22 +241,32 @@ def body_columns(texts: list[Texts], layout: Layout, reading: Reading) -> list[C
         if (same := _rows_equal(texts, cells)).true_count:
             reading.notes.append(f"Skipped {counted(same.true_count, noun)}.")
             texts = [column.filter(pc.invert(same)) for column in texts]
-    if footer := _footer(texts):
+    if footer := footer_rows(texts):
         shown = quoted(" ".join(column[-footer].as_py() for column in texts[:5]).strip())
         reading.notes.append(
             f"Skipped {counted(footer, 'row')} of totals or remarks at the end, starting with {shown}."
         )
         texts = [column[:-footer] for column in texts]
     reading.limits.check_shape(len(texts[0]), len(texts))
-    columns = [
-        Cells(name, texts=column)
-        for name, column in zip(names, texts, strict=True)
+    kept = [
+        place
+        for place, (name, column) in enumerate(zip(names, texts, strict=True))
         if name or pc.max(pc.binary_length(pc.utf8_trim_whitespace(column))).as_py()
     ]
+    if kept and layout.names is None:  # Columns are named by their places, so a gap must keep its own.
+        kept = list(range(kept[0], kept[-1] + 1))
+        if margins := len(texts) - len(kept):
+            reading.notes.append(f"Skipped {counted(margins, 'empty column')} at the table's edge.")
+    columns = [Cells(names[place], texts=texts[place]) for place in kept]
     if layout.has_row_names:
         columns[0].is_row_name = True
     name_columns(columns, reading)
     parse_numbers(columns, reading)
+    if ends_in_sums(columns):
+        reading.notes.append("Skipped the last row, which holds the sums of the rows above it.")
+        for each in columns:
+            each.texts = None if each.texts is None else each.texts[:-1]
+            each.numbers = None if each.numbers is None else each.numbers[:-1]
     return columns
 
 
@@ -278,7 +279,9 @@ def name_columns(columns: list[Cells], reading: Reading) -> None:
         and (texts := columns[0].texts) is not None
     ):
         is_whole = not pc.all(pc.match_substring_regex(texts[:SAMPLE], r"^-?\d*[.,]\d+$")).as_py()
-        columns[0].is_row_name |= is_whole and len(texts.unique()) == len(texts)
+        # pandas' index starts again with each table that was joined on.
+        restarts = texts[:3].to_pylist() == ["0", "1", "2"]
+        columns[0].is_row_name |= is_whole and (restarts or len(texts.unique()) == len(texts))
     written, taken = {column.name for column in columns}, set[str]()
     copies: Counter[str] = Counter()
     for place, column in enumerate(columns, 1):

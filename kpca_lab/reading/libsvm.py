@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.numerals import parse_numbers
-from kpca_lab.reading.words import quoted
+from kpca_lab.reading.words import listed, quoted
 
 ROW = re.compile(r"(?:([^\s:]+)(?:\s+|$))?(?:qid:(\d+)(?:\s+|$))?((?:\d{1,18}:[^\s:,;]+(?:\s+|$))*+)")
 
@@ -16,7 +16,9 @@ ROW = re.compile(r"(?:([^\s:]+)(?:\s+|$))?(?:qid:(\d+)(?:\s+|$))?((?:\d{1,18}:[^
 def is_libsvm(text: str) -> bool:
     """Whether the first lines are in this format, and are not times of day."""
     lines = [line.partition("#")[0].strip() for line in text[:200_000].split("\n")]
-    rows = [ROW.fullmatch(line) for line in [line for line in lines if line][:20]]
+    # A row of zeros is a label alone, which shows nothing.
+    telling = [line for line in lines if line.strip("+-.0123456789")]
+    rows = [ROW.fullmatch(line) for line in telling[:20]]
     paired = [row for row in rows if row and row[3]]
     is_time = all(re.fullmatch(r"\d\d:\d\d", row[3]) for row in paired)
     return bool(rows) and rows[0] is not None and not is_time and 2 * sum(map(bool, rows)) >= len(rows)
@@ -55,6 +57,12 @@ def read_libsvm(text: str, reading: Reading) -> list[Cells]:
     dense = np.zeros((highest + 1 - lowest, len(counts)))
     dense[np.asarray(indices) - lowest, np.repeat(np.arange(len(counts)), counts)] = values
     columns = [Cells(f"x{index}", numbers) for index, numbers in enumerate(dense, lowest)]
+    present = {column.name for column in columns}
+    wanted = [name for name in reading.options.features or () if re.fullmatch(r"x\d+", name)]
+    if absent := [name for name in dict.fromkeys(wanted) if name not in present]:  # As in a held-out file.
+        reading.limits.check_shape(len(counts), len(columns) + len(absent))
+        columns += [Cells(name, np.zeros(len(counts))) for name in absent]
+        reading.notes.append(f"No row has a value for {listed(absent, 8)}, so all are zero there.")
     for name, texts in ("qid", queries), ("label", labels):
         if any(texts):
             columns.append(Cells(name, texts=pa.array(texts, pa.string()), is_label=name == "label"))

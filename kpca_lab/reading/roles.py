@@ -23,20 +23,44 @@ ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(q?id|uuid|identifier)$|^id[ _.-]|^unnamed: 0$|^row.?names?$)|[a-z]I[dD]$"
 )
 SERIAL_NAME = re.compile(
-    r"#|(index|idx|no|nr|row|obs|case|subject|patient|sample|record|serial|code|zip)"
-    r"([ _.]?(code|no|number|#))*\.?",
+    r"#|(index|idx|no|nr|num|key|row|obs|observation|case|subject|patient|sample|record|serial|code|zip"
+    r"|participant|respondent|student|customer|user|employee|specimen|s[lr]?(?=[ _.]+no))"
+    r"([ _.]{0,2}(code|no|nr|num|number|id|#))*\.?",
     re.IGNORECASE,
 )
 DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
+TIME_NAME = re.compile(r"time[ _.]?stamp|(^|[ _.])(date|time|epoch)$", re.IGNORECASE)
 MOST_CLASSES = 10
+MISSING_CODES = (-9, -99, -999, -9999, -99999, -99.9, -999.9, -200, 999, 9999, 99999)
 
 
 def _is_class(levels: int, rows: int, most: int = MOST_CLASSES) -> bool:
     return 2 <= levels <= min(most, rows / 2)
 
 
+def _count_whole(values: NDArray[np.float64]) -> int:
+    """How many distinct values there are among whole numbers. In a small range, counting beats hashing."""
+    if (low := values.min()) > values.max() - 10_000:
+        return int(np.count_nonzero(np.bincount((values - low).astype(np.intp))))
+    return len(pd.unique(values))
+
+
+def _missing_code(numbers: NDArray[np.float64]) -> float | None:
+    """A value such as -999 that lies far outside all the others."""
+    for code in np.fmin.reduce(numbers), np.fmax.reduce(numbers):
+        if code not in MISSING_CODES or len(rest := numbers[np.abs(numbers - code) > 0]) < 5:
+            continue
+        if code < 0 <= rest.min() or np.abs(rest - code).min() > np.ptp(rest) > 0:
+            return float(code)
+    return None
+
+
 def _is_date(name: str, values: NDArray[np.float64]) -> bool:
-    """Whether whole numbers are dates: 20240131, or a spreadsheet's count of days under a fitting name."""
+    """Whether whole numbers are dates: 20240131, or a count of days or Unix time under a fitting name."""
+    if TIME_NAME.search(name) and any(
+        values.min() / unit > 5e8 and values.max() / unit < 4e9 for unit in (1, 1e3)
+    ):
+        return True
     if DATE_NAME.search(name) and values.min() > 20_000 and values.max() < 60_000:
         return True
     in_range = values.min() > 19000100 and values.max() < 21000000
@@ -80,7 +104,7 @@ def _number_column(cells: Cells, numbers: NDArray[np.float64], others: float | N
         return replace(column, role="ignored", reason="row names", identifies_rows=True)
     if finite and (values == np.floor(values)).all():
         is_exact = values.max() < 2**53
-        distinct = len(pd.unique(values) if is_exact or cells.texts is None else cells.texts.unique())
+        distinct = _count_whole(values) if is_exact or cells.texts is None else len(cells.texts.unique())
         column = replace(column, looks_like_class=_is_class(distinct, values.size))
         if not cells.is_label and _is_date(cells.name, values):
             return replace(column, kind="date", role="ignored", reason="dates", looks_like_class=False)
@@ -178,11 +202,35 @@ def _notes(columns: list[Column], drafts: list[Cells]) -> list[str]:
             f"Kept as features, though each has so few whole values that it looks like a class: "
             f"{listed(classes, 12)}. If one is a class, make it the label."
         )
-    first = drafts[0].numbers
-    is_whole = first is not None and len(first) > 9 and (first == np.floor(first)).all()
-    if columns[0].reason == "numeric" and first is not None and is_whole and (first[1:] > first[:-1]).all():
-        notes.append(f"{quoted(columns[0].name)} rises with every row. If it only numbers them, ignore it.")
+    guessed = [
+        (column.name, cells.numbers)
+        for column, cells in zip(columns, drafts, strict=True)
+        if column.reason == "numeric" and cells.numbers is not None
+    ]
+    coded = defaultdict(list)
+    for name, numbers in guessed:
+        if (code := _missing_code(numbers)) is not None:
+            coded[code].append(name)
+    notes += [
+        f"{code:g} stands apart from the other values of {listed(names, 8)}, and was read as a number. "
+        "If it marks a missing value, set missing."
+        for code, names in coded.items()
+    ]
+    for name, first in guessed[:1]:
+        if len(first) > 9 and (first[1:] > first[:-1]).all() and (first == np.floor(first)).all():
+            notes.append(f"{quoted(name)} rises with every row. If it only numbers them, ignore it.")
+        elif _is_shuffled_count(first):
+            notes.append(
+                f"{quoted(name)} has a whole number of its own in every row. If it names them, ignore it."
+            )
     return notes
+
+
+def _is_shuffled_count(numbers: NDArray[np.float64]) -> bool:
+    """Whether whole numbers are too close together to be all distinct by chance."""
+    rows = len(numbers)
+    is_dense = rows > 19 and bool(np.isfinite(numbers).all()) and np.ptp(numbers) < rows**2 / 10
+    return bool(is_dense and (numbers == np.floor(numbers)).all() and _count_whole(numbers) == rows)
 
 
 def _values(column: Column, cells: Cells) -> "NDArray[np.float64] | pd.Series[str]":

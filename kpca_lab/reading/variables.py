@@ -13,7 +13,7 @@ from kpca_lab.reading.layout import name_columns
 from kpca_lab.reading.options import AmbiguousError
 from kpca_lab.reading.words import listed, quoted
 
-DATA_NAME = re.compile(r"(.*\.)?(x|data|fea|feat|features?|x_?train|train_?x)", re.IGNORECASE)
+DATA_NAME = re.compile(r"(.*\.)?(x|data|fea|feat|features?|\w*inputs|x_?train|train_?x)", re.IGNORECASE)
 LABEL_NAME = re.compile(r"(?i:label|class|target|species|gnd|group)|(^|[._])[yY]($|_|[tT])|^t$")
 
 
@@ -86,19 +86,27 @@ def variable_columns(variables: dict[str, Variable], reading: Reading) -> list[C
             )
     else:
         reading.take(part, "variable")
-        columns = _matrix_columns(variables[part], part, vectors, reading)
+        targets = [each.shape for name, each in variables.items() if name != part and LABEL_NAME.search(name)]
+        columns = _matrix_columns(variables[part], part, vectors, targets, reading)
     name_columns(columns, reading)
     return columns
 
 
 def _matrix_columns(
-    matrix: Variable, part: str, vectors: dict[str, Variable], reading: Reading
+    matrix: Variable,
+    part: str,
+    vectors: dict[str, Variable],
+    targets: list[tuple[int, ...]],
+    reading: Reading,
 ) -> list[Cells]:
     shape = (matrix.size, 1) if matrix.is_vector else matrix.shape
     transposed = reading.options.transposed
     if transposed is None:
         # A list of words as long as the columns is their names, unless it is called a label.
         lengths = {each.size for name, each in vectors.items() if each.is_numeric or LABEL_NAME.search(name)}
+        lengths |= {
+            max(target) for target in targets if len(target) == 2
+        }  # One row or column for each class.
         transposed = shape[-1] in lengths and shape[0] not in lengths and shape[-1] > shape[0]
         if transposed:
             reading.notes.append(
