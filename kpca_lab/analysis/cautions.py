@@ -6,6 +6,7 @@ from kpca_core.diagnostics import order_dependence, shared_rows
 from kpca_core.diagnostics.bandwidth import Regime
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import Split
+from kpca_lab.reading.examples import is_example
 
 _REGIMES = {
     "near identity": "The kernel is so narrow that K is near the identity: each row resembles only itself, "
@@ -15,8 +16,10 @@ _REGIMES = {
 }
 
 
-def cautions(split: Split, choices: Choices, mean_share: float, regime: Regime | None) -> tuple[str, ...]:
-    """Warnings about the kernel, about the mean, and about rows that are not independent."""
+def cautions(
+    split: Split, choices: Choices, mean_share: float, regime: Regime | None
+) -> tuple[list[str], list[str]]:
+    """Warnings about the kernel, about the mean, and about rows that are not independent; then notes."""
     found = [_REGIMES[regime]] if regime in _REGIMES else []
     if not choices.centered and mean_share >= choices.keep:
         found.append(
@@ -37,14 +40,20 @@ def cautions(split: Split, choices: Choices, mean_share: float, regime: Regime |
         in_order = np.vstack([train.points, fresh.points])[
             np.argsort(np.concatenate([train.rows, fresh.rows]))
         ]
-    if dependence := order_dependence(in_order):
-        column, correlation = dependence
-        found.append(
-            "The rows' order suggests that they are not independent: in "
-            f"“{split.features[column]}”, each row "
-            f"has a correlation of {correlation:.2f} with the one before. That is harmless if the "
-            "file is only "
-            "sorted. If it is a time series or has groups, the bounds do not hold: hold out a later period, "
-            "or other groups, as a second file."
-        )
-    return tuple(found)
+    if (dependence := order_dependence(in_order)) is None:
+        return found, []
+    column, correlation = dependence
+    sign = (
+        f"in “{split.features[column]}”, each row has a correlation of {correlation:.2f} with the one before"
+    )
+    if fresh.table is train.table and is_example(train.table):  # The user cannot act on a warning here.
+        return found, [
+            f"This example keeps its published order, which is not random: {sign}. "
+            "The split is random, and the bounds take the rows to be independent."
+        ]
+    found.append(
+        f"The rows' order suggests that they are not independent: {sign}. That is harmless if the file is "
+        "only sorted. If it is a time series or has groups, the bounds do not hold: hold out a later period, "
+        "or other groups, as a second file."
+    )
+    return found, []

@@ -146,6 +146,7 @@ def analyze_table(
     share = diagnostics.mean_share(kernel, sample, seed=choices.seed)
     if b is not None:
         regime = diagnostics.kernel_regime(kernel, sample, seed=choices.seed)
+    warnings, remarks = cautions(split, choices, share, regime)
     return Analysis(
         data,
         choices,
@@ -158,8 +159,8 @@ def analyze_table(
         verdict,
         share,
         regime,
-        cautions(split, choices, share, regime),
-        (*data.notes, *(held_out.notes if held_out else ()), *split.notes, *study.notes),
+        tuple(warnings),
+        (*data.notes, *(held_out.notes if held_out else ()), *split.notes, *remarks, *study.notes),
     )
 
 

@@ -23,6 +23,10 @@ def _components(k: int) -> str:
     return "1 component" if k == 1 else f"{k} components"
 
 
+def _keep(k: int) -> str:
+    return f"{_components(k)} {'keeps' if k == 1 else 'keep'}"
+
+
 def verdict_status(analysis: Analysis) -> str:
     """One of "certified", "indicative" and "not certified"."""
     if analysis.verdict.certified is None:
@@ -52,14 +56,13 @@ def verdict_words(analysis: Analysis) -> tuple[str, str]:
         return f"No number of components can be certified to keep {share} of {what}.", f"{why} {estimate}"
     if verdict.certified is not None:
         k = verdict.certified
-        headline = (
-            f"{_components(k)} {'keeps' if k == 1 else 'keep'} at least {share} of {what}, with "
-            f"{confidence} confidence."
-        )
+        headline = f"{_keep(k)} at least {share} of {what}, with {confidence} confidence."
         detail = (
-            f"That is the fewest that the {rows:,} held-out rows certify: the expected residual is at most "
-            f"{verdict.bound[k - 1]:.3g}, against a target of {verdict.target:.3g}."
+            f"That is the fewest that the {rows:,} held-out rows certify: their bound on the expected "
+            f"residual, {verdict.bound[k - 1]:.3g}, meets the target of {verdict.target:.3g}."
         )
+        if analysis.table["held_out_bound"].loc[k] > verdict.target:
+            detail += " The held-out bound for every k at once is higher."
         if verdict.estimated is not None and verdict.estimated < k:
             detail += f" {estimate}"
         if choices.retuned:
@@ -70,11 +73,11 @@ def verdict_words(analysis: Analysis) -> tuple[str, str]:
             )
         return headline, detail
 
-    headline = f"This much data cannot certify that up to {_components(count)} keep {share} of {what}."
+    headline = f"This much data cannot certify that up to {_keep(count)} {share} of {what}."
     best = 1 - float(verdict.bound[-1]) / verdict.total
     detail = estimate
     if best >= 0.001 and not choices.retuned:
-        detail = f"With {confidence} confidence, all {count} keep at least {_at_least(best)}. {estimate}"
+        detail = f"With {confidence} confidence, {_keep(count)} at least {_at_least(best)}. {estimate}"
     if verdict.rows_needed is not None and rows < verdict.rows_needed:
         detail += (
             f" No method could certify it with under {verdict.rows_needed:,} held-out rows, and "
@@ -109,7 +112,7 @@ def stability_words(stability: DataFrame) -> str:
     if unknown.all():
         return "The stability of the subspaces is unknown: their eigenvalues could not be resolved."
     limit = f"under {STABLE_ANGLE:g}° in nine resamples of ten"
-    words = f"No leading subspace is stable: none turns by {limit}."
+    words = f"No leading subspace is stable: none keeps its turn {limit}."
     if stability["stable"].any():
         words = (
             f"The span of the first k components is stable for k = {ks(stability['stable'])}: it "

@@ -6,7 +6,7 @@ from dataclasses import fields
 from kpca_core import __version__
 from kpca_lab.analysis import Analysis, Choices
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.results import is_example
+from kpca_lab.reading.examples import is_example
 
 _RECORDED = 5  # rows of the table
 

@@ -9,7 +9,8 @@ from kpca_core.kernels import KERNELS
 from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis
 from kpca_lab.figures import analysis as figures
-from kpca_lab.reading import EXAMPLES, Table, example_table
+from kpca_lab.reading import EXAMPLES, Table
+from kpca_lab.reading.examples import is_example
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,6 @@ def first_scatter(analysis: Analysis) -> tuple[int, int, str | None]:
     x = 2 if known > 2 and not analysis.choices.centered else 1
     classes = data.named("label") or [column.name for column in data.columns if column.looks_like_class]
     return x, min(x + 1, len(analysis.table)), classes[-1] if classes else None
-
-
-def is_example(table: Table) -> bool:
-    """Whether the table is built in, and not a user's file of the same name."""
-    return table.name in EXAMPLES and example_table(table.name).sha256 == table.sha256
 
 
 def credit(table: Table) -> list[str]:

@@ -7,6 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices, analyze_table, words
+from kpca_lab.reading import example_table
 from support.tables import table_of
 
 X = np.random.default_rng(0).normal(size=(400, 3)) * [1, 50, 0.01] + [0, 1000, 5]
@@ -136,3 +137,21 @@ def test_every_kernel_answers_every_question(kernel, rows, centered):
 def test_a_hopeless_table_names_the_cause(table, cause):
     with pytest.raises(ValueError, match=cause):
         analyze_table(table)
+
+
+def test_a_sorted_example_gets_a_note_and_the_same_rows_from_a_user_get_a_warning():
+    iris = example_table("iris")
+    built_in = analyze_table(iris, Choices(components=3))
+    assert not any("order" in warning for warning in built_in.warnings)
+    assert any("published order" in note for note in built_in.notes)
+    own = analyze_table(table_of(iris.frame[iris.named("feature")].to_numpy()), Choices(components=3))
+    assert any("order suggests" in warning for warning in own.warnings)
+
+
+def test_the_verdict_explains_a_tabled_bound_that_misses_its_target():
+    first = analyze_table(table_of(X), Choices(components=8))
+    tight, tabled = first.verdict.bound[3], first.table["held_out_bound"].loc[4]
+    for target, explained in ((tight + tabled) / 2, True), (1.001 * tabled, False):
+        analysis = analyze_table(table_of(X), Choices(components=8, keep=float(1 - target)))
+        misses = analysis.table["held_out_bound"].loc[analysis.verdict.certified] > target
+        assert ("every k at once" in words.verdict_words(analysis)[1]) == misses == explained
