@@ -96,8 +96,9 @@ def page() -> None:
         if tab.open:
             with tab:
                 view(result)
-    dropped = result.analysis.split.notes if data.held_out else ()  # The table's own are told above.
-    small_print(" ".join([fit_words(result), *dropped, *result.analysis.study.notes]))
+    analysis = result.analysis
+    told_above = {*data.table.notes, *(data.held_out.notes if data.held_out else analysis.split.notes)}
+    small_print(" ".join([fit_words(result), *(note for note in analysis.notes if note not in told_above)]))
     outputs.method(METHOD)
 
 

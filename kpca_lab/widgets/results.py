@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -14,6 +15,7 @@ from kpca_lab.analysis import Analysis, Choices, analyze_table
 from kpca_lab.reading import ReadOptions
 from kpca_lab.takeaway.folder import folder_files
 from kpca_lab.takeaway.results import Results as Answers
+from kpca_lab.takeaway.results import first_scatter
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.sources import Data
@@ -53,14 +55,11 @@ class Result:
         return self._part("scores", self.analysis.scores)
 
     def conventions(self) -> dict[str, str]:
-        return self._part("other tools' eigenvalues", lambda _: takeaway.conventions(self.analysis))
+        return self._part("other tools' eigenvalues", partial(takeaway.conventions, self.analysis))
 
     def first_scatter(self) -> tuple[int, int, str | None]:
-        """Uncentred, the first component is mostly the mean, so the scores start at the second."""
-        table, count = self.data.table, self.scores().shape[1] - 3
-        classes = [*table.named("label"), *(c.name for c in table.columns[::-1] if c.looks_like_class)]
-        x = 2 if count > 2 and not self.analysis.choices.centered else 1
-        return x, min(x + 1, count), next(iter(classes), None)
+        """The components and the colouring that the scores open with."""
+        return first_scatter(self.analysis)
 
     def set_scatter(self, x: int, y: int, colour: str | None) -> None:
         """Have the files show the scores as the page does."""
