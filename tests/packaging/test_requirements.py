@@ -61,7 +61,12 @@ def test_every_line_is_one_exact_version_with_no_host_or_path(name):
 
 
 def test_the_tests_run_on_the_versions_that_users_get():
-    assert set(lines_of("requirements.txt")) <= set(lines_of("requirements-dev.txt"))
+    def platforms(name):
+        """Each pin with each marker that calls for it. A development tool may add a marker of its own."""
+        pairs = (line.partition(" ; ")[::2] for line in lines_of(name))
+        return {(pin, marker) for pin, markers in pairs for marker in markers.split(" or ")}
+
+    assert platforms("requirements.txt") <= platforms("requirements-dev.txt")
 
 
 @pytest.mark.parametrize(
