@@ -2,10 +2,11 @@
 
 import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from kpca_core import Study, simulate
 from kpca_core.densities import DENSITIES, Density, named_density
@@ -106,19 +107,20 @@ class Choice:
         return value
 
 
-@runtime_checkable
-class Compound(Protocol):
+class Compound(ABC):
     """A value of several parts, which is None until it is set. The errors of `parse` name the faulty part."""
 
     name: str
     label: str
     help: str
-    default: None
-    always_linked: bool
     expects: str
+    default = None
+    always_linked = False
 
+    @abstractmethod
     def parse(self, text: str) -> Any: ...
 
+    @abstractmethod
     def format(self, value: Any) -> str: ...
 
 

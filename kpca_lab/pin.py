@@ -5,19 +5,17 @@ from typing import Any
 
 from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
-from kpca_lab.controls import DENSITY, KERNEL, SIMULATION, Simulation, read_link, settle, write_link
+from kpca_lab.controls import DENSITY, KERNEL, SIMULATION, Compound, Simulation, read_link, settle, write_link
 
 _SYMBOLS = {"b": "b", "degree": "degree", "aspect": "aspect", "dimension": "d", "variance": "σ²"}
 
 
-class Pin:
+class Pin(Compound):
     """A control whose value is a `Simulation`, or None while nothing is pinned."""
 
     name = "pin"
     label = "Pin curves"
     help = "Keep the present curves as faint ghosts, then move the sliders to compare."
-    default = None
-    always_linked = False
     expects = "a list of controls and their values, such as b:3,m:500"
 
     def parse(self, text: str) -> Simulation:
