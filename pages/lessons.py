@@ -1,19 +1,20 @@
 """A guided path: each step sets the controls, asks for a prediction, then shows the plot and what it says."""
 
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from kpca_core.progress import Progress
+from kpca_core.progress import Progress, silent
 from kpca_lab.controls import Simulation
 from kpca_lab.lessons.claims import CONTROLS, filled
 from kpca_lab.lessons.quantities import Quantities
-from kpca_lab.lessons.scenes import SCENES, comparison
+from kpca_lab.lessons.scenes import SCENES, Scene, comparison
 from kpca_lab.lessons.shelf import read_shelf
 from kpca_lab.paper_controls import EIGENFUNCTION
 from kpca_lab.settings import settings
-from kpca_lab.widgets import outputs
+from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import slider
 from kpca_lab.widgets.lesson import STYLE, ask, prose, stepper, title, use_place
@@ -22,7 +23,8 @@ from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import control_state, use_controls
 from kpca_lab.widgets.text import callout, small_print
 
-PLOT_HEIGHT = 330  # So that the answer, the plot and its sentence share a laptop's screen.
+PLOT_HEIGHT = 360  # So that the answer, the plot and its sentence share a laptop's screen.
+LIVE_PLOTS = ("spectrum", "theorem6", "bounds")  # The others cost too much to follow a drag.
 
 st.html(STYLE)
 shelf = read_shelf(settings().lessons_folder)
@@ -35,12 +37,15 @@ with st.container(horizontal=True, vertical_alignment="center", horizontal_align
     with st.container(width="content"):
         stepper(shelf, place)
 use_controls(*CONTROLS.values())
-now, values = simulation_sidebar(), control_state().values
+revealed = place.key(step) in place.predictions
+now, values = simulation_sidebar(live=revealed and step.plot in LIVE_PLOTS), control_state().values
 body, busy = st.container(gap="xsmall"), st.container()
 
 
 def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
     def with_progress() -> Any:
+        if control_state().motion.moving:  # A frame is quick, and cannot draw outside its fragment.
+            return compute(silent)
         with busy, page_progress() as progress:
             return compute(progress)
 
@@ -82,23 +87,34 @@ def show_answer(prediction: int | None) -> None:
             callout("bad", "Do not rely on this answer.", objection)
 
 
+def scene_at(simulation: Simulation) -> Scene:
+    if step.before is not None:
+        return comparison(quantities, Simulation.from_values(step.before), simulation)
+    return SCENES[step.plot](quantities, simulation, int(values[EIGENFUNCTION.name]))
+
+
+def frame_at(moved: Simulation) -> live.Frame:
+    scene = scene_at(moved)
+    figures = list(scene.figures.values())
+    draws = {f"{step.plot}_{i + 1}": partial(figures.__getitem__, i) for i in range(len(figures))}
+    return live.Frame(draws, scene.sentence)
+
+
 def show_scene() -> None:
     if step.plot == "eigenfunctions":
         with st.container(width=320):
             slider(EIGENFUNCTION)
-    if step.before is None:
-        scene, headings = SCENES[step.plot](quantities, now, int(values[EIGENFUNCTION.name])), []
-    else:
-        scene = comparison(quantities, Simulation.from_values(step.before), now)
+    scene, headings = scene_at(now), []
+    if step.before is not None:
         headings = [f"Before: {differences(step.before, values)}", f"Now: {differences(values, step.before)}"]
     columns = st.columns([3, 2] if len(scene.figures) == 2 and not headings else len(scene.figures) or 1)
     for i, (alt, figure) in enumerate(scene.figures.items()):
-        with columns[i], st.container(gap=None):
+        with columns[i], st.container(gap="xsmall"):
             if headings:
-                small_print(headings[i].removesuffix(": "))
-            figure.layout.height = PLOT_HEIGHT
-            outputs.plot(figure, f"{step.plot}_{i + 1}", alt)
-    st.markdown(scene.sentence)
+                st.caption(headings[i].removesuffix(": "))
+            figure.layout.height = PLOT_HEIGHT - 30 * bool(headings)
+            live.plot(figure, f"{step.plot}_{i + 1}", alt)
+    live.follow_sliders(scene.sentence, frame_at)
 
 
 def show_way_back() -> None:
@@ -117,7 +133,7 @@ quantities = Quantities(keep)
 with body:
     if problem:
         callout("bad", "That link cannot be followed.", problem)
-    if place.key(step) in place.predictions:
+    if revealed:
         show_answer(place.predictions[place.key(step)])
         show_scene()
         show_way_back()
@@ -125,8 +141,8 @@ with body:
             "Ask again",
             key="again",
             type="tertiary",
-            on_click=place.predictions.pop,
-            args=(place.key(step), None),
+            on_click=place.forget,
+            args=(step,),
         )
     else:
         show_question()

@@ -82,7 +82,9 @@ def _bounds(quantities: Quantities, settings: Simulation, k: int) -> Scene:
     table, bounds = quantities.study(settings).table, quantities.bounds(settings)
     if bounds is None:
         return _theorem6(quantities, settings, k)
-    figure = residuals.residuals_figure(table, len(bounds), guarantees=bounds)
+    # Only the truth and its upper bounds, so that they can be told apart.
+    truth = table.filter(["theorem6", "expected_residual", "held_out_residual"])
+    figure = residuals.residuals_figure(truth, len(bounds), guarantees=bounds.filter(like="_bound"))
     return Scene({_RESIDUALS: figure}, ours_sentence(table, bounds))
 
 

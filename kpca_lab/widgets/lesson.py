@@ -32,6 +32,9 @@ class Place:
     def key(self, step: Step) -> tuple[str, int, tuple[str, ...]]:
         return self.lesson, self.index, step.choices
 
+    def forget(self, step: Step) -> None:
+        self.predictions.pop(self.key(step), None)
+
 
 def use_place(shelf: Shelf) -> tuple[Place, str]:
     """Follow the link or the last button, and set the controls. Also, what was wrong with the link; or ''."""
