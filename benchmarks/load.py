@@ -109,11 +109,9 @@ async def heavy(port: int, pid: int, lone: float, seconds: float) -> None:
         async with visitor, arrived([port], 30, 3) as (visitors, _):
             await visitor.run()
             if visitor.page == "your-data":
-                await visitor.upload(
-                    next(key for key in visitor.widgets if "upload" in key), "big.csv", file.getvalue()
-                )
+                await visitor.upload("first_file_0", "big.csv", file.getvalue())
             else:
-                visitor.state_of(next(key for key in visitor.widgets if "run" in key)).trigger_value = True
+                visitor.state_of("run").trigger_value = True
             work = asyncio.create_task(visitor.run(patience=seconds + 60))
             waits = np.concatenate(await moves(visitors, seconds))
             lasted = f"done in {work.result():.0f} s" if work.done() else "running throughout"
@@ -132,15 +130,19 @@ async def rush(port: int, pid: int, lone: float, seconds: float) -> None:
 
 
 async def drag(port: int, pid: int, lone: float, seconds: float) -> None:
+    async def one(visitor: Visitor) -> list[float]:
+        """One request in flight, as the slider keeps. `move` returns only once the link has the value."""
+        rng, end, waits = random.Random(next(SEEDS)), time.perf_counter() + 10, []
+        while time.perf_counter() < end:
+            waits.append(await visitor.drag("b", round(rng.uniform(*RANGES["b"]), 5)))
+        await visitor.move("b", round(rng.uniform(*RANGES["b"]), 5))
+        return waits
+
     async with arrived([port], 30, 3) as (visitors, _):
-        waits = await moves(visitors, 10, (0, 0))  # one request in flight, as the slider keeps
-    fewest, longest = min(map(len, waits)), max(map(max, waits))
-    result = f"at least {fewest} redraws each in 10 s, at most {ms(longest)} apart"
-    row(
-        "30 users drag at once",
-        result,
-        f"each ends on its own value, {verdict(fewest > 2 and longest < np.inf)}",
-    )
+        waits = await asyncio.gather(*map(one, visitors))
+        met = min(map(len, waits)) > 2 and not any(visitor.errors for visitor in visitors)
+    result = f"at least {min(map(len, waits))} redraws each in 10 s, at most {ms(max(map(max, waits)))} apart"
+    row("30 users drag at once", result, f"each ends on its own value, {verdict(met)}")
 
 
 async def soak(port: int, pid: int, lone: float, seconds: float) -> None:

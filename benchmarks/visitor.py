@@ -56,6 +56,8 @@ class Visitor:
         self._timer: asyncio.Task | None = None
         self._hashes: dict[str, ForwardMsg] = {}
         self._page_hash = self._session = ""
+        self._framed, self._frame_fragment = asyncio.Event(), ""
+        self._serial = self._revision = 0
         self._awaited: tuple[str, float] | None = None
 
     async def __aenter__(self) -> Self:
@@ -90,6 +92,18 @@ class Visitor:
         self.state_of(name).json_value = json.dumps({"choice": {"value": value}})
         self._awaited = name, value
         return await self.run()
+
+    async def drag(self, name: str, value: float) -> float:
+        """Move a slider without letting go, and return the seconds until its frame has arrived."""
+        self._stop_timer()
+        self._serial += 1
+        self._framed.clear()
+        move = {"name": name, "value": value, "serial": self._serial, "revision": self._revision}
+        self.state_of("frame").json_value = json.dumps({"move": move | {"out_of_view": ["sample_plot"]}})
+        start = time.perf_counter()
+        await self._request(self._frame_fragment, timed=False)
+        await asyncio.wait_for(self._framed.wait(), PATIENCE)
+        return time.perf_counter() - start
 
     def state_of(self, key: str):
         """The state that is sent for the widget with this key."""
@@ -131,11 +145,11 @@ class Visitor:
     def has_chart(self) -> bool:
         return any(element.HasField("plotly_chart") for element in self.elements)
 
-    async def _request(self, fragment: str = "") -> None:
+    async def _request(self, fragment: str = "", timed: bool = True) -> None:
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name, state.page_script_hash = self.query, self.page, self._page_hash
-        state.fragment_id, state.is_auto_rerun = fragment, bool(fragment)
+        state.fragment_id, state.is_auto_rerun = fragment, bool(fragment) and timed
         state.widget_states.CopyFrom(self.states)
         state.cached_message_hashes.extend(list(self._hashes)[-30:])
         await self._stream.send(request.SerializeToString())
@@ -180,6 +194,8 @@ class Visitor:
                 self._urls.put_nowait(message.file_urls_response.file_urls[0])
             case "delta" if message.delta.HasField("new_element"):
                 self._note(message.delta.new_element)
+                if message.delta.new_element.HasField("bidi_component"):
+                    self._note_component(message.delta)
             case "script_finished" if (
                 message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY and self._is_answer()
             ):
@@ -191,6 +207,14 @@ class Visitor:
             return True
         name, value = self._awaited
         return float(parse_qs(self.query)[name][0]) == value
+
+    def _note_component(self, delta) -> None:
+        data = json.loads(delta.new_element.bidi_component.json or "{}")
+        self._revision = data.get("state_revision", self._revision)
+        if "answered" in data:
+            self._frame_fragment = delta.fragment_id
+            if data["answered"] == self._serial and data["figures"]:
+                self._framed.set()
 
     def _note(self, element) -> None:
         self.elements.append(element)

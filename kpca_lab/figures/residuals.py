@@ -52,8 +52,6 @@ def residuals_figure(
             table["held_out_residual"], min(last_k, len(table)), "held-out too small to resolve"
         ),
     )
-    if len(curves) > 6:  # Three to a row, or the legend would take a third of the plot's height.
-        figure.update_layout(legend={"entrywidth": 0.33, "entrywidthmode": "fraction", "font": {"size": 11}})
     return figure
 
 

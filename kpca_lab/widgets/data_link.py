@@ -70,7 +70,8 @@ def open_link(views: Sequence[str]) -> None:
         view = _view(views)
         values, refusals = read_link((*_CHOICES, view), query)
         st.session_state["view"] = dict(view.options)[values.pop("view")]
-        restore_choices(Choices(**values | {"b": values["b"] or None}))
+        values["b"] = values["b"] or None
+        restore_choices(Choices(**values))
         link.retuned = values["retuned"]
         link.reasons = " ".join(refusal.reason for refusal in refusals)
         link.echo = ", ".join(refusal.echo for refusal in refusals)

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_lab.navigation import PAGES
 from support.machine import ROOT
 
 PAPER = {"b": 3, "variance": 0.25, "m": 500, "delta": 0.05, "components": 60, "held_out": 2000, "seed": 0}
@@ -95,7 +96,7 @@ def test_a_deep_link_to_a_cold_server_then_every_slider(page, cold_server, name)
         page.goto(url + PATHS[name])
         values = dict(PAPER)
         expect_view(page, name, values)
-        expect(page.get_by_test_id("stTopNavLink")).to_have_count(len(PATHS))
+        expect(page.get_by_test_id("stTopNavLink")).to_have_text([title for _, title, _ in PAGES[""]])
         expect(page.locator(f".st-key-{name}_plot")).to_be_in_viewport(ratio=1)
         expect(page.get_by_test_id("stMain").locator("p:has(strong)").first).to_be_in_viewport(ratio=1)
         for key in ("b", "variance", "m", "delta"):
