@@ -1,7 +1,7 @@
 """The one pipeline. A simulation is an analysis whose density happens to be known."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import bounds, checks, guarantees
-from kpca_core.arrays import EPS, Matrix
+from kpca_core.arrays import EPS, Matrix, Vector
 from kpca_core.densities import Density, checked_density
 from kpca_core.draws import draw_held_out, draw_sample
 from kpca_core.estimate import Estimate
@@ -81,6 +81,18 @@ class Study:
     def centered(self) -> bool:
         """Whether the features were centred on the sample's mean."""
         return self.premises.centered
+
+    def at_delta(self, delta: float) -> "Study":
+        """The study that another δ would have given, without fitting again."""
+        delta = checks.probability("delta", delta)
+        if delta == self.delta or not self.premises.theorems_apply:
+            return replace(self, delta=delta)
+        values, errors = _theorems(
+            self.spectrum, self.kernel.diagonal(self.sample), self.radius_squared, delta
+        )
+        return replace(
+            self, delta=delta, table=self.table.assign(**values), errors=self.errors.assign(**errors)
+        )
 
     def theorem6_terms(self) -> pd.DataFrame:
         """The three terms that sum to `theorem6`, and the ℓ ≤ k at which they are taken."""
@@ -236,13 +248,8 @@ def analyze(
     values = {name: column.shown for name, column in columns.items()}
     errors = {name: column.error for name, column in columns.items()}
     if premises.theorems_apply:
-        diagonal = kernel.diagonal(points)
-        values["theorem6"] = bounds.theorem6(spectrum.tail.value, diagonal, radius_squared, delta)
-        values["theorem7"] = bounds.theorem7(spectrum.eigenvalues, diagonal, radius_squared, delta)
-        for name in ("theorem6", "theorem7"):
-            errors[name] = np.maximum.accumulate(spectrum.tail.error) + 8 * EPS * (
-                radius_squared + np.abs(values[name])
-            )
+        theorems, their_errors = _theorems(spectrum, kernel.diagonal(points), radius_squared, delta)
+        values, errors = values | theorems, errors | their_errors
 
     index = pd.RangeIndex(1, count + 1, name="k")
     names = pd.Index([name for name in COLUMNS if name in values])
@@ -265,6 +272,20 @@ def analyze(
         error_table,
         notes,
     )
+
+
+def _theorems(
+    spectrum: Spectrum, diagonal: Vector, radius_squared: float, delta: float
+) -> tuple[dict[str, Vector], dict[str, Vector]]:
+    """The columns of Theorems 6 and 7, and their errors."""
+    values = {
+        "theorem6": bounds.theorem6(spectrum.tail.value, diagonal, radius_squared, delta),
+        "theorem7": bounds.theorem7(spectrum.eigenvalues, diagonal, radius_squared, delta),
+    }
+    inherited = np.maximum.accumulate(spectrum.tail.error)
+    return values, {
+        name: inherited + 8 * EPS * (radius_squared + np.abs(bound)) for name, bound in values.items()
+    }
 
 
 def _radius_squared(kernel: Kernel, density: Density | None, given: float | None, *samples: Matrix) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kpca_core import Study, plain_eigenvalues
 from kpca_core.process import process_spectrum
-from kpca_lab.controls import Simulation
+from kpca_lab.controls import DELTA, Simulation
 from kpca_lab.figures.sample import sample_figure
 from kpca_lab.memo import Memo
 from kpca_lab.sentences.spectrum import process_sentence, sample_sentences
@@ -22,8 +22,9 @@ RESULTS = Memo(max_bytes=server_settings().cache_bytes)  # A study of a million 
 
 def cached_study(settings: Simulation) -> Study:
     """The study, with a progress bar at this place in the page if it takes long."""
+    fit = replace(settings, delta=DELTA.default)  # Only the bounds depend on δ.
     with page_progress() as progress:
-        return RESULTS.get(("study", settings), lambda: settings.run(progress))
+        return RESULTS.get(("study", fit), lambda: fit.run(progress)).at_delta(settings.delta)
 
 
 def cached_terms(settings: Simulation, study: Study) -> pd.DataFrame:

@@ -25,6 +25,14 @@ def test_moving_a_setting_keeps_the_draws():
     assert not np.isin(simulate(KERNEL, DENSITY, m=50, seed=1).sample, small.sample).any()
 
 
+@pytest.mark.parametrize("centered", [False, True])
+def test_another_delta_needs_no_new_fit(centered):
+    moved = simulate(KERNEL, DENSITY, m=50, centered=centered).at_delta(0.3)
+    fresh = simulate(KERNEL, DENSITY, m=50, centered=centered, delta=0.3)
+    for part in (lambda study: study.table, lambda study: study.errors, lambda study: study.guarantees()):
+        pd.testing.assert_frame_equal(part(moved), part(fresh), check_exact=True)
+
+
 def test_only_b_times_variance_matters():
     first, second = simulate(KERNEL, DENSITY), simulate(GaussianKernel(0.075), NormalDensity(10))
     assert_allclose(first.table.loc[:25], second.table.loc[:25], rtol=1e-8)
