@@ -43,7 +43,7 @@ def residuals_figure(
         [in_view({**group, "process_tail_lower": []}, last_k) for group in (curves, faint)]
     )
     title = "Residual (mean squared distance)"
-    figure = parts.figure(
+    return parts.figure(
         ghosts(faint)
         + [parts.curve(name, table.index[: len(values)], values) for name, values in curves.items()],
         xaxis=parts.k_axis(last_k, "Components kept, k"),
@@ -52,7 +52,6 @@ def residuals_figure(
             table["held_out_residual"], min(last_k, len(table)), "held-out too small to resolve"
         ),
     )
-    return figure
 
 
 def excess_figure(table: pd.DataFrame, last_k: int, pinned: pd.DataFrame | None = None) -> go.Figure:
