@@ -16,6 +16,7 @@ Spec = dict[str, Any]
 # A view ends at one of a few round values of k, so that its axis seldom moves with a slider.
 _ROUND_ENDS = (10, 20, 30, 40, 60, 80)
 _GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
+LEGEND = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
 
 
 def round_end(k: float, available: int) -> int:
@@ -152,7 +153,7 @@ def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Fi
         "height": height,
         "margin": {"l": 60, "r": 30, "t": 34, "b": 48},
         "showlegend": True,
-        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": LEGEND,
         "modebar": {"orientation": "v"},
         "hovermode": "x unified",
     }

@@ -51,6 +51,8 @@ def residuals_figure(
         shapes=parts.unknown_shade(
             table["held_out_residual"], min(last_k, len(table)), "held-out too small to resolve"
         ),
+        # Plotly lets a legend that starts in the margin use its width, which makes room for a second column.
+        legend={**parts.LEGEND, "x": -0.15, "xanchor": "left"},
     )
 
 
