@@ -129,6 +129,11 @@ def show_way_back() -> None:
             small_print(f"The plot and its sentence follow your {moved}. The question and its answer do not.")
 
 
+def ask_again() -> None:
+    place.forget(step)
+    place.go(place.lesson, place.index)  # The question is about the step's own settings.
+
+
 quantities = Quantities(keep)
 with body:
     if problem:
@@ -137,13 +142,7 @@ with body:
         show_answer(place.predictions[place.key(step)])
         show_scene()
         show_way_back()
-        st.button(
-            "Ask again",
-            key="again",
-            type="tertiary",
-            on_click=place.forget,
-            args=(step,),
-        )
+        st.button("Ask again", key="again", on_click=ask_again)
     else:
         show_question()
     small_print(f"{lesson.title} · Step {place.index + 1} of {len(lesson.steps)}")
