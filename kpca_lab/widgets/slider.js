@@ -162,6 +162,8 @@ export default function ({ parentElement, data, setStateValue }) {
   find("#help").textContent = data.help;
   setSweep(null);
   show();
+  // A release that crossed a reset on the wire would leave the server on a value that the thumb has left.
+  if (flying?.input === input && !flying.moving) setTimeout(report, 0, input, false);
 
   input.oninput = () => (setSweep(null), move());
   // A held key is a drag, which ends when the key comes up.
