@@ -53,7 +53,9 @@ def slider(
         # The browser's report is checked as a link is. There is none when the slider is redrawn afresh.
         with suppress(KeyError, TypeError, ValueError):
             choice, motion = st.session_state[control.name]["choice"], state.motion
-            state.edit(control, control.parse(str(choice["value"])))
+            # A release that crossed a reset on the wire is void: the thumb is about to follow the reset.
+            if choice.get("revision", state.revision) == state.revision:
+                state.edit(control, control.parse(str(choice["value"])))
             motion.serial = max(motion.serial, int(str(choice.get("serial", 0))))
             motion.grabbed = choice.get("grabbed") is True
 

@@ -13,7 +13,7 @@ from kpca_lab.widgets.turns import HEAVY, QUICK, place_in_line, stop_if_outdated
 # Seconds of processor time.
 _POLITE_AFTER = 0.05
 _HEAVY_AFTER = 0.6
-_LONGEST_PAUSE = 0.2  # So that heavy work still ends, on a server that is never idle.
+_LONGEST_PAUSE = 1.0  # So that heavy work still ends, on a server that is never idle.
 
 
 @contextmanager

@@ -35,10 +35,10 @@ function send(report) {
   flying = input.data.live_up_to ? { tries: 1, ...report, serial, busyAt: sentAt } : null;
   if (!moving) {
     input.rested = value;
-    input.setStateValue("choice", { value, serial });
+    input.setStateValue("choice", { value, serial, revision: input.data.state_revision });
   } else if (input.rested !== null && app().testScriptState === "running") {
     // A frame would wait for the work under way, such as the band. Only a run of the page abandons that.
-    input.setStateValue("choice", { value: input.rested, serial, grabbed: true });
+    input.setStateValue("choice", { value: input.rested, serial, revision: input.data.state_revision, grabbed: true });
     input.rested = null;
     waiting = report;
   } else {
@@ -162,8 +162,6 @@ export default function ({ parentElement, data, setStateValue }) {
   find("#help").textContent = data.help;
   setSweep(null);
   show();
-  // A release that crossed a reset on the wire would leave the server on a value that the thumb has left.
-  if (flying?.input === input && !flying.moving) setTimeout(report, 0, input, false);
 
   input.oninput = () => (setSweep(null), move());
   // A held key is a drag, which ends when the key comes up.

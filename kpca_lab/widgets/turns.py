@@ -14,7 +14,7 @@ import streamlit as st
 from kpca_lab.settings import settings
 from kpca_lab.turns import Line
 
-QUICK = Line(places=1, lease=0.2)
+QUICK = Line(places=1, lease=0.4)
 HEAVY = Line(places=settings().heavy_jobs)
 
 _CROWD = 4  # Visitors who have run a page in the last
