@@ -174,7 +174,7 @@ async def capacity(port: int, pid: int, lone: float, seconds: float) -> None:
     with ExitStack() as stack:
         ports = [port]
         for name in ("one process", "two replicas"):
-            for count in range(40 * len(ports) - 10, 200, 10):
+            for count in range(10 + 5 * len(ports), 200, 5):
                 if not report(f"{count} users, {name}", await lesson(ports, count, seconds), lone, 4):
                     break
             if len(ports) == 1:
