@@ -12,7 +12,7 @@ import random
 import re
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 import numpy as np
@@ -38,19 +38,20 @@ async def arrived(
     ports: list[int], count: int, within: float
 ) -> AsyncIterator[tuple[list[Visitor], list[float]]]:
     """Visitors who have opened their links within some seconds, and how long each waited."""
-    async with AsyncExitStack() as stack:
+    visitors: list[Visitor] = []
 
-        async def arrive(number: int) -> tuple[Visitor, float]:
-            await asyncio.sleep(within * number / count)
-            start = time.perf_counter()
-            visitor = await stack.enter_async_context(
-                Visitor(ports[number % len(ports)], f"seed={next(SEEDS)}")
-            )
-            await visitor.run()
-            return visitor, time.perf_counter() - start
+    async def arrive(number: int) -> float:
+        await asyncio.sleep(within * number / count)
+        start = time.perf_counter()
+        visitor = await Visitor(ports[number % len(ports)], f"seed={next(SEEDS)}").__aenter__()
+        visitors.append(visitor)
+        await visitor.run()
+        return time.perf_counter() - start
 
-        visitors, waits = zip(*await asyncio.gather(*map(arrive, range(count))), strict=True)
-        yield list(visitors), list(waits)
+    try:
+        yield visitors, await asyncio.gather(*map(arrive, range(count)))
+    finally:  # They leave together, as a class does.
+        await asyncio.gather(*(visitor.__aexit__() for visitor in visitors))
 
 
 async def moves(
