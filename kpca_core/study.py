@@ -116,12 +116,12 @@ class Study:
                 "use a bounded kernel, or give analyze a radius_squared that is known in advance"
             )
         spectrum = self._spectrum_with(count, progress)
-        largest = guarantees.residual_range(spectrum, self.sample, radius_squared)
-        columns = {
-            "held_out_bound": guarantees.held_out_bound(
+        columns = {}
+        if len(self.held_out):
+            largest = guarantees.residual_range(spectrum, self.sample, radius_squared)
+            columns["held_out_bound"] = guarantees.held_out_bound(
                 spectrum, self.held_out, largest, delta, n_components=count, progress=progress
             )
-        }
         if not self.centered:
             tail, tail_error = spectrum.tail.value[:count], spectrum.tail.error[:count]
             values, error = spectrum.eigenvalues[:count], spectrum.error[:count]
@@ -156,6 +156,8 @@ class Study:
             # Every result on the held-out points depends on the sample too, so tuning on one taints both.
             fixed = self.premises.theorems_valid and not held_out_reused
             sound = dict.fromkeys(("theorem6", "theorem7", *guarantees.GUARANTEES), fixed) | sound
+        if not len(self.held_out):
+            del sound["held_out_bound"]
         return {name: "valid" if holds else "indicative" for name, holds in sound.items()}
 
     def _spectrum_with(self, count: int, progress: Progress | None) -> Spectrum:
@@ -189,6 +191,7 @@ def analyze(
     seed: int = 0,
     kernel_from_sample: bool = False,
     radius_squared: float | None = None,
+    residuals: bool = True,
     solver: str = "auto",
     tolerance: float | None = None,
     memory: int = MEMORY,
@@ -199,6 +202,8 @@ def analyze(
     Give the `density` that both were drawn from to get the process's columns and the expected residual.
     Say `kernel_from_sample=True` if the bandwidth or a scaling was chosen by looking at the sample.
     `radius_squared` is a bound on κ(x, x) known in advance, where neither kernel nor density gives one.
+    `residuals=False` saves time where only the spectra matter: `held_out` is then not read, and what
+    measures new data (the held-out and expected residuals, the held-out bound) is absent.
     The last four arguments are those of `gram_spectrum`.
     """
     kernel = checked_kernel(kernel)
@@ -207,11 +212,13 @@ def analyze(
     centered = checks.flag("centered", centered)
     kernel_from_sample = checks.flag("kernel_from_sample", kernel_from_sample)
     points = checks.points("sample", sample)
-    fresh = checks.points("held_out", held_out, points.shape[1])
+    residuals = checks.flag("residuals", residuals)
+    fresh = checks.points("held_out", held_out, points.shape[1]) if residuals else points[:0]
     count = min(n_components, len(points))
 
     kernel.check_domain("sample", points)
-    kernel.check_domain("held_out", fresh)
+    if residuals:
+        kernel.check_domain("held_out", fresh)
 
     columns: dict[str, Estimate] = {}
     if density is not None:
@@ -234,12 +241,10 @@ def analyze(
         memory=memory,
         progress=progress,
     )
-    columns.update(
-        gram_eigenvalue=spectrum.eigenvalue,
-        train_residual=spectrum.tail,
-        held_out_residual=spectrum.mean_residual(fresh, progress=checked_progress(progress)),
-    )
-    if density is not None:
+    columns.update(gram_eigenvalue=spectrum.eigenvalue, train_residual=spectrum.tail)
+    if residuals:
+        columns["held_out_residual"] = spectrum.mean_residual(fresh, progress=checked_progress(progress))
+    if residuals and density is not None:
         columns["expected_residual"] = expected_residual(
             kernel, density, points, spectrum, float(process.tail.value[-1]), checked_progress(progress)
         )
@@ -295,7 +300,7 @@ def _radius_squared(kernel: Kernel, density: Density | None, given: float | None
     else:
         bound = checks.positive("radius_squared", given)
     if math.isfinite(bound):
-        largest = max(float(kernel.diagonal(points).max()) for points in samples)
+        largest = max(float(kernel.diagonal(points).max()) for points in samples if len(points))
         if largest > bound * (1 + 1e-12):
             raise ValueError(f"radius_squared is {bound:.6g}, but a point has κ(x, x) = {largest:.6g}")
     return bound
@@ -311,6 +316,7 @@ def simulate(
     n_components: int = 60,
     centered: bool = False,
     seed: int = 0,
+    residuals: bool = True,
     solver: str = "auto",
     tolerance: float | None = None,
     memory: int = MEMORY,
@@ -330,12 +336,13 @@ def simulate(
     return analyze(
         kernel,
         draw_sample(density, m, seed),
-        draw_held_out(density, n_held_out, seed),
+        draw_held_out(density, n_held_out, seed) if checks.flag("residuals", residuals) else (),
         density=density,
         delta=delta,
         n_components=n_components,
         centered=centered,
         seed=seed,
+        residuals=residuals,
         solver=solver,
         tolerance=tolerance,
         memory=memory,

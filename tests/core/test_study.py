@@ -133,3 +133,14 @@ def test_mismatched_arguments_are_named():
         analyze(KERNEL, [[0, 1]], [[0, 1]], density=DENSITY)
     with pytest.raises(ValueError, match=r"^kernel "):
         simulate(3, DENSITY)
+
+
+@pytest.mark.parametrize("centered", [False, True])
+def test_without_residuals_every_other_number_is_the_same(centered):
+    whole, bare = (
+        simulate(GaussianKernel(3), NormalDensity(0.25), m=60, centered=centered, residuals=wanted)
+        for wanted in (True, False)
+    )
+    assert bare.table.equals(whole.table.drop(columns=["held_out_residual", "expected_residual"]))
+    assert bare.guarantees().to_dict() == whole.guarantees().drop(columns="held_out_bound").to_dict()
+    assert set(whole.validity()) - set(bare.validity()) == {"held_out_bound"}
