@@ -12,7 +12,7 @@ import random
 import re
 import time
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,14 @@ def some_move(rng: random.Random) -> tuple[str, float]:
 
 
 def megabytes(pid: int) -> float:
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+    """The resident memory of the server and its worker. Libraries that they share are counted twice."""
+    total = 0
+    for file in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError, TypeError):
+            status = file.read_text()
+            if re.search(rf"^P?Pid:\s*{pid}$", status, re.MULTILINE):
+                total += int(re.search(r"VmRSS:\s*(\d+)", status)[1])
+    return total * 1024 / 1e6
 
 
 @asynccontextmanager
@@ -175,7 +182,7 @@ async def capacity(port: int, pid: int, lone: float, seconds: float) -> None:
     with ExitStack() as stack:
         ports = [port]
         for name in ("one process", "two replicas"):
-            for count in range(10 + 5 * len(ports), 200, 5):
+            for count in range(20 + 5 * len(ports), 200, 5):
                 if not report(f"{count} users, {name}", await lesson(ports, count, seconds), lone, 4):
                     break
             if len(ports) == 1:

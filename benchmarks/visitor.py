@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -56,7 +56,7 @@ class Visitor:
         self._timer: asyncio.Task | None = None
         self._hashes: dict[str, ForwardMsg] = {}
         self._page_hash = self._session = ""
-        self._framed, self._frame_fragment = asyncio.Event(), ""
+        self._frames = ""
         self._serial = self._revision = 0
         self._awaited: tuple[str, float] | None = None
 
@@ -97,12 +97,14 @@ class Visitor:
         """Move a slider without letting go, and return the seconds until its frame has arrived."""
         self._stop_timer()
         self._serial += 1
-        self._framed.clear()
         move = {"name": name, "value": value, "serial": self._serial, "revision": self._revision}
-        self.state_of("frame").json_value = json.dumps({"move": move | {"out_of_view": ["sample_plot"]}})
         start = time.perf_counter()
-        await self._request(self._frame_fragment, timed=False)
-        await asyncio.wait_for(self._framed.wait(), PATIENCE)
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        writer.write(f"GET {self._frames}&{urlencode(move)}&unseen=sample_plot HTTP/1.0\r\n\r\n".encode())
+        answer = await asyncio.wait_for(reader.read(), PATIENCE)
+        writer.close()
+        if b'"figures"' not in answer:
+            self.errors.append("a frame had no figures")
         return time.perf_counter() - start
 
     def state_of(self, key: str):
@@ -145,11 +147,11 @@ class Visitor:
     def has_chart(self) -> bool:
         return any(element.HasField("plotly_chart") for element in self.elements)
 
-    async def _request(self, fragment: str = "", timed: bool = True) -> None:
+    async def _request(self, fragment: str = "") -> None:
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name, state.page_script_hash = self.query, self.page, self._page_hash
-        state.fragment_id, state.is_auto_rerun = fragment, bool(fragment) and timed
+        state.fragment_id, state.is_auto_rerun = fragment, bool(fragment)
         state.widget_states.CopyFrom(self.states)
         state.cached_message_hashes.extend(list(self._hashes)[-30:])
         await self._stream.send(request.SerializeToString())
@@ -211,10 +213,7 @@ class Visitor:
     def _note_component(self, delta) -> None:
         data = json.loads(delta.new_element.bidi_component.json or "{}")
         self._revision = data.get("state_revision", self._revision)
-        if "answered" in data:
-            self._frame_fragment = delta.fragment_id
-            if data["answered"] == self._serial and data["figures"]:
-                self._framed.set()
+        self._frames = data.get("url", self._frames)
 
     def _note(self, element) -> None:
         self.elements.append(element)

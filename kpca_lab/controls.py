@@ -290,7 +290,10 @@ def settle(values: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
 
 @dataclass(frozen=True)
 class Simulation:
-    """The values of the SIMULATION controls: all that decides a simulated study."""
+    """The values of the SIMULATION controls: all that decides a simulated study.
+
+    With `held_out=0` the study has the spectra alone.
+    """
 
     b: float
     variance: float
@@ -327,6 +330,11 @@ class Simulation:
         return 50_000 if self.pair.is_cheap else 1_000
 
     @property
+    def is_quick(self) -> bool:
+        """Whether a study takes so little time that it needs no progress bar, and no way to abandon it."""
+        return self.m <= (5_000 if self.pair.is_cheap else 500) and self.held_out <= HELD_OUT.default
+
+    @property
     def kernel(self) -> Kernel:
         return named_kernel(
             self.kernel_name, b=self.b, degree=self.degree, aspect=self.aspect, dimension=self.dimension
@@ -341,7 +349,8 @@ class Simulation:
             self.kernel,
             self.density,
             m=self.m,
-            n_held_out=self.held_out,
+            n_held_out=self.held_out or 1,
+            residuals=self.held_out > 0,
             delta=self.delta,
             n_components=self.components,
             seed=self.seed,

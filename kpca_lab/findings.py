@@ -28,8 +28,9 @@ def _cell(table: pd.DataFrame, k: int, column: str) -> float:
     return float(table[column][k])
 
 
-def _where(table: pd.DataFrame, mask: "pd.Series[bool]") -> list[int]:
-    return [int(k) for k in table.index.to_numpy()[mask.to_numpy()]]
+def _where(table: pd.DataFrame, mask: "pd.Series[bool] | NDArray[np.bool_]") -> list[int]:
+    ks: list[int] = table.index.to_numpy()[np.asarray(mask)].tolist()
+    return ks
 
 
 def eigenvalue_ratio(table: pd.DataFrame) -> "pd.Series[float]":
@@ -39,12 +40,13 @@ def eigenvalue_ratio(table: pd.DataFrame) -> "pd.Series[float]":
 
 def finite_rank(table: pd.DataFrame) -> int | None:
     """How many process eigenvalues are not zero, if the table reaches the last of them."""
-    return min(_where(table, table["process_tail"] == 0), default=None)
+    return min(_where(table, table["process_tail"].to_numpy() == 0), default=None)
 
 
 def parting_k(table: pd.DataFrame) -> int | None:
     """The least k from which every known μₖ/λₖ is below ½, if there is one."""
-    ratio = eigenvalue_ratio(table)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = table["gram_eigenvalue"].to_numpy() / table["process_eigenvalue"].to_numpy()
     last_close = max(_where(table, ratio >= 0.5), default=0)
     return min((k for k in _where(table, ratio < 0.5) if k > last_close), default=None)
 

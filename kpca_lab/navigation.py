@@ -1,5 +1,7 @@
 """The list of pages, and the frame that they share."""
 
+from copy import copy
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -37,17 +39,19 @@ _CAVEATS = {
 }
 
 
+@cache
+def _page(folder: Path, file: str, title: str, path: str) -> st.Page:
+    """Made once, because that looks at the disk. Running a page marks it, so each run takes a copy."""
+    return st.Page(folder / file, title=title, url_path=path or None, default=not path)
+
+
 def run_current_page(folder: Path) -> None:
     """Draw the menu, and run the page in `folder` that the URL names."""
     # A component registers with the running server, and there is none yet when app.py imports this module.
     from kpca_lab.widgets.toolbar import toolbar
 
     pages = {
-        section: [
-            st.Page(folder / file, title=title, url_path=path or None, default=not path)
-            for file, title, path in entries
-        ]
-        for section, entries in PAGES.items()
+        section: [copy(_page(folder, *entry)) for entry in entries] for section, entries in PAGES.items()
     }
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")

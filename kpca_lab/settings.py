@@ -64,7 +64,7 @@ class Settings:
     max_columns: Annotated[int, _whole(1, 10**7)] = 25_000
     max_cells: Annotated[int, _whole(1, 10**11)] = 50_000_000
     max_m: Annotated[int, _whole(2_000, 1_000_000)] = 1_000_000  # Below that, pages' defaults would not fit.
-    cache_mb: Annotated[int, _whole(16, 100_000)] = 128
+    cache_mb: Annotated[int, _whole(16, 100_000)] = 64
     heavy_jobs: Annotated[int, _whole(1, 64)] = 1
 
     @property

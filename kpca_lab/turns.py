@@ -6,9 +6,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from time import monotonic
 
-_LOOK_UP = 0.25  # Seconds between a waiting thread's reports of its place.
+_LOOK_UP = 0.25  # Seconds between a waiting thread's reports of its place,
+_PER_PLACE = (
+    0.05  # and more far back in the line: hundreds that all looked up so often would stop the server.
+)
 
 
 @dataclass(eq=False)
@@ -40,10 +44,32 @@ class Line:
                 self._waiting.append(ticket)
             while place := self._place(ticket):
                 waiting(place)
-                ticket.called.wait(min(self._lease, _LOOK_UP) if place == 1 else _LOOK_UP)
+                self._doze(ticket, place)
             yield
         finally:
             self._remove(lambda other: other is ticket)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Lend this thread's place, if it has one, while it waits for something else. Then it is next."""
+        with self._lock:
+            own = [ticket for ticket in self._served if ticket.thread == threading.get_ident()]
+        self._remove(own.__contains__)
+        try:
+            yield
+        finally:
+            for ticket in own:
+                with self._lock:
+                    ticket.called.clear()
+                    resumed = takewhile(lambda other: other.expires < math.inf, self._waiting)
+                    self._waiting.insert(len(list(resumed)), ticket)
+                while place := self._place(ticket):
+                    self._doze(ticket, place)
+
+    @property
+    def waiting(self) -> int:
+        """How many threads are in the line."""
+        return len(self._waiting)
 
     def has_turn(self) -> bool:
         """Whether this thread holds a place."""
@@ -54,6 +80,9 @@ class Line:
         """Give up this thread's place, if it has one, and pause until the line is empty."""
         self._remove(lambda ticket: ticket.thread == threading.get_ident())
         self._empty.wait(longest)
+
+    def _doze(self, ticket: _Ticket, place: int) -> None:
+        ticket.called.wait(min(self._lease, _LOOK_UP) if place == 1 else max(_LOOK_UP, _PER_PLACE * place))
 
     def _place(self, ticket: _Ticket) -> int:
         with self._lock:

@@ -18,7 +18,7 @@ from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import slider
 from kpca_lab.widgets.lesson import STYLE, ask, prose, stepper, title, use_place
-from kpca_lab.widgets.progress import page_progress
+from kpca_lab.widgets.progress import in_page, page_progress
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import control_state, use_controls
 from kpca_lab.widgets.text import callout, small_print
@@ -44,7 +44,7 @@ body, busy = st.container(gap="xsmall"), st.container()
 
 def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
     def with_progress() -> Any:
-        if control_state().motion.moving:  # A frame is quick, and cannot draw outside its fragment.
+        if not in_page():  # A frame is quick, and has no page to draw in.
             return compute(silent)
         with busy, page_progress() as progress:
             return compute(progress)
@@ -111,7 +111,7 @@ def show_scene() -> None:
     for i, (alt, figure) in enumerate(scene.figures.items()):
         with columns[i], st.container(gap="xsmall"):
             if headings:
-                st.caption(headings[i].removesuffix(": "))
+                st.container(key=("before", "now")[i]).caption(headings[i].removesuffix(": "))
             figure.layout.height = PLOT_HEIGHT - 30 * bool(headings)
             live.plot(figure, f"{step.plot}_{i + 1}", alt)
     live.follow_sliders(scene.sentence, frame_at)

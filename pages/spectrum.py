@@ -17,8 +17,8 @@ from kpca_lab.widgets.cache import (
     cached_intervals,
     cached_plain_eigenvalues,
     cached_sample_figure,
+    cached_spectra,
     cached_spectrum_notes,
-    cached_study,
 )
 from kpca_lab.widgets.inputs import switch
 from kpca_lab.widgets.pin import pin_button, pin_line
@@ -69,8 +69,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     deep, rounding = switch(DEEP), switch(ROUNDING, disabled=settings.centered or too_large)
     with_intervals, with_band = switch(INTERVALS, disabled=settings.centered or unbounded), switch(BAND)
     pin = pin_button()
-    study = cached_study(settings)
-    pinned = cached_study(pin).table if pin else None
+    study = cached_spectra(settings)
+    pinned = cached_spectra(pin).table if pin else None
     plain = cached_plain_eigenvalues(settings, study) if rounding else None
     intervals = cached_intervals(settings, study) if with_intervals else None
     band = deferred_band(settings) if with_band else None
@@ -93,10 +93,10 @@ def sentence(table: pd.DataFrame, intervals: pd.DataFrame | None, plain: Plain |
 
 def frame_at(moved: Simulation) -> live.Frame:
     """The plots for a slider in motion. The band waits for the release, as does a slow overlay."""
-    study = cached_study(moved)
+    study = cached_spectra(moved)
     plain = cached_plain_eigenvalues(moved, study) if rounding and moved.m <= LIVE_ROUNDING_M else None
     intervals = cached_intervals(moved, study) if with_intervals else None
-    bottom = 10 ** spectra.layout.yaxis.range[0]
+    bottom = 10 ** spectra.to_dict()["layout"]["yaxis"]["range"][0]
     return live.Frame(
         {
             "spectrum": lambda: spectrum_figure(
@@ -119,8 +119,9 @@ with right:
 live.follow_sliders(sentence(table, intervals, plain, settings.delta), frame_at)
 pin_line(pin, settings)
 # While both spectra are whole and sharp, the study's notes concern only the residuals.
-sharp = (study.errors["gram_eigenvalue"] < 1e-3 * table["gram_eigenvalue"]).all()
-complete = len(table) == settings.components and (table[SPECTRA].to_numpy() > 0).all() and sharp
+process, gram = (table[column].to_numpy() for column in SPECTRA)
+sharp = (study.errors["gram_eigenvalue"].to_numpy() < 1e-3 * gram).all()
+complete = len(table) == settings.components and (process > 0).all() and sharp
 all_in_view = findings.finite_rank(table) is not None  # The plot itself then marks the zeros.
 outputs.notes(
     [
@@ -144,9 +145,13 @@ live.plot(
 outputs.notes(sample_notes)
 
 outputs.method(METHOD)
-numbers = table[[*SPECTRA, "process_tail", "train_residual"]].assign(
-    ratio=findings.eigenvalue_ratio(table), process_eigenvalue_error=study.errors["process_eigenvalue"]
-)
-outputs.table_and_downloads(
-    numbers.join([extra for extra in (band, intervals) if extra is not None]), "spectrum"
-)
+
+
+def numbers() -> pd.DataFrame:
+    own = table[[*SPECTRA, "process_tail", "train_residual"]].assign(
+        ratio=findings.eigenvalue_ratio(table), process_eigenvalue_error=study.errors["process_eigenvalue"]
+    )
+    return own.join([extra for extra in (band, intervals) if extra is not None])
+
+
+outputs.table_and_downloads(numbers, "spectrum")

@@ -145,6 +145,29 @@ def unknown_shade(values: "pd.Series[float]", last_k: int, text: str) -> list[Sp
     return [band]
 
 
+class _Figure(go.Figure):  # type: ignore[misc]
+    """A figure that builds Plotly's objects only once something asks for them. Drawing it does not."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "_spec" not in vars(self):
+            raise AttributeError(name)
+        spec = self._spec
+        del self._spec
+        super().__init__(spec, _validate=False)
+        return getattr(self, name)
+
+    def __reduce__(self) -> tuple[type["_Figure"], tuple[Spec]]:
+        return _Figure, (self.to_dict(),)
+
+    def to_dict(self) -> Spec:
+        """Until then this is the figure's own dictionary, to be read only."""
+        spec: Spec = vars(self).get("_spec") or super().to_dict()
+        return spec
+
+
 def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Figure:
     """Assemble a figure. Plotly's validation would cost more than the study, so the tests run it instead."""
     frame = {
@@ -157,4 +180,4 @@ def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Fi
         "modebar": {"orientation": "v"},
         "hovermode": "x unified",
     }
-    return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
+    return _Figure({"data": list(traces), "layout": frame | layout})

@@ -1,15 +1,21 @@
 """What happens once, however the server is started."""
 
+import ctypes
 import os
+import platform
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from streamlit import config, net_util
+from streamlit.components.v2.bidi_component import main as bidi_component
 
 from kpca_lab.hosting.logs import withhold_messages
 from kpca_lab.hosting.stopping import prompt_stop
+from kpca_lab.hosting.warm_up import warm_up
 from kpca_lab.settings import settings
+
+_M_ARENA_MAX = -8
 
 
 def configure() -> None:
@@ -19,7 +25,7 @@ def configure() -> None:
     except ValueError as error:
         sys.stderr.write(f"kpca-lab: error: {error}\n")
         raise SystemExit(2) from None
-    # Sessions are threads already. This works because only the pages import NumPy, and they run later.
+    # Sessions are threads already. This works because nothing has imported NumPy yet.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if chosen.base_path:
         config.set_option("server.baseUrlPath", chosen.base_path.lstrip("/"))
@@ -27,6 +33,8 @@ def configure() -> None:
     config.set_option("server.maxUploadSize", chosen.max_file_mb if chosen.uploads else 0)
     config.set_option("logger.enableRich", False)  # It prints errors past the log, messages and all.
     forgo_address_lookups()
+    forgo_component_triggers()
+    share_one_heap()
 
 
 def forgo_address_lookups() -> None:
@@ -37,9 +45,23 @@ def forgo_address_lookups() -> None:
         setattr(net_util, lookup, lambda: None)
 
 
+def forgo_component_triggers() -> None:
+    """Streamlit defines a new class whenever it reads a component's state, to merge in the triggers that ours
+    do not have. Making and collecting those classes is a tenth of a page's cost.
+    """
+    vars(bidi_component)["make_bidi_component_presenter"] = lambda *_, **__: None
+
+
+def share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and what one of them frees is of no use to the others."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """The time during which the server answers."""
     withhold_messages()
+    warm_up()
     with prompt_stop():
         yield

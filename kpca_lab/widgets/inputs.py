@@ -66,8 +66,8 @@ def slider(
             "label": control.label,
             "help": control.help,
             "value": value,
-            "stops": stops,
-            "asides": [aside(stop) for stop in stops] if aside else [],
+            "stops": tuple(stops),  # Streamlit takes long to see that a list is no data frame.
+            "asides": tuple(map(aside, stops)) if aside else (),
             "state_revision": state.revision,
             "live_up_to": live_up_to,
             "sweeps": sweeps and is_shown("play"),

@@ -94,15 +94,44 @@ function redraw(chart, { data, layout }) {
   chart.inert = true; // Plotly's hover labels would give the hidden curves' numbers.
 }
 
-let ask;
-addEventListener("kpca-lab-move", ({ detail }) => ask("move", detail));
-
-export default function ({ data, setStateValue }) {
-  ask = setStateValue;
-  // The slider hears first, so that the server works on the next frame while this one is painted.
-  dispatchEvent(new CustomEvent("kpca-lab-answer", { detail: data.answered }));
-  for (const [key, figure] of Object.entries(data.figures)) {
-    const chart = document.querySelector(`.st-key-${key} .js-plotly-plot`);
-    if (chart) redraw(chart, JSON.parse(figure));
+// Paragraphs and bold type, with the classes of the sentence that this one stands in for.
+function say(sentence) {
+  const model = document.querySelector('.st-key-sentence [data-testid="stMarkdownContainer"]');
+  const box = Object.assign(document.createElement("div"), { className: `${model?.className} live-sentence` });
+  for (const paragraph of sentence.split("\n\n").filter((text) => text.trim())) {
+    const bold = (text) => Object.assign(document.createElement("strong"), { textContent: text });
+    const runs = paragraph.split("**").map((text, i) => (i % 2 ? bold(text) : text));
+    box.appendChild(document.createElement("p")).append(...runs);
   }
+  page.parentElement.querySelector(".live-sentence")?.remove();
+  page.parentElement.append(box);
+}
+
+const answer = (serial) => dispatchEvent(new CustomEvent("kpca-lab-answer", { detail: serial }));
+
+let page;
+addEventListener("kpca-lab-move", async ({ detail }) => {
+  const { edition, url } = page.data;
+  let frame = null;
+  try {
+    const options = { signal: AbortSignal.timeout(30_000) };
+    frame = await (await fetch(`${url}&${new URLSearchParams(detail)}`, options)).json();
+  } catch {
+    return dispatchEvent(new CustomEvent("kpca-lab-lost", { detail: detail.serial }));
+  }
+  // The slider hears first, so that the server works on the next frame while this one is painted.
+  answer(detail.serial);
+  // A frame that the page has overtaken would stay for good.
+  if (!frame.figures || page.data.edition !== edition || page.data.answered > detail.serial) return;
+  for (const [key, figure] of Object.entries(frame.figures)) {
+    const chart = document.querySelector(`.st-key-${key} .js-plotly-plot`);
+    if (chart) redraw(chart, figure);
+  }
+  say(frame.sentence);
+});
+
+export default function ({ data, parentElement }) {
+  if (data.edition !== page?.data.edition) parentElement.querySelector(".live-sentence")?.remove();
+  page = { data, parentElement };
+  answer(data.answered);
 }

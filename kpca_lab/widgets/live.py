@@ -1,32 +1,36 @@
 """Plots that follow a slider while it moves.
 
-Running the whole page, and building its charts anew, is too slow for a drag. So a moving slider asks one
-fragment for frames: the new curves, which live.js draws on the axes that are there, and the sentence under
-them. The release runs the page, which fits the axes and writes the link: a drag is one step of history.
+Running the whole page, and building its charts anew, is too slow for a drag. So a moving slider asks a
+route of its own for frames: the new curves, which live.js draws on the axes that are there, and the sentence
+under them. The release runs the page, which fits the axes and writes the link: a drag is one step of history.
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import plotly.graph_objects as go
-import plotly.io
 import streamlit as st
+from plotly.io.json import to_json_plotly
 from streamlit.components.v2 import component
 
 from kpca_lab.controls import DELTA, VARIANCE, B, M, Simulation
+from kpca_lab.hosting.frames import Easel
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.turns import quick_turn
+from kpca_lab.widgets.state import ControlState, control_state
+from kpca_lab.widgets.turns import frame_turn, visitor
 
 _LIVE = {control.name: control for control in (B, VARIANCE, M, DELTA)}
 
 _painter = component(
     "kpca_lab_frame",
     # The small print, the table and the pin's bold words describe the values at rest.
-    css=""".st-key-frame { position: absolute; }
-    .stMain:has(.live-frame) :is([data-testid="stCaptionContainer"], .stDataFrame):not(.st-key-pinned *) {
+    css=""".st-key-frame:not(:has(.live-sentence)), .st-key-sentence:has(.live-sentence) > :first-child {
+      display: none;
+    }
+    .stMain:has(.live-frame)
+    :is([data-testid="stCaptionContainer"], .stDataFrame):not(.st-key-pinned *, [class*="st-key-before"] *) {
       visibility: hidden;
     }
     .stMain:has(.live-frame) .st-key-pinned strong { font-weight: inherit; }""",
@@ -37,7 +41,10 @@ _painter = component(
 
 @dataclass(frozen=True)
 class Frame:
-    """What follows the sliders: a way to draw each plot, by name, and the Markdown under them."""
+    """What follows the sliders: a way to draw each plot, by name, and the sentence under them.
+
+    Of Markdown, the sentence may use paragraphs and bold type.
+    """
 
     figures: Mapping[str, Callable[[], go.Figure]]
     sentence: str
@@ -48,30 +55,49 @@ def plot(figure: go.Figure, name: str, alt: str) -> None:
     outputs.plot(figure, name, alt, edition=control_state().motion.gestures)
 
 
-@st.fragment
 def follow_sliders(sentence: str, frame_at: Callable[[Simulation], Frame]) -> None:
-    """Show `sentence` here, and answer the sliders while they move."""
-    state, figures = control_state(), {}
-    if state.motion.moving:
-        with quick_turn():
-            frame = frame_at(Simulation.from_values(state.values))
-            sentence = frame.sentence
-            for name, draw in frame.figures.items():
-                if f"{name}_plot" not in state.motion.out_of_view:
-                    figures[f"{name}_plot"] = plotly.io.to_json(draw(), validate=False)
-    st.markdown(sentence)
-    _painter(key="frame", data={"answered": state.motion.serial, "figures": figures}, on_move_change=_record)
+    """Show `sentence` here, and answer the sliders while they move.
 
-
-def _record() -> None:
-    """Take a moving slider's report, unless a later one, or a reset, has overtaken it."""
+    `frame_at` runs outside Streamlit, so it must draw nothing and read no session.
+    """
     state = control_state()
-    with suppress(KeyError, TypeError, ValueError):
-        move = st.session_state["frame"]["move"]
-        control, serial = _LIVE[move["name"]], int(str(move["serial"]))
-        is_current = serial > state.motion.serial and move["revision"] == state.revision
-        state.motion.serial = max(state.motion.serial, serial)
-        if is_current:
-            state.edit(control, control.parse(str(move["value"])))
-            state.motion.moving = state.motion.grabbed = True
-            state.motion.out_of_view = list(move["out_of_view"])
+    if "easel" not in st.session_state:
+        st.session_state["easel"] = Easel()
+    easel: Easel = st.session_state["easel"]
+    easel.draw = partial(_frame_json, visitor(), state, frame_at)
+    data = {"answered": state.motion.serial, "edition": state.motion.gestures, "url": easel.url}
+    with st.container(key="sentence", gap=None):
+        st.markdown(sentence)
+        _painter(key="frame", data=data)
+
+
+def _frame_json(
+    who: object, state: ControlState, frame_at: Callable[[Simulation], Frame], report: Mapping[str, str]
+) -> str:
+    with frame_turn(who):
+        if not _accept(state, report):
+            return "{}"
+        frame, unseen = frame_at(Simulation.from_values(state.values)), report.get("unseen", "").split(",")
+        figures = {
+            f"{name}_plot": draw().to_dict()
+            for name, draw in frame.figures.items()
+            if f"{name}_plot" not in unseen
+        }
+        return str(to_json_plotly({"figures": figures, "sentence": frame.sentence}))
+
+
+def _accept(state: ControlState, report: Mapping[str, str]) -> bool:
+    """Take a moving slider's report, unless it is unsound, or a later one or a reset has overtaken it."""
+    try:
+        control, serial, revision = _LIVE[report["name"]], int(report["serial"]), int(report["revision"])
+        value = control.parse(report["value"])
+    except (KeyError, ValueError):
+        return False
+    if serial <= state.motion.serial or revision != state.revision:
+        return False
+    moved = Simulation.from_values(state.values | {control.name: value})
+    if moved.m > moved.largest_live_m:
+        return False
+    state.edit(control, value)
+    state.motion.serial, state.motion.moving, state.motion.grabbed = serial, True, True
+    return True

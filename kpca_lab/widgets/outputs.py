@@ -1,12 +1,14 @@
 """How a page shows a plot, a table, its notes and its method."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from kpca_lab.export import table_csv
+
+Numbers = pd.DataFrame | Callable[[], pd.DataFrame]  # A function is called only once its table is asked for.
 
 
 def plot(figure: go.Figure, name: str, alt: str, *, edition: int = 0) -> None:
@@ -41,14 +43,15 @@ def method(markdown: str) -> None:
             st.markdown(markdown)
 
 
-def table_and_downloads(table: pd.DataFrame, name: str, **others: pd.DataFrame) -> None:
+def table_and_downloads(table: Numbers, name: str, **others: Numbers) -> None:
     """The page's numbers, on screen and as `name`.csv. Each other table is a download under its keyword."""
     expander = st.expander("The numbers", key="numbers", on_change="rerun")
     with expander:
         if expander.open:
-            columns = table.select_dtypes("float").columns
+            shown = _made(table)
+            columns = shown.select_dtypes("float").columns
             st.dataframe(
-                table,
+                shown,
                 column_config={column: st.column_config.NumberColumn(format="%.6e") for column in columns},
                 placeholder="unknown",
             )
@@ -59,10 +62,14 @@ def table_and_downloads(table: pd.DataFrame, name: str, **others: pd.DataFrame) 
         st.caption("The camera button on each plot downloads it as SVG.", width="content")
 
 
-def _download(table: pd.DataFrame, what: str, name: str, key: str) -> None:
+def _made(table: Numbers) -> pd.DataFrame:
+    return table if isinstance(table, pd.DataFrame) else table()
+
+
+def _download(table: Numbers, what: str, name: str, key: str) -> None:
     st.download_button(
         f"Download the {what} (CSV)",
-        data=lambda: table_csv(table),
+        data=lambda: table_csv(_made(table)),
         file_name=f"{name}.csv",
         mime="text/csv",
         key=key,

@@ -5,8 +5,9 @@ from contextlib import ExitStack, contextmanager
 from time import thread_time
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from kpca_core.progress import Progress
+from kpca_core.progress import Progress, silent
 from kpca_lab.progress import paced
 from kpca_lab.widgets.turns import HEAVY, QUICK, place_in_line, stop_if_outdated
 
@@ -16,13 +17,21 @@ _HEAVY_AFTER = 0.6
 _LONGEST_PAUSE = 1.0  # So that heavy work still ends, on a server that is never idle.
 
 
+def in_page() -> bool:
+    """Whether this thread runs a page."""
+    return get_script_run_ctx(suppress_warning=True) is not None
+
+
 @contextmanager
 def page_progress() -> Iterator[Progress]:
     """A callback for the core, which draws a bar here once the work proves long, and removes it after.
 
     Work that proves heavy waits its turn. It is abandoned at its next report when its visitor moves a
-    control or leaves.
+    control or leaves. The work for a frame is short, and has no page to draw in.
     """
+    if not in_page():
+        yield silent
+        return
     slot, start = st.empty(), thread_time()
 
     def draw(stage: str, share: float) -> None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from kpca_core import GaussianKernel
 from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
 from kpca_lab.controls import (
@@ -66,7 +65,7 @@ def _sliders(settings: Simulation, live: bool) -> None:
     live_m = settings.largest_live_m if live else 0
     quick = settings.m <= live_m
     if B.name in uses:
-        slider(B, aside=lambda b: f"h = {GaussianKernel(b=b).bandwidth:.3g}", live_up_to=quick * B.high)
+        slider(B, aside=lambda b: f"h = {(2 * b) ** -0.5:.3g}", live_up_to=quick * B.high)
     if DEGREE.name in uses:
         slider(DEGREE)
     if VARIANCE.name in uses:

@@ -4,10 +4,10 @@
 // the last is answered (see live.js), and only the newest waits.
 
 // Milliseconds.
-const FRAME = 60; // The least time between two reports of a drag.
+const FRAME = 40; // The least time between two reports of a drag.
 const STEP = 200; // The least time that a sweep spends at a stop.
 const PATIENCE = 1000; // How long a release waits for a frame, before it makes the server abandon that.
-const LOST = 1500; // An answer is lost once the server has been idle this long without giving it.
+const LOST = 1500; // A release is lost once the server has been idle this long without answering it.
 const TRIES = 4; // A page that fails never answers.
 
 let serial = 0;
@@ -32,21 +32,22 @@ function send(report) {
   sentAt = performance.now();
   // The serial number also makes a report new to Streamlit when a value is chosen again after a reset.
   serial += 1;
-  flying = input.data.live_up_to ? { tries: 1, ...report, serial, busyAt: sentAt } : null;
+  flying = input.data.live_up_to ? { tries: 1, ...report, serial, busyAt: sentAt, fetching: false } : null;
   if (!moving) {
     input.rested = value;
     input.setStateValue("choice", { value, serial, revision: input.data.state_revision });
   } else if (input.rested !== null && app().testScriptState === "running") {
-    // A frame would wait for the work under way, such as the band. Only a run of the page abandons that.
+    // Work under way, such as the band, would redraw the page in mid-drag. Only a run of the page abandons it.
     input.setStateValue("choice", { value: input.rested, serial, revision: input.data.state_revision, grabbed: true });
     input.rested = null;
     waiting = report;
   } else {
     input.rested = null;
-    const out_of_view = [...document.querySelectorAll(".js-plotly-plot")]
+    if (flying) flying.fetching = true;
+    const unseen = [...document.querySelectorAll(".js-plotly-plot")]
       .filter(isOutOfView)
       .map((chart) => chart.closest("[class*='st-key-']").className.match(/st-key-(\S+)/)[1]);
-    const detail = { name: input.data.name, value, serial, revision: input.data.state_revision, out_of_view };
+    const detail = { name: input.data.name, value, serial, revision: input.data.state_revision, unseen };
     dispatchEvent(new CustomEvent("kpca-lab-move", { detail }));
   }
 }
@@ -62,7 +63,7 @@ function advance() {
   const now = performance.now();
   if (flying) {
     const { testScriptState, testConnectionState } = app();
-    if (testScriptState === "running" || testConnectionState !== "CONNECTED") flying.busyAt = now;
+    if (flying.fetching || testScriptState === "running" || testConnectionState !== "CONNECTED") flying.busyAt = now;
     if (now - flying.busyAt > LOST) {
       if (flying.tries < TRIES) waiting ??= { ...flying, tries: flying.tries + 1 };
       flying = null;
@@ -89,6 +90,9 @@ function report(input, moving) {
 addEventListener("kpca-lab-answer", ({ detail }) => {
   if (flying && detail >= flying.serial) flying = null;
   advance();
+});
+addEventListener("kpca-lab-lost", ({ detail }) => {
+  if (flying?.serial === detail) flying.fetching = false;
 });
 // Whatever the user does next must reach the server after the release, not before.
 for (const type of ["pointerdown", "keydown"]) {

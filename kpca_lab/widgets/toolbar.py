@@ -1,4 +1,7 @@
-"""“Copy link” and the glossary. Both work in the browser alone, so neither reruns or disturbs the page."""
+"""“Copy link” and the glossary. Both work in the browser alone, so neither reruns or disturbs the page.
+
+Being on every page, the component also wakes a new server after a lost connection: see toolbar.js.
+"""
 
 from pathlib import Path
 
@@ -29,4 +32,4 @@ _toolbar = component(
 
 def toolbar(caveat: str = "") -> None:
     """Draw the two buttons in the header. `caveat` says what this page's link leaves out."""
-    _toolbar(key="toolbar", data={"caveat": caveat})
+    _toolbar(key="toolbar", data={"caveat": caveat}, on_reconnected_change=lambda: None)

@@ -29,10 +29,21 @@ def stop_if_outdated() -> None:
     st.session_state.get("control_state")
 
 
+def visitor() -> object:
+    """What stands for this session among the visitors."""
+    return st.session_state.setdefault("visitor", object())
+
+
 def quick_turn() -> AbstractContextManager[None]:
     """The turn in which a page runs."""
-    _recent.append((monotonic(), st.session_state.setdefault("visitor", object())))
+    _recent.append((monotonic(), visitor()))
     return QUICK.turn(lambda place: stop_if_outdated())
+
+
+def frame_turn(visitor: object) -> AbstractContextManager[None]:
+    """The turn in which a frame is drawn, outside any run of a page."""
+    _recent.append((monotonic(), visitor))
+    return QUICK.turn(lambda place: None)
 
 
 def place_in_line(place: int) -> str:
@@ -56,4 +67,5 @@ def turn(heavy: bool) -> Iterator[None]:
 def is_crowded() -> bool:
     """Whether so many visitors are active that work which nobody asked for should not start."""
     since = monotonic() - _RECENTLY
-    return len({visitor for time, visitor in _recent.copy() if time > since}) >= _CROWD
+    recent = {who for time, who in _recent.copy() if time > since}
+    return max(len(recent), QUICK.waiting) >= _CROWD

@@ -15,8 +15,8 @@ TIMEOUT_MS = 30_000
 
 
 @contextmanager
-def serve(app=ROOT / "app.py"):
-    port = free_port()
+def serve(app=ROOT / "app.py", port=None):
+    port = port or free_port()
     flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     with serving([sys.executable, "-m", "streamlit", "run", app, *flags], port, cwd=ROOT):
         yield f"http://127.0.0.1:{port}"

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_lab import findings
 from kpca_lab.navigation import PAGES
 from support.machine import ROOT
 
@@ -287,12 +288,17 @@ def test_an_error_shows_a_plain_message_and_a_click_abandons_long_work(page, col
 # Logs what the sliders send and the answers that they get, and loses the next `lose` reports.
 WIRETAP = """() => {
   Object.assign(window, { log: [], lose: 0 });
-  const send = WebSocket.prototype.send;
+  const answered = () => log.push("answered");
+  const [send, ask] = [WebSocket.prototype.send, fetch];
   WebSocket.prototype.send = function (bytes) {
     log.push("sent");
+    addEventListener("kpca-lab-answer", answered, { once: true });
     if (lose-- <= 0) send.call(this, bytes);
   };
-  addEventListener("kpca-lab-answer", () => log.push("answered"), { capture: true });
+  window.fetch = (...request) => {
+    log.push("sent");
+    return lose-- <= 0 ? ask(...request).finally(answered) : Promise.reject(new TypeError());
+  };
 }"""
 AXES = "[plot._fullLayout.xaxis, plot._fullLayout.yaxis].map((axis) => [...axis.range, axis._offset])"
 # The heights of the Gram curve's markers on the screen, read against Plotly's own axis.
@@ -327,6 +333,8 @@ def test_a_drag_redraws_on_still_axes_and_is_one_step_of_history(page, server):
     for share in (0.9, 0.7):
         move(share)
         eventually(page, follows)
+    sentence = findings.spectrum_sentence(core_table(PAPER | {"b": value_of(page, "b")}))
+    expect(page.locator(".st-key-sentence p:visible")).to_have_text(sentence.replace("**", ""))
     assert "sent sent" not in " ".join(page.evaluate("log"))
     assert from_plot(page, "spectrum", AXES) == axes
 
@@ -336,7 +344,7 @@ def test_a_drag_redraws_on_still_axes_and_is_one_step_of_history(page, server):
     page.evaluate("lose = 1")  # The release itself.
     page.mouse.up()
     expect_view(page, "spectrum", PAPER | {"b": value_of(page, "b")})
-    expect(page.locator(".live-frame")).to_have_count(0)
+    expect(page.locator(".live-frame, .live-sentence")).to_have_count(0)
     assert page.evaluate("history.length") == entries + 1
     page.go_back()
     expect_view(page, "spectrum", PAPER)
@@ -347,7 +355,7 @@ def test_a_drag_redraws_on_still_axes_and_is_one_step_of_history(page, server):
     eventually(page, follows)
     move(0.57)
     page.mouse.up()
-    expect(page.locator(".live-frame")).to_have_count(0)
+    expect(page.locator(".live-frame, .live-sentence")).to_have_count(0)
     expect_view(page, "spectrum", PAPER)
 
 
@@ -374,3 +382,16 @@ def test_a_pin_stays_through_a_sweep_and_a_reload_until_it_is_removed(page, serv
     page.get_by_role("button", name="Remove pin").click()
     page.wait_for_url(lambda url: "pin" not in url)
     expect(page.locator(".st-key-pinned")).to_have_count(0)
+
+
+def test_the_first_click_counts_on_a_server_that_has_taken_over(page, cold_server):
+    with cold_server() as url:
+        page.goto(f"{url}/?band=false&b=5")
+        expect_view(page, "spectrum", PAPER | {"b": 5})
+    app = page.locator(".stApp")
+    expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+    page.evaluate("addEventListener('kpca-lab-answer', () => (window.answered = true))")
+    with cold_server(port=urlsplit(url).port):
+        page.wait_for_function("window.answered")
+        page.get_by_role("button", name="Reset to the paper's example").click()
+        expect_view(page, "spectrum", PAPER)

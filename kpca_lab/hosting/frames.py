@@ -1,0 +1,50 @@
+"""The route that a moving slider asks for frames.
+
+Going through Streamlit would cost a run of a fragment on the server and a render of the whole page in the
+browser, which is most of a frame's time. Instead each page leaves an `Easel` here, under a secret token.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from weakref import WeakValueDictionary
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import config
+
+_easels: WeakValueDictionary[str, "Easel"] = WeakValueDictionary()
+# Few, so that however many visitors drag, a page that is asked for has only a few frames ahead of it.
+_threads = ThreadPoolExecutor(3, "frame")
+
+
+class Easel:
+    """One session's way to draw a frame: a slider's report in, JSON out. It goes when the session does."""
+
+    def __init__(self) -> None:
+        self.token = secrets.token_urlsafe()
+        self.draw: Callable[[Mapping[str, str]], str] = lambda report: "{}"
+        _easels[self.token] = self
+
+    @property
+    def url(self) -> str:
+        return f"{_path()}?token={self.token}"
+
+
+def frame_route() -> Route:
+    """The route, under the base path."""
+    return Route(_path(), _answer)
+
+
+def _path() -> str:
+    return f"/{config.get_option('server.baseUrlPath').strip('/')}/_live/frame".replace("//", "/")
+
+
+async def _answer(request: Request) -> Response:
+    headers = {"Cache-Control": "no-store"}
+    if (easel := _easels.get(request.query_params.get("token", ""))) is None:
+        return Response(status_code=404, headers=headers)  # On this, nginx tries the next replica.
+    frame = await asyncio.get_running_loop().run_in_executor(_threads, easel.draw, request.query_params)
+    return Response(frame, media_type="application/json", headers=headers)
