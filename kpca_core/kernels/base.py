@@ -46,6 +46,10 @@ class Kernel(ABC):
         """The distance over which κ changes much. Infinite when there is no such scale."""
         return math.inf
 
+    def widened(self, factor: float) -> "Kernel":
+        """The same kind of kernel with `factor` times the bandwidth."""
+        raise ValueError(f"kernel cannot change its bandwidth: {type(self).__name__} has no method `widened`")
+
     @property
     def non_negative(self) -> bool:
         """Whether κ(x, y) ≥ 0 is known for all x and y."""

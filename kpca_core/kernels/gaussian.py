@@ -1,7 +1,7 @@
 """The Gaussian kernel, plain and with a window matrix, and its median bandwidth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -37,6 +37,9 @@ class GaussianKernel(StationaryKernel):
     def bandwidth(self) -> float:
         """h = 1/√(2b), the standard deviation of the kernel's bump."""
         return 1 / math.sqrt(2 * self.b)
+
+    def widened(self, factor: float) -> Kernel:
+        return replace(self, b=self.b / factor**2)
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
         exponent = _scaled_distances(x, y, self.b)
@@ -81,6 +84,9 @@ class WindowKernel(StationaryKernel):
     @property
     def bandwidth(self) -> float:
         return math.sqrt(self._principal[0][0])
+
+    def widened(self, factor: float) -> Kernel:
+        return replace(self, window=np.asarray(self.window) * factor**2)
 
     def check_domain(self, name: str, points: Matrix) -> None:
         if points.shape[1] != len(self.rates):

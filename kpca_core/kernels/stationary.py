@@ -1,7 +1,7 @@
 """Stationary kernels other than the Gaussian."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from kpca_core import checks
 from kpca_core.arrays import Matrix
-from kpca_core.kernels.base import StationaryKernel
+from kpca_core.kernels.base import Kernel, StationaryKernel
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,9 @@ class LaplacianKernel(StationaryKernel):
     @property
     def bandwidth(self) -> float:
         return 1 / self.c
+
+    def widened(self, factor: float) -> Kernel:
+        return replace(self, c=self.c / factor)
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
         exponent: Matrix = cdist(x, y)
@@ -42,6 +45,9 @@ class _MaternKernel(StationaryKernel):
     @property
     def bandwidth(self) -> float:
         return self.length
+
+    def widened(self, factor: float) -> Kernel:
+        return replace(self, length=self.length * factor)
 
     def _distances(self, x: Matrix, y: Matrix, factor: float) -> Matrix:
         distances: Matrix = cdist(x, y)
@@ -83,6 +89,9 @@ class PeriodicKernel(StationaryKernel):
     @property
     def bandwidth(self) -> float:
         return 1 / math.sqrt(self.s)
+
+    def widened(self, factor: float) -> Kernel:
+        return replace(self, s=self.s / factor**2)
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
         # 1 − cos(x − y) is half the squared chord between two points of the unit circle.

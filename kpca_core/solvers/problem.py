@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
+from kpca_core.arrays import Indices, Matrix, Vector
 from kpca_core.definiteness import require_definite
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.progress import Progress, checked_progress, silent
@@ -88,3 +88,11 @@ def distinct_points(sample: Matrix) -> tuple[Matrix, Vector]:
         is_new = (rows[1:] != rows[:-1]).any(axis=1)
     starts = np.flatnonzero(np.concatenate([[True], is_new]))
     return rows[starts], np.diff(starts, append=m) / m
+
+
+def distinct_indices(sample: Matrix) -> Indices:
+    """For each row, its place among the `distinct_points`."""
+    order = np.lexsort(sample.T[::-1])
+    rows, places = sample[order], np.empty(len(sample), dtype=np.intp)
+    places[order] = np.cumsum(np.concatenate([[False], (rows[1:] != rows[:-1]).any(axis=1)]))
+    return places

@@ -1,0 +1,114 @@
+"""Kernel canonical correlation analysis."""
+
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix, Vector
+from kpca_core.canonical.methods import CorrelationFit
+from kpca_core.canonical.pairs import pearson
+from kpca_core.canonical.search import Search
+from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
+from kpca_core.kernels import Kernel
+from kpca_core.progress import Progress, checked_progress
+from kpca_core.scores import column_signs
+from kpca_core.solvers import MEMORY
+
+
+class KernelCCA(CanonicalEstimator):
+    """The functions of X and of Y that correlate best.
+
+    `kernel` serves both views unless there is a `kernel_y`; None is each view's own Gaussian of median
+    bandwidth. The ridge is `reg` times the trace of each covariance. `cv` chooses bandwidth and ridge.
+
+    After `fit`: `kernel_`, `kernel_y_`, `reg_`, `cv_results_`, `n_components_` (fewer than asked if the ranks
+    allow no more), the regularised `correlations_` ρ, `error_` (a bound on the error in each ρ²), and the
+    variates' `training_correlations_`. Those flatter even pure noise: judge by `correlate` on other rows.
+    """
+
+    _kernel_parameters: ClassVar[tuple[str, ...]] = ("kernel", "kernel_y")
+    _search_rank: ClassVar[int] = 400
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        kernel: Kernel | None = None,
+        reg: float = 1e-3,
+        *,
+        kernel_y: Kernel | None = None,
+        cv: int | Search | None = None,
+        tolerance: float | None = None,
+        memory: int = MEMORY,
+        seed: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.reg = reg
+        self.kernel_y = kernel_y
+        self.cv = cv
+        self.tolerance = tolerance
+        self.memory = memory
+        self.seed = seed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: ArrayLike, Y: ArrayLike, *, progress: Progress | None = None) -> Self:
+        """Find the pairs. Each is signed so that X's largest training variate in size is positive."""
+        x = self._start_fit(X, Y)
+        y = checks.points("Y", Y)
+        require_same_length(x, "Y", len(y))
+        samples = {
+            "X": (self._chosen_kernel(self.kernel, x), x),
+            "Y": (self._chosen_kernel(self.kernel if self.kernel_y is None else self.kernel_y, y), y),
+        }
+        with blas_threads(len(x)):
+            (self.kernel_, self.kernel_y_), fit = self._fit_views(
+                samples,
+                np.zeros(len(x), dtype=np.intp),
+                lambda views, _, rows, report: CorrelationFit(views[0], views[1], rows, report),
+                checked_progress(progress),
+            )
+            pairs = fit.solve(self.reg_, int(self.n_components))
+            u, v = fit.variates(pairs, np.arange(len(x)))
+        signs = column_signs(u, x)
+        pairs = replace(
+            pairs, x_directions=pairs.x_directions * signs, y_directions=pairs.y_directions * signs
+        )
+        self.projection_ = fit.x.projection(pairs.x_directions, fit.x_moments)
+        self.projection_y_ = fit.y.projection(pairs.y_directions, fit.y_moments)
+        self.correlations_, self.training_correlations_ = pairs.correlations, pearson(u, v)
+        self.error_ = min(1.0, self._error(fit.x, fit.x_moments) + self._error(fit.y, fit.y_moments))
+        self.feature_names_y_ = _column_names(Y)
+        self.n_components_ = self._n_features_out = len(pairs.correlations)
+        return self
+
+    def transform(self, X: ArrayLike, Y: ArrayLike | None = None) -> Matrix | tuple[Matrix, Matrix]:
+        """X's variates, and with Y, Y's as well. `fit_transform` gives X's alone, as a pipeline needs."""
+        return self._variates(X) if Y is None else self._both_variates(X, Y)
+
+    def correlate(self, X: ArrayLike, Y: ArrayLike) -> Vector:
+        """The Pearson correlation of each pair of variates on these rows."""
+        return pearson(*self._both_variates(X, Y))
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """The correlation of the first pair on these rows."""
+        return float(self.correlate(X, y)[0])
+
+    def _both_variates(self, X: ArrayLike, Y: ArrayLike) -> tuple[Matrix, Matrix]:
+        u = self._variates(X)
+        y, names = checks.points("Y", Y, len(self.projection_y_.origin)), _column_names(Y)
+        if names and self.feature_names_y_ and names != self.feature_names_y_:
+            raise ValueError("Y must have the columns that it had in fit, in the same order")
+        require_same_length(u, "Y", len(y))
+        self.kernel_y_.check_domain("Y", y)
+        return u, self.projection_y_(y)
+
+
+def _column_names(table: object) -> list[object]:
+    return list(getattr(table, "columns", ()))

@@ -1,0 +1,84 @@
+"""Kernel sliced inverse regression."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import column_or_1d
+
+from kpca_core import checks
+from kpca_core.arrays import Matrix, Vector
+from kpca_core.canonical.methods import RegressionFit
+from kpca_core.canonical.search import Search
+from kpca_core.canonical.slices import quantile_slices
+from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
+from kpca_core.kernels import Kernel
+from kpca_core.progress import Progress, checked_progress
+from kpca_core.solvers import MEMORY
+
+
+class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
+    """The functions of X along which the means of y's slices differ most.
+
+    y is cut at its quantiles into `n_slices`, with equal values kept together. `kernel=None` is the Gaussian
+    of median bandwidth. The ridge is `reg` times the covariance's trace. `cv` chooses bandwidth and ridge.
+
+    After `fit`: `kernel_`, `reg_`, `cv_results_`, `n_slices_`, `n_components_` (fewer than asked if
+    slices or rank allow no more), the `eigenvalues_` ν, and `error_`, a bound on the error in each.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        kernel: Kernel | None = None,
+        reg: float = 1e-3,
+        *,
+        n_slices: int = 10,
+        cv: int | Search | None = None,
+        tolerance: float | None = None,
+        memory: int = MEMORY,
+        seed: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.reg = reg
+        self.n_slices = n_slices
+        self.cv = cv
+        self.tolerance = tolerance
+        self.memory = memory
+        self.seed = seed
+
+    def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress | None = None) -> Self:
+        """Find the directions, each signed to rise with y on the whole, and regress y on their variates."""
+        points = self._start_fit(X, y)
+        n_slices, count = checks.whole("n_slices", self.n_slices, least=2), int(self.n_components)
+        values = checks.points("y", y)
+        response = column_or_1d(values, warn=np.asarray(y).ndim > 1)
+        require_same_length(points, "y", len(response))
+        if not np.ptp(response):
+            raise ValueError(f"y is constant: every value is {response[0]:g}, so there is nothing to predict")
+        with blas_threads(len(points)):
+            (self.kernel_,), fit = self._fit_views(
+                {"X": (self._chosen_kernel(self.kernel, points), points)},
+                quantile_slices(response, n_slices),
+                lambda views, held, rows, report: RegressionFit(
+                    views[0], response[held], n_slices, count, rows, report
+                ),
+                checked_progress(progress),
+            )
+            self.regression_ = fit.solve(self.reg_)
+        self.projection_ = fit.view.projection(self.regression_.directions, fit.moments)
+        self.eigenvalues_, self.error_ = self.regression_.eigenvalues, self._error(fit.view, fit.moments)
+        self.n_slices_ = len(fit.shares)
+        self.n_components_ = self._n_features_out = len(self.eigenvalues_)
+        return self
+
+    def transform(self, X: ArrayLike) -> Matrix:
+        """Each point's variates."""
+        return self._variates(X)
+
+    def predict(self, X: ArrayLike) -> Vector:
+        """y by least squares on the variates. `score` is the R² of this."""
+        variates = self._variates(X)
+        return self.regression_.predict(variates)
