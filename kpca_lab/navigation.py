@@ -9,6 +9,8 @@ import streamlit as st
 from kpca_lab.widgets.presentation import use_presentation
 from kpca_lab.widgets.turns import quick_turn
 
+METHODS = "Feature space"
+
 # By section of the menu: the file in pages/, the name in the menu, the URL path. The first is the home page.
 PAGES = {
     "": (
@@ -25,6 +27,13 @@ PAGES = {
         ("sample_size.py", "How much data is enough", "sample-size"),
         ("coverage.py", "Do the bounds hold", "coverage"),
     ),
+    METHODS: (
+        ("space.py", "What this space is", "space"),
+        ("classes.py", "Separate classes (KFDA)", "classes"),
+        ("relation.py", "Relate two sets of columns (KCCA)", "relation"),
+        ("response.py", "Predict a response (KSIR)", "response"),
+        ("normality.py", "Does it make data normal", "normality"),
+    ),
 }
 
 # Inline, because Streamlit fetches a named icon for the browser's tab from another host.
@@ -36,7 +45,10 @@ stroke-linecap="round"><path d="M3 4 29 17" stroke="#0072B2"/><path d="M3 4Q17 1
 _CAVEATS = {
     "your-data": "An upload is not in the link, nor are its settings: share a download in its place. "
     "For an example, the link holds the settings and the tab, but no change to how the table is read."
-}
+} | dict.fromkeys(
+    ("classes", "relation", "response", "normality"),
+    "An upload is not in the link, nor is a change to how a table is read: share a download in their place.",
+)
 
 
 @cache
@@ -55,6 +67,7 @@ def run_current_page(folder: Path) -> None:
     }
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
+    st.session_state["control_scope"] = METHODS if page in pages[METHODS] else ""
     with quick_turn():
         toolbar(_CAVEATS.get(page.url_path, ""))
         use_presentation()

@@ -15,7 +15,11 @@ ABOVE_PLOTS = (
     *("guarantees", "k", "target", "to_limit", "samples", "pin"),
 )
 YOUR_DATA = ("table", "upload", "keep", "standardize", "held_out_share")
-NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA)
+METHODS = (
+    *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),
+    *("width", "reg", "cv"),
+)
+NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Presentation:
 
     @property
     def needs_sidebar(self) -> bool:
-        return any(self.shows(name) for name in (*SIDEBAR, *YOUR_DATA))
+        return any(self.shows(name) for name in (*SIDEBAR, *YOUR_DATA, *METHODS))
 
     @property
     def link(self) -> dict[str, str]:

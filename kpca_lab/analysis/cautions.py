@@ -27,7 +27,13 @@ def cautions(
             f"{100 * choices.keep:.4g}%. "
             "That says nothing about structure in the data. Centre it, or ask for a larger share."
         )
-    train, fresh = split.train, split.held_out
+    warnings, notes = row_cautions(split)
+    return found + warnings, notes
+
+
+def row_cautions(split: Split) -> tuple[list[str], list[str]]:
+    """Warnings about rows that are not independent; then notes."""
+    train, fresh, found = split.train, split.held_out, []
     if repeats := shared_rows(train.points, fresh.points):
         found.append(
             f"Repeated rows sit on both sides of the split: {repeats:,} of the "
@@ -49,11 +55,12 @@ def cautions(
     if fresh.table is train.table and is_example(train.table):  # The user cannot act on a warning here.
         return found, [
             f"This example keeps its published order, which is not random: {sign}. "
-            "The split is random, and the bounds take the rows to be independent."
+            "The split is random, and the results take the rows to be independent."
         ]
     found.append(
         f"The rows' order suggests that they are not independent: {sign}. That is harmless if the file is "
-        "only sorted. If it is a time series or has groups, the bounds do not hold: hold out a later period, "
+        "only sorted. If it is a time series or has groups, the results do not hold: hold "
+        "out a later period, "
         "or other groups, as a second file."
     )
     return found, []

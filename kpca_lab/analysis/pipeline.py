@@ -98,11 +98,7 @@ class Analysis:
 
     def column(self, name: str) -> pd.Series:
         """A column of the user's, lined up with the rows of `scores`. A second file may lack it."""
-        parts = [
-            part.table.frame.reindex(columns=[name])[name].iloc[part.rows - 1]
-            for part in (self.split.train, self.split.held_out)
-        ]
-        return pd.concat(parts, ignore_index=True)
+        return self.split.column(name)
 
 
 def analyze_table(

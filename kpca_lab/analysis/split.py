@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from kpca_core.arrays import Indices, Matrix, Vector
 from kpca_core.checks import MAX_MAGNITUDE
@@ -33,9 +34,17 @@ class Split:
     rows_used: int
     notes: tuple[str, ...]
 
+    def column(self, name: str) -> pd.Series:
+        """A column of the user's, for the training rows and then the held-out. A second file may lack it."""
+        parts = [
+            part.table.frame.reindex(columns=[name])[name].iloc[part.rows - 1]
+            for part in (self.train, self.held_out)
+        ]
+        return pd.concat(parts, ignore_index=True)
 
-def complete_rows(table: Table, features: list[str]) -> tuple[Part, list[str]]:
-    """The rows that have every feature, and a note on the others."""
+
+def complete_rows(table: Table, features: list[str], target: str | None = None) -> tuple[Part, list[str]]:
+    """The rows that have every feature and any `target`, and a note on the others."""
     kinds = {column.name: column.kind for column in table.columns}
     for name in features:
         if name not in kinds:
@@ -52,13 +61,17 @@ def complete_rows(table: Table, features: list[str]) -> tuple[Part, list[str]]:
             f"column “{features[column]}” of {table.name} has {what} in row {row + 1}: "
             "correct it, leave it empty, or ignore the column"
         )
-    missing = np.isnan(values)
+    missing, names = np.isnan(values), features
+    if target is not None:
+        if target not in kinds:
+            raise ValueError(f"{table.name} has no column “{target}”, which the fit is to be judged against")
+        missing, names = np.column_stack([missing, table.frame[target].isna()]), [*features, target]
     kept = ~missing.any(axis=1)
     notes = []
     if not kept.all():
         counts = missing.sum(axis=0)
         worst = ", ".join(
-            f"“{features[i]}” ({counts[i]:,})" for i in np.argsort(-counts, kind="stable")[:3] if counts[i]
+            f"“{names[i]}” ({counts[i]:,})" for i in np.argsort(-counts, kind="stable")[:3] if counts[i]
         )
         more = " and others" if np.count_nonzero(counts) > 3 else ""
         notes.append(
@@ -68,9 +81,19 @@ def complete_rows(table: Table, features: list[str]) -> tuple[Part, list[str]]:
     return Part(table, np.flatnonzero(kept) + 1, values[kept]), notes
 
 
-def split_table(table: Table, choices: Choices, held_out: Table | None = None) -> Split:
-    """Hold out a seeded random share of the rows, or all of a second table; then standardise."""
-    features = table.named("feature")
+def split_table(
+    table: Table,
+    choices: Choices,
+    held_out: Table | None = None,
+    *,
+    features: list[str] | None = None,
+    target: str | None = None,
+) -> Split:
+    """Hold out a seeded random share of the rows, or all of a second table; then standardise.
+
+    `features` replaces the table's own. Rows without a value in the column `target` are dropped too.
+    """
+    features = features or table.named("feature")
     if len(table.frame) == 1:
         raise ValueError(f"{table.name} has only one row, and at least {LEAST_ROWS} are needed")
     if not features:
@@ -78,7 +101,7 @@ def split_table(table: Table, choices: Choices, held_out: Table | None = None) -
             f"{table.name} has no numeric column to use as a feature: "
             + "; ".join(f"“{column.name}”: {column.reason}" for column in table.columns[:5])
         )
-    whole, notes = complete_rows(table, features)
+    whole, notes = complete_rows(table, features, target)
     count = len(whole.rows)
     if count < LEAST_ROWS:
         raise ValueError(
@@ -91,7 +114,7 @@ def split_table(table: Table, choices: Choices, held_out: Table | None = None) -
             Part(table, whole.rows[part], whole.points[part]) for part in map(np.sort, np.split(order, [cut]))
         )
     else:
-        train, (fresh, more_notes) = whole, complete_rows(held_out, features)
+        train, (fresh, more_notes) = whole, complete_rows(held_out, features, target)
         notes += more_notes
         if not len(fresh.rows):
             raise ValueError(f"{held_out.name} has no row with every feature")

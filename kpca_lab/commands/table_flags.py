@@ -9,7 +9,7 @@ from typing import Any
 
 from kpca_lab.commands.flags import KERNEL_NAMES, count
 
-EXAMPLE_NAMES = "iris, wine, breast-cancer, digits, diabetes, rings"
+EXAMPLE_NAMES = "iris, wine, breast-cancer, digits, diabetes, rings, moons, sine, parabola, noise"
 FORMAT_NAMES = ("text", "libsvm", "xlsx", "parquet", "npy", "npz", "mat")
 
 _SEVERAL = {"nargs": "+", "action": "extend"}

@@ -14,7 +14,7 @@ from kpca_lab.figures.style import BLUE, GOLD, GREEN, GREY, PURPLE, VERMILION
 
 MOST_POINTS = 4000
 _LONGEST_NAME = 40
-_LOOKS = [
+LOOKS = [
     (BLUE, "circle"),
     (VERMILION, "triangle-up"),
     (GREEN, "square"),
@@ -62,7 +62,7 @@ def scores_figure(
     some = scores.iloc[drawn]
     hover = np.array(_hover(analysis, some, drawn), dtype=object)
     values = (scores["set"] if colour is None else analysis.column(colour)).iloc[drawn]
-    graded = pd.api.types.is_numeric_dtype(values) and values.nunique() > len(_LOOKS)
+    graded = pd.api.types.is_numeric_dtype(values) and values.nunique() > len(LOOKS)
     title = "" if colour is None else literal(colour)
     traces = [
         {
@@ -119,11 +119,11 @@ def _graded(values: "pd.Series[float]", title: str) -> list[Group]:
 def _classes(values: pd.Series, in_order_met: bool) -> list[Group]:
     """A group for each of the commonest values, one for the rest, and one for the missing."""
     counts = values.value_counts()
-    common = list(counts.index[: len(_LOOKS)])
+    common = list(counts.index[: len(LOOKS)])
     order = list(values.unique()) if in_order_met else sorted(common, key=lambda v: (isinstance(v, str), v))
     groups: list[Group] = [
         (literal(_name(value)), values.isin([value]).to_numpy(), {"color": colour, "symbol": symbol})
-        for value, (colour, symbol) in zip(order, _LOOKS, strict=False)
+        for value, (colour, symbol) in zip(order, LOOKS, strict=False)
     ]
     missing = values.isna().to_numpy()
     rest = ~values.isin(common).to_numpy() & ~missing

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kpca_core.arrays import Matrix
+from kpca_core.examples import parabola_sample, sine_sample
 from kpca_lab.reading.draft import Cells, Reading, array_cells
 from kpca_lab.reading.limits import LIMITS
 from kpca_lab.reading.options import GUESS, ReadOptions
@@ -23,6 +25,7 @@ class Example:
 
 
 UCI = "from the UCI Machine Learning Repository, as shipped with scikit-learn."
+SIMULATED = "Simulated, with a fixed seed."
 EXAMPLES = {
     "iris": Example(
         "Iris",
@@ -50,7 +53,17 @@ EXAMPLES = {
     "rings": Example(
         "Two rings",
         "600 points on two noisy rings, which no line separates.",
-        "Simulated, with a fixed seed.",
+        SIMULATED,
+    ),
+    "moons": Example("Two moons", "600 points on two noisy arcs, which overlap.", SIMULATED),
+    "sine": Example(
+        "Sine wave",
+        "The lecture's Example 1, at 600 points: x2 is sin x1 plus noise, and x3 to x5 are unrelated.",
+        SIMULATED,
+    ),
+    "parabola": Example("Parabola", "600 points of five normal columns, and y = x1² plus noise.", SIMULATED),
+    "noise": Example(
+        "Pure noise", "300 rows of ten independent normal columns, and a coin's toss.", SIMULATED
     ),
 }
 
@@ -61,6 +74,40 @@ def _rings() -> list[Cells]:
     angle, radius = rng.uniform(0, 2 * np.pi, 600), np.where(is_outer, 1, 0.3) + rng.normal(0, 0.05, 600)
     ring = array_cells("ring", np.where(is_outer, "outer", "inner"), is_label=True)
     return [Cells("x", radius * np.cos(angle)), Cells("y", radius * np.sin(angle)), ring]
+
+
+def _moons() -> list[Cells]:
+    rng = np.random.default_rng(0)
+    is_lower, angle = rng.permutation(600) < 300, rng.uniform(0, np.pi, 600)
+    arc = np.array([np.cos(angle) - 0.5, np.sin(angle) - 0.25])
+    x, y = np.where(is_lower, -arc, arc) + rng.normal(0, 0.25, (2, 600))
+    return [
+        Cells("x", x),
+        Cells("y", y),
+        array_cells("moon", np.where(is_lower, "lower", "upper"), is_label=True),
+    ]
+
+
+def _sine() -> list[Cells]:
+    return _numbered(sine_sample(600, seed=0))
+
+
+def _parabola() -> list[Cells]:
+    points, response = parabola_sample(600, seed=0)
+    return [*_numbered(points), array_cells("y", response, is_label=True)]
+
+
+def _noise() -> list[Cells]:
+    rng = np.random.default_rng(0)
+    columns = _numbered(rng.normal(size=(300, 10)))
+    return [*columns, array_cells("coin", rng.choice(["heads", "tails"], 300), is_label=True)]
+
+
+def _numbered(points: Matrix) -> list[Cells]:
+    return [Cells(f"x{j}", np.array(column)) for j, column in enumerate(points.T, start=1)]
+
+
+_SIMULATED = {"rings": _rings, "moons": _moons, "sine": _sine, "parabola": _parabola, "noise": _noise}
 
 
 def _shipped(name: str) -> list[Cells]:
@@ -82,7 +129,7 @@ def example_table(name: str, options: ReadOptions = GUESS) -> Table:
     """One of `EXAMPLES`. Of the options, only the roles apply."""
     if name not in EXAMPLES:
         raise ValueError(f"There is no example {quoted(name)}. The examples are {listed(list(EXAMPLES))}.")
-    columns = _rings() if name == "rings" else _shipped(name)
+    columns = _SIMULATED[name]() if name in _SIMULATED else _shipped(name)
     numbers = b"".join(cells.numbers.tobytes() for cells in columns if cells.numbers is not None)
     return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, Reading(options, LIMITS))
 

@@ -63,6 +63,7 @@ class _Link:
 def open_link(views: Sequence[str]) -> None:
     """Set the table, the controls and the tab from the URL, unless the user has moved on from it."""
     link, query, sources = private(_Link), _query(), private(Sources)
+    sources.suggest(FIRST_EXAMPLE)
     edited = link.query is not None and link.state != _state()
     if edited:
         link.reasons = link.echo = ""
@@ -79,7 +80,7 @@ def open_link(views: Sequence[str]) -> None:
         if table == UPLOAD or table not in sources.names():
             table = FIRST_EXAMPLE
             link.reasons += " The link's table is not on this server, so the first example is used."
-        sources.choose(table)
+        sources.choose(table, picked=table != FIRST_EXAMPLE)
     notes = st.empty()
     if link.reasons:
         with notes.container(gap="xsmall"):

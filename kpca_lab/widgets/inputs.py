@@ -37,16 +37,18 @@ def slider(
     *,
     live_up_to: float = 0,
     sweeps: bool = False,
+    unset_as: float | None = None,
 ) -> None:
     """A slider over the control's stops and its present value. `aside` words a note beside a value.
 
     It reports on release, and also while it moves among values up to `live_up_to`, for which the page must
     call `live.follow_sliders`. With `sweeps`, a play button runs through those values.
+    While the control is not set, the thumb rests at `unset_as`.
     """
     if not is_shown(control.name):
         return
     state = control_state()
-    value = state.values[control.name]
+    value = state.values[control.name] if unset_as is None else unset_as
     stops = sorted({*control.stops, value})
 
     def record() -> None:
@@ -71,7 +73,7 @@ def slider(
             "state_revision": state.revision,
             "live_up_to": live_up_to,
             "sweeps": sweeps and is_shown("play"),
-            "revision": f"{state.revision} {control.high}",  # A new limit needs new stops.
+            "revision": f"{state.revision} {control.high} {unset_as}",  # A new limit needs new stops.
         },
         on_choice_change=record,
     )

@@ -97,10 +97,21 @@ class First:
 
 @dataclass
 class Results:
-    """`recent` is in order of use, and `first` is by the SHA-256 of the file with the held-out rows."""
+    """`recent` is in order of use, and `first` is by the SHA-256 of the file with the held-out rows.
+
+    `others` and `first_fits` are their like for the pages of the other methods.
+    """
 
     recent: dict[Hashable, Result] = field(default_factory=dict)
     first: dict[str, First] = field(default_factory=dict)
+    others: dict[Hashable, Any] = field(default_factory=dict)
+    first_fits: dict[Hashable, Hashable] = field(default_factory=dict)
+
+
+def is_large(data: Data) -> bool:
+    """Whether work on these tables is heavy from the start."""
+    rows = len(data.table.frame) + (len(data.held_out.frame) if data.held_out else 0)
+    return rows >= LARGE_ROWS or rows * len(data.table.columns) >= LARGE_CELLS
 
 
 def result_for(data: Data, choices: Choices) -> Result:
@@ -112,8 +123,7 @@ def result_for(data: Data, choices: Choices) -> Result:
     choices = replace(choices, retuned=results.first.get(_judge(data), now).tuning != now.tuning)
     key = data.key, choices
     if key not in results.recent:
-        rows = len(data.table.frame) + (len(data.held_out.frame) if data.held_out else 0)
-        large = rows >= LARGE_ROWS or rows * len(data.table.columns) >= LARGE_CELLS
+        large = is_large(data)
         spared = [] if large else [item for item in results.recent.items() if not item[1].large]
         results.recent = dict(spared[1 - KEPT :])  # Before the work, which needs the memory.
         with turn(large), page_progress() as progress:
@@ -132,6 +142,7 @@ def first_verdict(data: Data) -> First:
 def forget_results() -> None:
     """Drop every analysis, but not the memory of having seen its verdict."""
     private(Results).recent.clear()
+    private(Results).others.clear()
 
 
 def _judge(data: Data) -> str:

@@ -22,6 +22,7 @@ from kpca_lab.controls import (
     VARIANCE,
     B,
     M,
+    Number,
     Simulation,
 )
 from kpca_lab.widgets.inputs import menu, slider, switch
@@ -47,10 +48,7 @@ def simulation_sidebar(*, live: bool = False) -> Simulation:
             f"on m points from {DENSITIES[settings.density_name].formula}{each}."
         )
         _sliders(settings, live)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if is_shown(SEED.name):
-                st.button("New sample", key="new_sample", help=SEED.help, on_click=_new_sample)
-            st.caption(f"Seed {settings.seed}", width="content")
+        seed_button("New sample", SEED)
         slider(COMPONENTS)
         slider(HELD_OUT)
         switch(CENTERED)
@@ -82,9 +80,20 @@ def _sliders(settings: Simulation, live: bool) -> None:
             slider(control)
 
 
-def _new_sample() -> None:
+def seed_button(label: str, control: Number) -> None:
+    """A button that draws another seed, and the present one."""
     state = control_state()
-    state.edit(SEED, (state.values[SEED.name] + 1 + secrets.randbelow(_SHORT_SEEDS)) % (_SHORT_SEEDS + 1))
+    seed = state.values[control.name]
+
+    def draw() -> None:
+        state.edit(
+            control, (state.values[control.name] + 1 + secrets.randbelow(_SHORT_SEEDS)) % (_SHORT_SEEDS + 1)
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if is_shown(control.name):
+            st.button(label, key="new_sample", help=control.help, on_click=draw)
+        st.caption(f"Seed {seed}", width="content")
 
 
 def _reset() -> None:

@@ -69,6 +69,7 @@ class Sources:
     """
 
     chosen: str = FIRST_EXAMPLE
+    picked: bool = False  # Until the user picks a table, each page opens on an example that suits it.
     tables: dict[str, Source] = field(default_factory=dict)
     held_out: dict[str, Source] = field(default_factory=dict)
     pending: list[Source] = field(default_factory=list)
@@ -89,8 +90,14 @@ class Sources:
         options = tuple(source.options for source in sources)
         return Data(first, rest[0] if rest else None, options)
 
-    def choose(self, key: str) -> None:
+    def suggest(self, example: str) -> None:
+        """Turn to an example, unless the user has picked a table."""
+        if not self.picked:
+            self.chosen = example
+
+    def choose(self, key: str, *, picked: bool = True) -> None:
         """Turn to one of `names`. A file of the data folder has to be read first."""
+        self.picked = picked
         self.trouble, folder, name = None, settings().data_folder, key.removeprefix(SHARED)
         if folder is None or key == name or key in self.tables:
             self.chosen = key
@@ -120,6 +127,7 @@ class Sources:
             self._adopt(source)
 
     def _adopt(self, source: Source) -> None:
+        self.picked = True
         if source.held_out:
             self.held_out = {self.chosen: source}  # One at a time, to bound the memory.
             return
@@ -137,7 +145,7 @@ class Sources:
         self.trouble = None
         if not held_out:
             self.tables.pop(UPLOAD, None)
-            self.chosen = FIRST_EXAMPLE
+            self.chosen, self.picked = FIRST_EXAMPLE, False
 
     def names(self) -> dict[str, str]:
         """What can be chosen, and its name in a menu."""

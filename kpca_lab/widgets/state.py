@@ -1,5 +1,6 @@
 """The controls' values: kept in the session, so that they outlive a page, and mirrored in the URL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,21 +46,27 @@ class ControlState:
 
 
 def control_state() -> ControlState:
-    state: ControlState = st.session_state.setdefault("control_state", ControlState())
+    """The state of the present section of the menu. Two sections may each have a `kernel` of their own."""
+    key = f"control_state{st.session_state.get('control_scope', '')}"
+    state: ControlState = st.session_state.setdefault(key, ControlState())
     return state
 
 
 def use_controls(*controls: Control) -> None:
     """Tie these controls to the URL, and point out what is wrong in it. A page calls this first."""
+    read_controls(controls)
+    write_controls(controls)
+
+
+def read_controls(controls: Sequence[Control]) -> bool:
+    """The first half of `use_controls`. Returns whether the values came from a link."""
     state = control_state()
     state.motion.come_to_rest()
-    query = {
-        control.name: st.query_params[control.name] for control in controls if control.name in st.query_params
-    }
+    query = _query(controls)
 
     # A query that we did not write is a link, or the Back button. But the menu empties the query,
     # and an edit can arrive with a query that is one step behind: then the session is right.
-    if query and query != state.link and not state.edited:
+    if linked := bool(query) and query != state.link and not state.edited:
         values, state.refusals = read_link(controls, query)
         state.values.update(values)
         state.adjustments = []
@@ -75,12 +82,6 @@ def use_controls(*controls: Control) -> None:
             state.adjustments = adjustments
             state.revision += 1
 
-    link = write_link(controls, state.values)
-    if link != query:
-        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in query}
-        st.query_params.from_dict({**link, **others})
-    state.link, state.edited = link, False
-
     # One slot whether or not there are notes, so that the plots below keep their places.
     notes = st.empty()
     if state.refusals or state.adjustments:
@@ -88,3 +89,19 @@ def use_controls(*controls: Control) -> None:
             st.warning(" ".join([refusal.reason for refusal in state.refusals] + state.adjustments))
             if state.refusals:
                 st.text("The link said: " + ", ".join(refusal.echo for refusal in state.refusals))
+    return linked
+
+
+def write_controls(controls: Sequence[Control], leave_out: Sequence[Control] = ()) -> None:
+    """The second half of `use_controls`, for a page that settles some values itself."""
+    state, query = control_state(), _query(controls)
+    link = write_link([control for control in controls if control not in leave_out], state.values)
+    if link != query:
+        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in query}
+        st.query_params.from_dict({**link, **others})
+    state.link, state.edited = link, False
+
+
+def _query(controls: Sequence[Control]) -> dict[str, str]:
+    names = [control.name for control in controls]
+    return {name: st.query_params[name] for name in names if name in st.query_params}

@@ -1,0 +1,76 @@
+"""Which columns each method is about: the user's choice, checked, or else a sensible first one."""
+
+from collections.abc import Sequence
+
+from kpca_lab.reading import Table
+from kpca_lab.reading.words import listed, quoted
+
+
+def numeric_columns(table: Table) -> list[str]:
+    """The features, and the label if it holds numbers."""
+    return [c.name for c in table.columns if c.role == "feature" or (c.role, c.kind) == ("label", "number")]
+
+
+def class_column(table: Table, chosen: str | None = None) -> str:
+    """The column of classes: the label, or else the last column that looks like one."""
+    if chosen is not None:
+        return _known(table, chosen)
+    found = table.named("label") or [column.name for column in table.columns if column.looks_like_class]
+    if not found:
+        raise ValueError(f"{table.name} has no label, and no column that looks like classes: choose one")
+    return found[-1]
+
+
+def response_column(table: Table, chosen: str | None = None) -> str:
+    """The response: the label if it holds numbers, or else the last feature."""
+    if chosen is not None:
+        return _numeric(table, chosen)
+    numeric = numeric_columns(table)
+    if not numeric:
+        raise ValueError(f"{table.name} has no numeric column to predict")
+    return next((name for name in table.named("label") if name in numeric), numeric[-1])
+
+
+def two_sets(
+    table: Table, first: Sequence[str] | None = None, second: Sequence[str] | None = None
+) -> tuple[list[str], list[str]]:
+    """Two sets of numeric columns. One that is not given takes the other features; with neither, halves."""
+    features = table.named("feature")
+    if first is None and second is None:
+        if len(features) < 2:
+            raise ValueError(f"{table.name} has only {len(features)} feature, and two sets need one each")
+        first = features[: len(features) // 2]
+    taken = {*(first or ()), *(second or ())}
+    rest = [name for name in features if name not in taken]
+    one, other = (
+        [_numeric(table, name) for name in dict.fromkeys(rest if names is None else names)]
+        for names in (first, second)
+    )
+    for word, names in (("first", one), ("second", other)):
+        if not names:
+            raise ValueError(f"the {word} set has no column")
+    if both := [name for name in one if name in set(other)]:
+        raise ValueError(f"{listed(both)} cannot be in both sets: any column is related to itself")
+    return one, other
+
+
+def other_features(table: Table, target: str) -> list[str]:
+    """The features from which `target` is to be told."""
+    if features := [name for name in table.named("feature") if name != target]:
+        return features
+    raise ValueError(f"{table.name} has no feature besides {quoted(target)}")
+
+
+def _known(table: Table, name: str) -> str:
+    if name not in table.frame:
+        raise ValueError(
+            f"{table.name} has no column {quoted(name)}. The columns are {listed(list(table.frame))}"
+        )
+    return name
+
+
+def _numeric(table: Table, name: str) -> str:
+    column = table.columns[list(table.frame).index(_known(table, name))]
+    if column.kind != "number":
+        raise ValueError(f"column {quoted(name)} of {table.name} must hold numbers, but holds {column.kind}")
+    return name

@@ -1,0 +1,181 @@
+"""What the three comparisons of a kernel method with its linear one have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kpca_core import Kernel
+from kpca_core.arrays import Matrix
+from kpca_core.estimators.canonical import CanonicalEstimator
+from kpca_lab.analysis import Choices
+from kpca_lab.analysis.cautions import row_cautions
+from kpca_lab.analysis.split import Split, split_table
+from kpca_lab.methods.choices import FOLDS, FitChoices
+from kpca_lab.reading import Table
+
+Mask = NDArray[np.bool_]
+
+KINDS = ("kernel", "linear")
+CONFIDENCE = 0.95
+LEAST_HELD_OUT = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The answer to a method's question, and what backs it. `positive` is whether the answer is yes."""
+
+    heading: str
+    detail: str
+    positive: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(ABC):
+    """Both methods, fitted to `split`'s training rows. `models` and the like are by "kernel" and "linear".
+
+    Arrays and frames with a row for each row of the data have the training rows first.
+    Its words may quote the user's text.
+    """
+
+    names: ClassVar[Mapping[str, str]]  # of the two methods
+    measure: ClassVar[str]  # what `table` scores them by
+
+    data: Table
+    choices: FitChoices
+    split: Split = field(repr=False)
+    models: Mapping[str, CanonicalEstimator] = field(repr=False)
+
+    @property
+    @abstractmethod
+    def table(self) -> pd.DataFrame:
+        """By `method`: the `training` and `held_out` scores, and what says how sure the second is."""
+
+    @property
+    @abstractmethod
+    def finding(self) -> Finding: ...
+
+    @property
+    @abstractmethod
+    def question(self) -> dict[str, object]:
+        """What was asked, beyond `choices`: the keyword arguments of the function that made this."""
+
+    @abstractmethod
+    def more_tables(self) -> dict[str, pd.DataFrame]:
+        """The method's own tables, by the stem of their file. Their indexes mean nothing."""
+
+    @abstractmethod
+    def _row_results(self) -> dict[str, object]: ...
+
+    @property
+    def is_held_out(self) -> Mask:
+        """For each row, whether the fit never saw it."""
+        return np.repeat([False, True], [len(self.split.train.rows), len(self.split.held_out.rows)])
+
+    @property
+    def status(self) -> Literal["valid", "indicative"]:
+        """Whether the held-out figures mean what they say, given independent rows."""
+        return "indicative" if self.choices.retuned else "valid"
+
+    def scores(self) -> pd.DataFrame:
+        """A row for each row used: its `row` number in its file, its `set`, and both methods' results."""
+        rows = np.concatenate([self.split.train.rows, self.split.held_out.rows])
+        sets = np.where(self.is_held_out, "held out", "training")
+        return pd.DataFrame({"row": rows, "set": sets} | self._row_results())
+
+    def column(self, name: str) -> pd.Series:
+        """A column of the user's, lined up with the rows of `scores`."""
+        return self.split.column(name)
+
+    @cached_property
+    def _cautions(self) -> tuple[list[str], list[str]]:
+        return row_cautions(self.split)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What puts the held-out figures in doubt."""
+        retuned = (
+            "These held-out rows have already judged other settings, so the figures are only indicative: "
+            "the best of several tries flatters. Cross-validation chooses without a look at them."
+        )
+        return (*([retuned] if self.choices.retuned else []), *self._cautions[0])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the fit was made, and what else only informs."""
+        model, split = self.models["kernel"], self.split
+        kernels: list[Kernel] = [model.kernel_, *filter(None, [getattr(model, "kernel_y_", None)])]
+        widths = " and ".join(f"{k.bandwidth:.3g}" for k in kernels if math.isfinite(k.bandwidth))
+        settings = f"{f'h = {widths} and ' if widths else ''}the ridge {model.reg_:g}"
+        notes = [
+            f"Fitted on {len(split.train.rows):,} rows and judged on {len(split.held_out.rows):,} others, "
+            f"with {settings}."
+        ]
+        if model.cv_results_ is not None:
+            notes.append(
+                f"{FOLDS}-fold cross-validation on the training rows chose these from "
+                f"{len(model.cv_results_)} candidates."
+            )
+        if model.error_ > 0.2 and model.reg_ > 0 and len(split.train.rows) > len(model.projection_.anchors):
+            notes.append(
+                f"The kernel method is reduced to {len(model.projection_.anchors):,} landmarks, too few to "
+                "vouch that the full one would agree. The scores are those of the reduced fit."
+            )
+        if self.models["linear"].reg_:
+            notes.append(
+                f"{self.names['linear']} needed a ridge, {self.models['linear'].reg_:g}, because a direction "
+                "separates the training rows without any spread."
+            )
+        return (*notes, *split.notes, *self._cautions[1])
+
+
+def split_for(
+    table: Table,
+    choices: FitChoices,
+    held_out: Table | None,
+    features: Sequence[str],
+    target: str | None = None,
+) -> Split:
+    """The rows that have these features and the target, split as the analysis of components splits them."""
+    how = Choices(standardize=choices.standardize, held_out_share=choices.held_out_share, seed=choices.seed)
+    split = split_table(table, how, held_out, features=list(features), target=target)
+    if (count := len(split.held_out.rows)) < LEAST_HELD_OUT:
+        raise ValueError(
+            f"only {count} row{' is' if count == 1 else 's are'} held out, and at least {LEAST_HELD_OUT} are "
+            "needed to judge a fit: hold out a larger share, or bring more rows"
+        )
+    return split
+
+
+def all_points(split: Split) -> Matrix:
+    """The training points, and then the held-out ones."""
+    return np.vstack([split.train.points, split.held_out.points])
+
+
+def numbered(prefix: str, variates: Matrix) -> dict[str, object]:
+    """Columns named `prefix`_1, `prefix`_2, …."""
+    return {f"{prefix}_{k}": column for k, column in enumerate(variates.T, start=1)}
+
+
+def by_method(names: Mapping[str, str], rows: Sequence[Mapping[str, float]]) -> pd.DataFrame:
+    """A `table` from the kernel method's row and the linear one's."""
+    return pd.DataFrame(rows, index=pd.Index([names[kind] for kind in KINDS], name="method"))
+
+
+def p_words(p: float, least: float = 0.001) -> str:
+    """A p-value as it is quoted. It is rounded up, so that it never seems to pass a level that it fails."""
+    if p < least:
+        return f"p\N{NO-BREAK SPACE}<\N{NO-BREAK SPACE}{least:g}"
+    digits = 3 if p < 0.1 else 2
+    return f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{math.ceil(p * 10**digits - 1e-9) / 10**digits:g}"
+
+
+def signed(value: float) -> str:
+    """Two decimals, with a true minus sign and no negative zero."""
+    return f"{value:z,.2f}".replace("-", "−")

@@ -1,0 +1,152 @@
+"""Are these two sets of columns related? KCCA beside CCA."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from kpca_core import LinearKernel, checks
+from kpca_core.arrays import Matrix
+from kpca_core.canonical.pairs import pearson
+from kpca_core.canonical.permutation import PermutationTest, permutation_test
+from kpca_core.estimators import KernelCCA
+from kpca_core.progress import Progress, silent
+from kpca_lab.methods.choices import FitChoices
+from kpca_lab.methods.columns import two_sets
+from kpca_lab.methods.comparison import (
+    KINDS,
+    Comparison,
+    Finding,
+    all_points,
+    by_method,
+    numbered,
+    p_words,
+    signed,
+    split_for,
+)
+from kpca_lab.reading import Table
+from kpca_lab.reading.words import listed
+
+PERMUTATIONS = 999
+PAIRS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Relation(Comparison):
+    """`variates` has the first set's and the second's. `tests` are of the first pair, on the
+    held-out rows.
+    """
+
+    names: ClassVar[Mapping[str, str]] = {"kernel": "KCCA", "linear": "CCA"}
+    measure: ClassVar[str] = "Correlation"
+
+    models: Mapping[str, KernelCCA] = field(repr=False)
+    first: tuple[str, ...]
+    second: tuple[str, ...]
+    variates: Mapping[str, tuple[Matrix, Matrix]] = field(repr=False)
+    tests: Mapping[str, PermutationTest] = field(repr=False)
+    level: float = 0.05
+
+    def at_level(self, level: float) -> "Relation":
+        """The same fits and tests, judged at another level."""
+        return replace(self, level=_checked_level(level))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Of the first pair. A held-out correlation above `chance` is evidence at the `level`."""
+        rows = [
+            {
+                "training": self.models[kind].training_correlations_[0],
+                "held_out": test.correlation,
+                "chance": np.sort(test.null)[-int(self.level * (len(test.null) + 1) + 1e-9)],
+                "p_value": test.p_value,
+            }
+            for kind, test in self.tests.items()
+        ]
+        return by_method(self.names, rows)
+
+    @property
+    def finding(self) -> Finding:
+        own, other = (self.table.iloc[i] for i in range(2))
+        related = bool(own["p_value"] <= self.level)
+        heading = "Yes, they are related" if related else "No evidence of a relation"
+        doubt = "" if related else " That does not show them to be independent."
+        return Finding(
+            f"{heading}: KCCA's correlation on held-out rows is {signed(own['held_out'])}",
+            f"Shuffled rows pass {signed(own['chance'])} only {100 * self.level:.3g}% of the time "
+            f"({p_words(own['p_value'])}).{doubt} On its own training rows it is {signed(own['training'])}, "
+            f"which proves nothing. CCA's is {signed(other['held_out'])} held out "
+            f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.",
+            related,
+        )
+
+    @property
+    def question(self) -> dict[str, object]:
+        return {"first": list(self.first), "second": list(self.second), "level": self.level}
+
+    def more_tables(self) -> dict[str, pd.DataFrame]:
+        pairs = [
+            pd.DataFrame(
+                {
+                    "method": self.names[kind],
+                    "pair": np.arange(1, u.shape[1] + 1),
+                    "regularised": self.models[kind].correlations_,
+                    "training": self.models[kind].training_correlations_,
+                    "held_out": pearson(u[self.is_held_out], v[self.is_held_out]),
+                }
+            )
+            for kind, (u, v) in self.variates.items()
+        ]
+        null = pd.DataFrame({self.names[kind].lower(): test.null for kind, test in self.tests.items()})
+        return {"pairs": pd.concat(pairs, ignore_index=True), "null": null}
+
+    def _row_results(self) -> dict[str, object]:
+        results: dict[str, object] = {}
+        for kind in KINDS:
+            for side, variates in zip(("first", "second"), self.variates[kind], strict=True):
+                results |= numbered(f"{self.names[kind].lower()}_{side}", variates)
+        return results
+
+
+def relate(
+    data: Table,
+    choices: FitChoices | None = None,
+    *,
+    first: Sequence[str] | None = None,
+    second: Sequence[str] | None = None,
+    level: float = 0.05,
+    held_out: Table | None = None,
+    progress: Progress = silent,
+) -> Relation:
+    """Correlate two sets of the columns of `data`, and test that on other rows, or on `held_out`."""
+    choices, level = choices or FitChoices(), _checked_level(level)
+    first, second = two_sets(data, first, second)
+    split = split_for(data, choices, held_out, [*first, *second])
+    count = len(split.train.rows)
+    x, y = np.split(all_points(split), [len(first)], axis=1)
+    for names, points in ((first, x), (second, y)):
+        if not np.ptp(points[:count], axis=0).any():
+            raise ValueError(f"the training rows are all the same in {listed(names)}")
+    models = {
+        "kernel": KernelCCA(
+            PAIRS, kernel_y=choices.kernel_for(y[:count]), **choices.arguments_for(x[:count])
+        ),
+        "linear": KernelCCA(PAIRS, LinearKernel(), 0),
+    }
+    variates, tests = {}, {}
+    for kind, model in models.items():
+        u, v = model.fit(x[:count], y[:count], progress=progress).transform(x, y)
+        variates[kind] = u, v
+        tests[kind] = permutation_test(
+            u[count:, 0], v[count:, 0], permutations=PERMUTATIONS, seed=choices.seed, progress=progress
+        )
+    return Relation(data, choices, split, models, tuple(first), tuple(second), variates, tests, level)
+
+
+def _checked_level(level: float) -> float:
+    if checks.probability("level", level) < 1 / (PERMUTATIONS + 1):
+        raise ValueError(f"level must be at least {1 / (PERMUTATIONS + 1):g}, the least possible p-value")
+    return level

@@ -1,0 +1,226 @@
+"""Which directions predict my response? KSIR beside sliced inverse regression."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from kpca_core import LinearKernel, checks
+from kpca_core.arrays import Matrix, Vector, blocks
+from kpca_core.estimators import KernelSIR
+from kpca_core.progress import Progress, silent
+from kpca_lab.methods.choices import FitChoices
+from kpca_lab.methods.columns import other_features, response_column
+from kpca_lab.methods.comparison import (
+    CONFIDENCE,
+    KINDS,
+    Comparison,
+    Finding,
+    all_points,
+    by_method,
+    numbered,
+    signed,
+    split_for,
+)
+from kpca_lab.reading import Table
+from kpca_lab.reading.words import quoted
+
+RESAMPLES = 999
+MOST_SHUFFLED = 100  # columns,
+_SHUFFLED_ROWS = 2000  # on this many held-out rows.
+_STREAM = 0x51BB  # keeps the resampling apart from every other use of the seed
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction(Comparison):
+    """`resampled` has each method's R² on bootstrap resamples of the held-out rows.
+
+    `importance` is, by column, how much held-out R² is lost when that column is shuffled. It is None for a
+    table of more than MOST_SHUFFLED features.
+    """
+
+    names: ClassVar[Mapping[str, str]] = {"kernel": "KSIR", "linear": "SIR"}
+    measure: ClassVar[str] = "R²"
+
+    models: Mapping[str, KernelSIR] = field(repr=False)
+    response: str
+    values: Vector = field(repr=False)
+    variates: Mapping[str, Matrix] = field(repr=False)
+    predicted: Mapping[str, Vector] = field(repr=False)
+    resampled: Mapping[str, Vector] = field(repr=False)
+    importance: pd.DataFrame | None = field(repr=False)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """`lower` and `upper` are a 95% bootstrap interval: an estimate, not a guarantee."""
+        rows = []
+        for kind in KINDS:
+            training, held_out = (
+                float(_r_squared(self.values[part], self.predicted[kind][part]))
+                for part in (~self.is_held_out, self.is_held_out)
+            )
+            lower, upper = _interval(self.resampled[kind])
+            rows.append({"training": training, "held_out": held_out, "lower": lower, "upper": upper})
+        return by_method(self.names, rows)
+
+    @property
+    def finding(self) -> Finding:
+        own, other = (self.table.iloc[i] for i in range(2))
+        count = self.models["kernel"].n_components_
+        directions = "first direction" if count == 1 else f"first {count} directions"
+        predicts = bool(own["lower"] > 0)
+        least, most = _interval(self.resampled["kernel"] - self.resampled["linear"])
+        if least > 0 or most < 0:
+            contrast = f"{'KSIR' if least > 0 else 'SIR'} is better, beyond the bootstrap's scatter."
+        else:
+            contrast = "These rows cannot tell the two apart."
+        verb = f"predict{'s' * (count == 1)}"
+        heading = (
+            f"KSIR's {directions} {verb} it"
+            if predicts
+            else f"No evidence that KSIR's {directions} {verb} it"
+        )
+        return Finding(
+            f"{heading}: held-out R² is {signed(own['held_out'])}",
+            f"Its 95% bootstrap interval is {signed(own['lower'])} to {signed(own['upper'])}, and on the "
+            f"training rows it is {signed(own['training'])}. SIR's held-out R² is "
+            f"{signed(other['held_out'])}. "
+            f"{contrast}",
+            predicts,
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [
+            f"{self.names[kind]} has only {model.n_components_} "
+            f"direction{'s' * (model.n_components_ > 1)} here."
+            for kind, model in self.models.items()
+            if model.n_components_ < model.n_components
+        ]
+        return (*super().notes, *notes)
+
+    @property
+    def question(self) -> dict[str, object]:
+        model = self.models["kernel"]
+        return {"response": self.response, "directions": model.n_components, "slices": model.n_slices}
+
+    def more_tables(self) -> dict[str, pd.DataFrame]:
+        return {} if self.importance is None else {"importance": self.importance.reset_index()}
+
+    def _row_results(self) -> dict[str, object]:
+        results: dict[str, object] = {"response": self.values}
+        for kind in KINDS:
+            name = self.names[kind].lower()
+            results |= {f"{name}_prediction": self.predicted[kind], **numbered(name, self.variates[kind])}
+        return results
+
+
+def predict(
+    data: Table,
+    choices: FitChoices | None = None,
+    *,
+    response: str | None = None,
+    directions: int = 1,
+    slices: int = 10,
+    held_out: Table | None = None,
+    progress: Progress = silent,
+) -> Prediction:
+    """Regress the column `response` on some directions among the features, and judge that on other rows."""
+    choices, response = choices or FitChoices(), response_column(data, response)
+    directions, slices = (
+        checks.whole("directions", directions, most=100),
+        checks.whole("slices", slices, 2, 1000),
+    )
+    split = split_for(data, choices, held_out, other_features(data, response), response)
+    count, points = len(split.train.rows), all_points(split)
+    values = _checked_values(split.column(response), count, response)
+    models = {
+        "kernel": KernelSIR(directions, n_slices=slices, **choices.arguments_for(points[:count])),
+        "linear": KernelSIR(directions, LinearKernel(), 0, n_slices=slices),
+    }
+    variates, predicted = {}, {}
+    for kind, model in models.items():
+        variates[kind] = model.fit(points[:count], values[:count], progress=progress).transform(points)
+        predicted[kind] = model.regression_.predict(variates[kind])
+    rng = np.random.default_rng([_STREAM, choices.seed])
+    resampled = _bootstrap(
+        values[count:], {kind: own[count:] for kind, own in predicted.items()}, rng, progress
+    )
+    importance = None
+    if len(split.features) <= MOST_SHUFFLED:
+        importance = pd.DataFrame(
+            _losses(models, points[count:], values[count:], rng, progress),
+            index=pd.Index(split.features, name="column"),
+            columns=[Prediction.names[kind].lower() for kind in KINDS],
+        )
+    return Prediction(
+        data, choices, split, models, response, values, variates, predicted, resampled, importance
+    )
+
+
+def _checked_values(column: pd.Series, training: int, name: str) -> Vector:
+    if not pd.api.types.is_numeric_dtype(column):
+        raise ValueError(f"{quoted(name)} must hold numbers in the held-out file too")
+    values = column.to_numpy(dtype=np.float64)
+    if not np.all(np.abs(values) <= checks.MAX_MAGNITUDE):
+        raise ValueError(f"{quoted(name)} has an infinite value, or one past {checks.MAX_MAGNITUDE:g}")
+    for part, words in ((values[:training], "training"), (values[training:], "held-out")):
+        if not np.ptp(part):
+            raise ValueError(f"{quoted(name)} is {part[0]:g} in all the {words} rows, so R² has no meaning")
+    return values
+
+
+def _r_squared(values: Vector | Matrix, predicted: Vector | Matrix) -> Vector:
+    """Along the last axis. It is NaN where the values are all the same."""
+    scale = np.ptp(values, axis=-1, keepdims=True)
+    scale = np.where(scale > 0, scale, np.nan)
+    r_squared: Vector = 1 - np.square((values - predicted) / scale).mean(axis=-1) / (values / scale).var(
+        axis=-1
+    )
+    return r_squared
+
+
+def _bootstrap(
+    values: Vector, predicted: Mapping[str, Vector], rng: np.random.Generator, progress: Progress
+) -> dict[str, Vector]:
+    resampled = {kind: np.empty(RESAMPLES) for kind in predicted}
+    for block in blocks(RESAMPLES, len(values)):
+        progress("Resampling", block.start / RESAMPLES)
+        rows = rng.integers(len(values), size=(block.stop - block.start, len(values)))
+        for kind, own in predicted.items():
+            resampled[kind][block] = _r_squared(values[rows], own[rows])
+    return resampled
+
+
+def _interval(resampled: Vector) -> tuple[float, float]:
+    lower, upper = np.nanquantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return float(lower), float(upper)
+
+
+def _losses(
+    models: Mapping[str, KernelSIR],
+    points: Matrix,
+    values: Vector,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Matrix:
+    """A few held-out rows are used several times over, so that the shuffle's own luck averages out."""
+    repeats = -(-_SHUFFLED_ROWS // len(values))
+    rows = rng.permutation(np.tile(np.arange(len(values)), repeats))[
+        : _SHUFFLED_ROWS if repeats == 1 else None
+    ]
+    scale, points, values = float(np.std(values)), points[rows], values[rows]
+
+    def errors(points: Matrix) -> Vector:
+        return np.array([np.mean(np.square((values - models[k].predict(points)) / scale)) for k in KINDS])
+
+    before, losses = errors(points), []
+    for j in range(points.shape[1]):
+        progress("Shuffling the columns", j / points.shape[1])
+        shuffled = points.copy()
+        shuffled[:, j] = rng.permutation(points[:, j])
+        losses.append(errors(shuffled) - before)
+    return np.array(losses)
