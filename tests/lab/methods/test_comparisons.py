@@ -1,0 +1,187 @@
+"""The three comparisons against scikit-learn and SciPy on the same split."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import confusion_matrix, r2_score
+
+from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR
+from kpca_lab.figures import methods as figures
+from kpca_lab.figures.classes import classes_figure
+from kpca_lab.methods import FitChoices, classify, predict, relate
+from kpca_lab.methods.comparison import p_words
+from kpca_lab.reading import example_table, read_table
+from support.tables import table_of
+
+RNG = np.random.default_rng(0)
+
+
+def read(name="mine.csv", **columns):
+    return read_table(pd.DataFrame(columns).to_csv(index=False).encode(), name)
+
+
+def halves(result, name):
+    split = result.split
+    return (
+        split.train.points,
+        split.held_out.points,
+        *np.split(result.column(name).to_numpy(), [len(split.train.rows)]),
+    )
+
+
+@pytest.mark.parametrize("priors", [None, {"virginica": 0.98}])
+def test_a_classification_is_that_of_the_estimators(priors):
+    result = classify(example_table("iris"), priors=priors)
+    train, fresh, labels, truth = halves(result, "species")
+    weights = np.unique(labels, return_counts=True)[1] / len(labels)
+    if priors:
+        weights = np.append(0.02 * weights[:2] / weights[:2].sum(), 0.98)
+    for kind, model in (
+        ("kernel", KernelFDA(priors=weights)),
+        ("linear", LinearDiscriminantAnalysis(priors=weights)),
+    ):
+        chosen, row = model.fit(train, labels).predict(fresh), result.table.loc[result.names[kind]]
+        assert_array_equal(result.confusion(kind), confusion_matrix(truth, chosen))
+        right, n = int(np.sum(chosen == truth)), len(truth)
+        assert_allclose(row[["training", "held_out"]], [model.score(train, labels), right / n])
+        assert row["lower"] == pytest.approx(stats.beta.ppf(0.025, right, n - right + 1))
+    assert result.scores()["lda_class"][result.is_held_out].tolist() == chosen.tolist()
+
+
+def test_the_boundary_is_where_the_odds_are_even_and_moves_with_the_prior():
+    result, lines = classify(example_table("moons")), []
+    for prior in (0.5, 0.9):
+        moved = result.with_priors({"lower": prior})
+        (line,) = (trace for trace in classes_figure(moved, "kernel").data if trace.meta == "boundary")
+        points = pd.DataFrame({"x": line.x, "y": line.y}).dropna().to_numpy(dtype=float)
+        model = result.models["kernel"].with_priors([prior, 1 - prior])
+        assert_allclose(
+            model.predict_proba((points - result.split.shift) / result.split.scale), 0.5, atol=0.01
+        )
+        lines.append(line.x)
+    assert lines[0] != lines[1]
+
+
+def test_missing_labels_unseen_classes_and_a_second_file():
+    x = RNG.normal(size=60)
+    data = read(x=x, z=RNG.normal(size=60), target=[None, *np.where(x[1:] > 0, 2, 10)])
+    second = read("second.csv", target=[2, 10, 7, 2], z=[0.1, 0.2, 0.3, 0.4], x=[0.8, -0.8, 0.5, 1.1])
+    result = classify(data, held_out=second)
+    assert result.classes == ("2", "10", "7")
+    assert result.confusion("kernel").to_numpy()[:2].tolist() == [[2, 0], [0, 1]]
+    assert result.table["held_out"].tolist() == [0.75, 0.75]
+    assert "1 of the 60 rows of mine.csv were dropped for a missing value in “target”" in " ".join(
+        result.notes
+    )
+    assert "class “7”" in result.notes[-1]
+
+
+def test_lda_gets_a_ridge_where_it_would_be_infinitely_sure():
+    result = classify(table_of(RNG.normal(size=(20, 30)), kind=list("ab" * 10)), label="kind")
+    assert "LDA needed a ridge" in " ".join(result.notes)
+    assert not result.finding.positive
+
+
+def test_a_relation_is_that_of_the_estimator():
+    result = relate(example_table("sine"), first=["x1"], second=["x2"])
+    (x, y), (new_x, new_y) = (
+        np.hsplit(part.points, 2) for part in (result.split.train, result.split.held_out)
+    )
+    model = KernelCCA().fit(x, y)
+    assert_allclose(result.table.loc["KCCA"][:2], [model.score(x, y), model.score(new_x, new_y)])
+    assert result.table["held_out"]["CCA"] == pytest.approx(
+        -stats.pearsonr(new_x[:, 0], new_y[:, 0]).statistic  # sin falls, on the whole
+    )
+    assert result.finding.heading.startswith("Yes")
+
+
+def test_on_independent_noise_it_finds_no_evidence_as_often_as_its_level_promises():
+    results = [relate(table_of(np.random.default_rng(seed).normal(size=(50, 4)))) for seed in range(300)]
+    assert np.mean([result.table["training"]["KCCA"] for result in results]) > 0.7
+    for level in (0.05, 0.2):
+        judged = [result.at_level(level) for result in results]
+        alarms = [not result.finding.heading.startswith("No evidence") for result in judged]
+        assert stats.binomtest(sum(alarms), len(alarms), level).pvalue > 0.01
+        assert alarms == [result.table.eval("held_out > chance")["KCCA"] for result in judged]
+
+
+@pytest.mark.parametrize("directions", [1, 3])
+def test_a_prediction_is_that_of_the_estimator_and_finds_the_column_that_matters(directions):
+    result = predict(example_table("parabola"), directions=directions)
+    train, fresh, values, truth = halves(result, "y")
+    predicted, row = KernelSIR(directions).fit(train, values).predict(fresh), result.table.loc["KSIR"]
+    assert row["held_out"] == pytest.approx(r2_score(truth, predicted))
+    theirs = stats.bootstrap(
+        (truth, predicted),
+        lambda y, p, axis: 1 - np.mean((y - p) ** 2, axis) / np.var(y, axis),
+        paired=True,
+        method="percentile",
+        rng=0,
+    )
+    assert_allclose(row[["lower", "upper"]], theirs.confidence_interval, atol=0.006)
+    assert result.importance["ksir"]["x1"] > 1 > 0.05 > result.importance["ksir"].drop("x1").abs().max()
+    assert "KSIR is better" in result.finding.detail
+
+
+def test_noise_gets_no_yes_from_any_method():
+    noise = example_table("noise")
+    for run in (classify, relate, predict):
+        assert run(noise).finding.heading.startswith("No evidence")
+
+
+@pytest.mark.parametrize(
+    ("run", "question", "cause"),
+    [
+        (classify, {}, "no label"),
+        (classify, {"label": "x0"}, "too many for classes"),
+        (classify, {"label": "same"}, "only one class"),
+        (classify, {"label": "nope"}, "no column “nope”"),
+        (classify, {"label": "kind", "priors": {"c": 0.5}}, "no class “c”"),
+        (classify, {"label": "kind", "priors": {"a": 0.5, "b": 0.6}}, "sum to 1"),
+        (relate, {"first": ["x0"], "second": ["x0", "x1"]}, "both sets"),
+        (relate, {"first": ["x0", "x1", "x2"]}, "second set has no column"),
+        (relate, {"first": ["x2"]}, "all the same in “x2”"),
+        (relate, {"first": ["kind"]}, "must hold numbers"),
+        (relate, {"level": 1e-4}, "level"),
+        (predict, {"response": "x2"}, "is 1 in all the training rows"),
+        (predict, {"response": "x0", "choices": FitChoices(held_out_share=0.01)}, "only 1 row is held out"),
+    ],
+)
+def test_a_question_with_no_answer_gets_its_cause(run, question, cause):
+    data = table_of(np.column_stack([RNG.normal(size=(30, 2)), np.ones(30)]), kind=list("ab" * 15), same="s")
+    with pytest.raises(ValueError, match=cause):
+        run(data, **question)
+
+
+def test_a_p_value_is_never_rounded_under_a_level():
+    assert [p_words(p).split()[-2:] for p in (0.05, 0.05001, 0.0004, 1)] == [
+        ["=", "0.05"],
+        ["=", "0.051"],
+        ["<", "0.001"],
+        ["=", "1"],
+    ]
+
+
+def test_every_figure_is_valid_and_keeps_a_users_text_as_text():
+    x = RNG.normal(size=(80, 3))
+    data = read(
+        **{"<b>u</b>": x[:, 0], "v": x[:, 1], "<i>w</i>": x[:, 2], "class": np.resize(["<a>", "$b$"], 80)}
+    )
+    two = replace(
+        data, columns=tuple(replace(c, role="ignored") if c.name == "v" else c for c in data.columns)
+    )
+    relation, prediction = relate(data), predict(data)
+    results = [classify(table) for table in (data, two, example_table("wine"))]
+    drawn = [classes_figure(result, "kernel") for result in results]
+    drawn += [figures.verdict_figure(result) for result in (results[0], relation, prediction)]
+    drawn += [figures.variates_figure(relation, "kernel"), figures.null_figure(relation, "linear")]
+    drawn += [figures.response_figure(prediction, "kernel"), figures.importance_figure(prediction)]
+    for figure in drawn:
+        text = str(go.Figure(figure.to_dict()).to_dict())
+        assert not any(tag in text for tag in ("<b>u", "<i>", "<a>", "$b$"))

@@ -1,0 +1,105 @@
+"""The pages of the three methods, without a browser."""
+
+import re
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from kpca_lab.methods import FitChoices, classify, predict, relate
+from kpca_lab.reading import example_table, read_table
+from kpca_lab.widgets.cache import RESULTS
+from support.machine import ROOT
+
+
+def start(page, **query):
+    app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
+    app.query_params.update(query)
+    return app.run()
+
+
+def said(app, role="status"):
+    assert not app.exception
+    bodies = [element.proto.body for element in app.get("html") if f'role="{role}"' in element.proto.body]
+    return unescape(re.sub("<[^>]*>", "", " ".join(bodies)))
+
+
+def words(result, indicative=False):
+    return result.finding.heading + " (indicative only)" * indicative + result.finding.detail
+
+
+def link(app):
+    return {name: "".join(value) for name, value in app.query_params.items()}
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+@pytest.mark.parametrize(
+    ("page", "run", "query", "question"),
+    [
+        ("classes", classify, {"class": "2", "prior": "99"}, {"priors": {"class_1": 0.99}}),
+        (
+            "relation",
+            relate,
+            {"first": "1,3", "second": "2", "level": "0.01"},
+            {"first": ["alcohol", "ash"], "second": ["malic_acid"], "level": 0.01},
+        ),
+        (
+            "response",
+            predict,
+            {"response": "1", "directions": "2", "slices": "4"},
+            {"response": "alcohol", "directions": 2, "slices": 4},
+        ),
+    ],
+)
+def test_a_link_gives_that_comparison_and_is_kept(page, run, query, question):
+    query = query | {"table": "wine", "kernel": "laplacian", "width": "0.7", "reg": "0.02", "seed": "3"}
+    app = start(page, **query)
+    assert said(app) == words(
+        run(example_table("wine"), FitChoices("laplacian", 0.7, reg=0.02, seed=3), **question)
+    )
+    assert link(app) == query
+
+
+def test_a_second_try_is_indicative_also_for_the_reader_of_its_link_and_the_first_is_not():
+    app, moons = start("classes"), example_table("moons")
+    labelled(app.toggle, "Standardise the columns").set_value(False).run()
+    assert said(app) == words(classify(moons, FitChoices(standardize=False)), indicative=True)
+    assert said(start("classes", **link(app))) == said(app)
+    labelled(app.toggle, "Standardise the columns").set_value(True).run()
+    assert said(app) == words(classify(moons))
+    assert "retuned" not in link(app)
+
+
+def test_an_upload_takes_its_own_columns_and_stays_out_of_the_link_and_the_shared_cache(monkeypatch):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["**a**", "<b>", "![x](y)"])
+    content = frame.to_csv(index=False).encode()
+    app = start("response", table="wine", response="13")
+    monkeypatch.setattr(RESULTS, "get", pytest.fail)
+    app.file_uploader[0].set_value(("mine.csv", content, "text/csv")).run()
+    assert said(app) == words(predict(read_table(content, "mine.csv")))
+    labelled(app.selectbox, "Response").set_value("<b>").run()
+    assert said(app) == words(predict(read_table(content, "mine.csv"), response="<b>"))
+    assert link(app) == {"seed": "0"}
+
+
+def test_a_question_with_no_answer_is_told_and_can_be_mended():
+    app = start("relation")
+    labelled(app.multiselect, "Second set").set_value(["x1", "x2"]).run()
+    assert "“x1” cannot be in both sets" in said(app, "alert")
+    labelled(app.multiselect, "First set").set_value(["x3"]).run()
+    assert said(app) == words(relate(example_table("sine"), first=["x3"], second=["x1", "x2"]))
+    assert "too many for classes" in said(start("classes", table="parabola"), "alert")
+
+
+@pytest.mark.parametrize(
+    "query", [{"table": "upload"}, {"label": "9"}, {"label": "x"}, {"width": "0"}, {"class": "0"}]
+)
+def test_a_bad_link_gets_a_note_and_the_default(query):
+    app = start("classes", **query)
+    assert next(iter(query)) in app.warning[0].value
+    assert said(app) == words(classify(example_table("moons")))
