@@ -33,7 +33,7 @@ class CorrelationFit:
     def __init__(self, x: View, y: View, rows: Indices, progress: Progress = silent) -> None:
         self.x, self.y = x, y
         self.x_moments, self.y_moments = x.moments(rows, progress), y.moments(rows, progress)
-        self._cross = x.cross(y, rows, progress)
+        self._cross = x.cross(y, rows, progress) - np.outer(self.x_moments.mean, self.y_moments.mean)
 
     def solve(self, reg: float, count: int) -> Pairs:
         return canonical_pairs(self.x_moments, self.y_moments, self._cross, reg, count)
@@ -94,9 +94,8 @@ class RegressionFit(_SliceFit):
         super().__init__(view, slices, int(slices.max()) + 1, rows, progress)
         self._response, self._count = response, count
         self._mean = float(response[rows].mean())
-        self._with_response = sum(
-            features @ (response[block] - self._mean) / len(rows) for block, features in view.of_rows(rows)
-        )
+        weights = (response[rows] - self._mean) / len(rows)
+        self._with_response = view.totals(rows, np.zeros_like(rows), 1, weights)[:, 0]
 
     def solve(self, reg: float) -> Regression:
         pairs = self._pairs(reg, self._count)

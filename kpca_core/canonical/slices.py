@@ -1,7 +1,6 @@
 """A response or a set of classes as the second view: the indicators of its slices."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kpca_core.arrays import Indices, Matrix, Vector
 from kpca_core.canonical.views import Moments, View
@@ -24,11 +23,6 @@ def slice_cross(
 
     Column c is √p_c (f̄_c − f̄), so the matrix times its transpose is the covariance between slices.
     """
-    sums = np.zeros((count, view.rank))
-    for block, features in view.of_rows(rows):
-        members = (slices[block], np.arange(len(block)))
-        indicators = csr_array((np.ones(len(block)), members), shape=(count, len(block)))
-        sums += np.asarray(indicators @ features.T)
     sizes = np.bincount(slices[rows], minlength=count)
-    deviations = sums - np.outer(sizes, moments.mean)
-    return deviations.T / np.sqrt(np.maximum(sizes, 1) * len(rows)), sizes / len(rows)
+    deviations = view.totals(rows, slices[rows], count) - np.outer(moments.mean, sizes)
+    return deviations / np.sqrt(np.maximum(sizes, 1) * len(rows)), sizes / len(rows)

@@ -1,11 +1,11 @@
 """A sample as centred features, their moments, and the way from directions among them to new points."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
+from scipy.sparse import csr_array
 
 from kpca_core.arrays import EPS, Indices, Matrix, Vector, blocks
 from kpca_core.definiteness import require_finite
@@ -16,6 +16,7 @@ from kpca_core.solvers.problem import distinct_indices, sample_problem
 
 MAX_RANK = 2000
 COMPLETE_UP_TO = 1000  # distinct points, for which a complete factor costs little
+_FEW_GROUPS = 64  # up to which a dense product is quicker than a sparse one
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,19 +85,29 @@ class View:
         """How many features there are."""
         return len(self.features)
 
-    def of_rows(self, rows: Indices, width: int = 0) -> Iterator[tuple[Indices, Matrix]]:
-        """Some rows and their features, one column a row, in blocks cut as for `width` features at least."""
-        for block in blocks(len(rows), max(self.rank, width), 2**21):
-            yield rows[block], self.features.take(self.column_of_row[rows[block]], axis=1)
+    def totals(self, rows: Indices, groups: Indices, count: int, weights: Vector | None = None) -> Matrix:
+        """For each of `count` groups, as a column, the sum of its rows' features times their `weights`."""
+        values, places = (
+            np.ones(len(rows)) if weights is None else weights,
+            (self.column_of_row[rows], groups),
+        )
+        members = csr_array((values, places), shape=(self.features.shape[1], count))
+        totals = np.zeros((self.rank, count))
+        for block in blocks(self.features.shape[1], max(self.rank, _FEW_GROUPS), 2**22):
+            part = members[block]
+            totals += np.asarray(self.features[:, block] @ (part.toarray() if count <= _FEW_GROUPS else part))
+        return totals
 
     def moments(self, rows: Indices, progress: Progress = silent) -> Moments:
         """The moments of these rows. The features are centred on all rows already, so little cancels."""
-        total, squares, done = np.zeros(self.rank), np.zeros((self.rank, self.rank)), 0
-        for _, features in self.of_rows(rows[np.argsort(self.column_of_row[rows])]):
-            progress("Finding the covariance", done / len(rows))
-            total += features.sum(axis=1)
+        counts = np.bincount(self.column_of_row[rows], minlength=self.features.shape[1]).astype(np.float64)
+        total, squares = self.features @ counts, np.zeros((self.rank, self.rank))
+        for block in blocks(len(counts), self.rank, 2**22):
+            progress("Finding the covariance", block.start / len(counts))
+            features = self.features[:, block]
+            if np.any(counts[block] != 1):
+                features = features * np.sqrt(counts[block])
             squares += features @ features.T
-            done += features.shape[1]
         mean = total / len(rows)
         covariance = squares / len(rows) - np.outer(mean, mean)
         # A feature that is constant on these rows leaves only rounding.
@@ -105,20 +116,19 @@ class View:
         return Moments(mean, covariance, float(np.trace(covariance)) + self.remainder)
 
     def cross(self, other: "View", rows: Indices, progress: Progress = silent) -> Matrix:
-        """The covariance of these features with another view's, over some rows."""
-        products, own_total, other_total = np.zeros((self.rank, other.rank)), 0.0, 0.0
-        width, done = max(self.rank, other.rank), 0
-        for (_, own), (_, theirs) in zip(self.of_rows(rows, width), other.of_rows(rows, width), strict=True):
-            progress("Finding the cross-covariance", done / len(rows))
+        """The mean product of these features with another view's, over some rows."""
+        products, rows = np.zeros((self.rank, other.rank)), rows[np.argsort(self.column_of_row[rows])]
+        for block in blocks(len(rows), max(self.rank, other.rank), 2**22):
+            progress("Finding the cross-covariance", block.start / len(rows))
+            own, theirs = (
+                view.features.take(view.column_of_row[rows[block]], axis=1) for view in (self, other)
+            )
             products += own @ theirs.T
-            own_total, other_total = own_total + own.sum(axis=1), other_total + theirs.sum(axis=1)
-            done += own.shape[1]
-        return (products - np.outer(own_total, other_total) / len(rows)) / len(rows)
+        return products / len(rows)
 
     def variates(self, rows: Indices, directions: Matrix, moments: Moments) -> Matrix:
         """Rows' coordinates along some directions, measured from the mean in `moments`."""
-        parts = [features.T @ directions for _, features in self.of_rows(rows)]
-        return np.concatenate(parts) - moments.mean @ directions
+        return (directions.T @ self.features).T[self.column_of_row[rows]] - moments.mean @ directions
 
     def projection(self, directions: Matrix, moments: Moments) -> Projection:
         """What gives any point its `variates`."""

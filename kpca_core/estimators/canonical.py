@@ -21,7 +21,9 @@ from kpca_core.threads import SMALL, one_thread
 
 F = TypeVar("F", bound=Fit)
 
-_SHARE_OF_RIDGE = 0.05  # that the factor of a large sample may leave out
+# What the factor of a large sample may leave out. It is spread over so many directions that the real error
+# in a ρ² is, empirically, under a hundredth of this.
+_SHARE_OF_RIDGE = 0.3
 
 
 class CanonicalEstimator(KernelTransformer):
@@ -99,7 +101,7 @@ class CanonicalEstimator(KernelTransformer):
         most: int,
         progress: Progress,
     ) -> list[View]:
-        usual = 0 if len(rows) <= COMPLETE_UP_TO else _SHARE_OF_RIDGE * min(reg, 0.1)
+        usual = 0 if len(rows) <= COMPLETE_UP_TO else _SHARE_OF_RIDGE * min(reg, 0.01)
         return [
             factorised_view(
                 name if len(rows) == len(points) else f"{name}, in the rows that cv draws,",

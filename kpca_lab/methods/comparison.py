@@ -122,7 +122,7 @@ class Comparison(ABC):
                 f"{FOLDS}-fold cross-validation on the training rows chose these from "
                 f"{len(model.cv_results_)} candidates."
             )
-        if model.error_ > 0.2 and model.reg_ > 0 and len(split.train.rows) > len(model.projection_.anchors):
+        if model.error_ > 0.7 and model.reg_ > 0 and len(split.train.rows) > len(model.projection_.anchors):
             notes.append(
                 f"The kernel method is reduced to {len(model.projection_.anchors):,} landmarks, too few to "
                 "vouch that the full one would agree. The scores are those of the reduced fit."

@@ -149,3 +149,10 @@ def test_repeated_rows_count_as_often_as_they_occur_and_order_does_not_matter():
     assert_allclose(
         KernelCCA(kernel=kernel).fit(points[::-1], Y[::-1]).transform(NEW), model.transform(NEW), atol=1e-9
     )
+
+
+def test_many_classes_are_still_lda():
+    labels = np.arange(400) % 100
+    points = np.random.default_rng(4).normal(size=(400, 3)) + 0.1 * labels[:, None]
+    ours, theirs = KernelFDA(kernel=LinearKernel(), reg=0), LinearDiscriminantAnalysis()
+    assert_allclose(*(model.fit(points, labels).predict_proba(NEW) for model in (ours, theirs)), atol=1e-11)
