@@ -1,5 +1,153 @@
 """Example 1 of the lecture, as an experiment."""
 
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-st.title("Does the kernel map make data normal?", anchor=False)
+from kpca_core.kernels import KERNELS
+from kpca_core.normality import COMPONENTS, NormalityExperiment
+from kpca_lab.figures.normality import pair_figure, quantile_figure, share_figure
+from kpca_lab.method_controls import DEGREE, KERNEL, SEED, STANDARDIZE, WIDTH
+from kpca_lab.methods import FitChoices
+from kpca_lab.normality import EqualSets, equal_sets, p_value_table, projection_table
+from kpca_lab.normality_controls import DRAWN, PROJECTION, ROWS
+from kpca_lab.sentences import normality as sentences
+from kpca_lab.takeaway import spreadsheet_csv
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.comparisons import answering, kept
+from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.private import discreet, download
+from kpca_lab.widgets.results import is_large
+from kpca_lab.widgets.sidebar import seed_button
+from kpca_lab.widgets.state import control_state
+from kpca_lab.widgets.table_frame import TableFrame, open_table
+from kpca_lab.widgets.text import callout, headline, small_print
+
+METHOD = rf"""
+The lecture suggests that a kernel map brings data nearer to normal, or at least to elliptical symmetry, and
+gives no way to check. This is ours. If a cloud is normal, so is each of its projections.
+
+A **raw projection** is $x'w$, for standard normal weights $w$. A **kernel projection** is
+
+$$
+g(x) = \sum_i \alpha_i\, \kappa(x_i, x), \qquad \alpha = K^{{-1/2}} w ,
+$$
+
+which favours no direction among those that the training rows span in feature space. There are
+{PROJECTION.high} of each. The **components** are the first three of centred kernel PCA.
+
+**The artefact.** On the training rows, $g$ takes the values $K^{{1/2}} w$. A narrow kernel has
+$K \approx I$, so these are the weights themselves, which are normal whatever the data. The held-out rows
+resemble no training row, and pile up at 0.
+
+**Normality** is Shapiro and Wilk's test. **Elliptical symmetry** is Manzotti, Pérez and Quiroz's, on each
+projection with the next. Whiten the pair, drop the innermost 5% of its points, and take the angles
+$\theta$ of the other $m$. For an elliptical law with four finite moments,
+
+$$
+\frac{{2}}{{m}} \Big( \big|\textstyle\sum e^{{3i\theta}}\big|^2 + \big|\sum e^{{4i\theta}}\big|^2 \Big)
+\;\to\; \chi^2_4 .
+$$
+
+A projection **fails** when $p \le 0.05$, as 5% of truly normal ones do: that is the dashed line. To pass
+proves nothing. All the projections share the same rows, so a share varies between splits by far more than
+their number suggests. Try a few before you believe a difference.
+"""
+
+
+def controls(frame: TableFrame) -> tuple[FitChoices, str, int]:
+    """Draw the controls. Returns the kernel's choices, and which kind and number of projection to draw."""
+    values = control_state().values
+    uses, along = KERNELS[values[KERNEL.name]].uses, values[DRAWN.name]
+    projection = replace(PROJECTION, high=COMPONENTS) if along == "components" else PROJECTION
+    values[PROJECTION.name] = min(values[PROJECTION.name], projection.high)
+    shape = WIDTH if "b" in uses else DEGREE
+    with frame.sidebar:
+        slider(shape)
+        menu(DRAWN)
+        slider(projection)
+        seed_button("New split", replace(SEED, help="Draw other rows, and other directions."))
+        slider(ROWS)
+        menu(KERNEL)
+        switch(STANDARDIZE)
+    choices = FitChoices(**{c.name: values[c.name] for c in (KERNEL, shape, STANDARDIZE, SEED)})
+    return choices, along, values[PROJECTION.name]
+
+
+def run(frame: TableFrame, choices: FitChoices) -> tuple[EqualSets, NormalityExperiment]:
+    data, rows = frame.data, control_state().values[ROWS.name]
+    how = {"rows": rows, "standardize": choices.standardize, "seed": choices.seed}
+    sets = kept(frame, ("equal_sets", *how.items()), lambda _: equal_sets(data.table, data.held_out, **how))
+    if is_large(data):  # Only one result is kept, and drawing the rows is the dear part.
+        return sets, sets.experiment(choices)
+    return sets, kept(frame, ("normality", rows, choices), lambda _: sets.experiment(choices))
+
+
+def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, shares: go.Figure) -> None:
+    raw, kernel, last = st.columns(3, gap="xsmall")
+    with raw:
+        outputs.plot(view("raw"), f"{test}_raw", f"The raw rows: {alt}")
+    with kernel:
+        outputs.plot(view(along), f"{test}_kernel", f"The rows in feature space: {alt}")
+    with last:
+        outputs.plot(shares, f"{test}_shares", f"The share of each kind that fails the test of being {test}")
+
+
+def numbers(sets: EqualSets, experiment: NormalityExperiment) -> None:
+    expander = st.expander("The numbers", key="numbers", on_change="rerun")
+    with expander:
+        if expander.open:
+            st.dataframe(experiment.table.reset_index(), hide_index=True, placeholder="unknown")
+
+    def offer(label: str, stem: str, table: Callable[[], pd.DataFrame]) -> None:
+        token = secrets.token_hex()
+        download(
+            f"{label} (CSV)", f"{stem}.csv", "text/csv", lambda: spreadsheet_csv(table()).encode(), token
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer("Shares", "shares", experiment.table.reset_index)
+        offer("p-values", "p_values", lambda: p_value_table(experiment))
+        offer("Projections", "projections", lambda: projection_table(sets, experiment))
+        st.caption("The camera button on each plot downloads it as SVG.", width="content")
+
+
+with discreet():
+    st.title("Does the kernel map make data normal?", anchor=False)
+    frame = open_table("sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, DEGREE, STANDARDIZE, SEED)
+    choices, along, number = controls(frame)
+    with answering(frame), st.container(gap=None):
+        sets, experiment = run(frame, choices)
+
+    plots(
+        "normal",
+        lambda kind: quantile_figure(experiment, kind, number),
+        "one projection against the quantiles of the normal law",
+        along,
+        share_figure(experiment, "normal"),
+    )
+    with st.container(key="verdict", gap="xsmall"):
+        headline("plain", sentences.normality_heading(experiment), sentences.normality_sentence(experiment))
+        if artefact := sentences.artefact_sentence(experiment):
+            callout("doubt", "An artefact.", artefact)
+        if unknown := sentences.unknown_sentence(experiment):
+            callout("doubt", "Not all could be tested.", unknown)
+        for warning in sets.warnings:
+            callout("doubt", "Warning.", warning)
+
+    st.header("Are pairs of projections elliptical?", anchor=False)
+    plots(
+        "elliptical",
+        lambda kind: pair_figure(experiment, kind, number),
+        "one projection against the next",
+        along,
+        share_figure(experiment, "elliptical"),
+    )
+    st.markdown(sentences.ellipticity_sentence(experiment))
+    small_print(" ".join(sets.notes))
+    outputs.method(METHOD)
+    numbers(sets, experiment)
