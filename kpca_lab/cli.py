@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from kpca_lab.commands import Command, analyze, serve, simulate, sweep
+from kpca_lab.commands import Command, analyze, kcca, kernel_data, kfda, ksir, serve, simulate, sweep
 
 PROGRAM = "kpca-lab"
 COMMANDS: dict[str, Command] = {
@@ -15,6 +15,10 @@ COMMANDS: dict[str, Command] = {
     "simulate": simulate,
     "sweep": sweep,
     "analyze": analyze,
+    "kfda": kfda,
+    "kcca": kcca,
+    "ksir": ksir,
+    "kernel-data": kernel_data,
 }
 DEFAULT_COMMAND = "serve"
 

@@ -15,9 +15,9 @@ UNKNOWN = "?"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
-def table_csv(table: DataFrame) -> str:
-    """The table with k as its first column, digits that read back exactly, and unknown cells left empty."""
-    return table.to_csv(index_label="k", na_rep="", lineterminator="\n")
+def table_csv(table: DataFrame, index: str = "k") -> str:
+    """The table with its index first, digits that read back exactly, and unknown cells left empty."""
+    return table.to_csv(index_label=index, na_rep="", lineterminator="\n")
 
 
 def table_records(table: DataFrame) -> Sequence[object]:
@@ -28,16 +28,25 @@ def table_records(table: DataFrame) -> Sequence[object]:
 def report_json(
     settings: Mapping[str, object], table: DataFrame, notes: Sequence[str], **more: object
 ) -> str:
-    """Strict JSON, with one object for each k. A number that is unknown or infinite becomes null."""
-    report = {"settings": settings, "table": table_records(table), "notes": notes, **more}
+    """Strict JSON, with one object for each k."""
+    return strict_json({"settings": settings, "table": table_records(table), "notes": notes, **more})
+
+
+def strict_json(report: Mapping[str, object]) -> str:
+    """A number that is unknown or infinite becomes null."""
     return json.dumps(_plain(report), indent=2, allow_nan=False) + "\n"
 
 
 def report_text(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
     """The settings that were given on one line, then the table, then a line for each note."""
-    heading = ", ".join(f"{name} = {value}" for name, value in settings.items() if value is not None) + "\n"
+    heading = settings_text(settings) + "\n"
     footer = "".join(f"{note}\n" for note in notes)
     return "\n".join(filter(None, [heading, table_text(table), footer]))
+
+
+def settings_text(settings: Mapping[str, object]) -> str:
+    """The settings that have a value, on one line."""
+    return ", ".join(f"{name} = {value}" for name, value in settings.items() if value is not None)
 
 
 def table_text(table: DataFrame) -> str:

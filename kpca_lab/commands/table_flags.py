@@ -1,10 +1,11 @@
-"""The flags of `analyze` that say how to read a table, and how to analyze it.
+"""The flags that say how to read a table, and how to analyze it.
 
-Each is named after a field of `ReadOptions` or of `Choices`. The help must not load NumPy, so the names and
-defaults are written out here, and a test compares them.
+Each is named after a field of `ReadOptions`, `Choices` or `FitChoices`. The help must not load NumPy, so the
+names and defaults are written out here, and a test compares them.
 """
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from typing import Any
 
 from kpca_lab.commands.flags import KERNEL_NAMES, count
@@ -26,7 +27,7 @@ _LAYOUT: dict[str, dict[str, Any]] = {
     "missing": {**_SEVERAL, "metavar": "TEXT", "help": "more markers of a missing value, such as -999"},
 }
 _ROLES: dict[str, dict[str, Any]] = {
-    "label": {"metavar": "COLUMN", "help": "colours the scores and is not a feature; '' for none"},
+    "label": {"metavar": "COLUMN"},
     "features": {**_SEVERAL, "metavar": "COLUMN", "help": "use exactly these columns"},
     "ignore": {**_SEVERAL, "metavar": "COLUMN", "help": "leave these columns out"},
 }
@@ -38,15 +39,17 @@ def read_flag(option: str, *, held_out: bool = False) -> str:
     return f"--held-out-{name}" if held_out and option in _LAYOUT else f"--{name}"
 
 
-def add_reading_flags(parser: ArgumentParser) -> None:
-    """Declare the flags that override the reader's guesses."""
+def add_reading_flags(parser: ArgumentParser, label: str = "colours the scores") -> None:
+    """Declare the flags that override the reader's guesses. `label` says what the label is for."""
     group = parser.add_argument_group(
         "reading",
         "Each is guessed unless it is given. Those down to --missing apply to a held-out file too, unless it "
         "has its own, such as --held-out-part or --held-out-decimal.",
     )
     for name, spec in (_LAYOUT | _ROLES).items():
-        group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
+        action = group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
+        if name == "label":
+            action.help = f"{label} and is not a feature; '' for none"
     for name, spec in _LAYOUT.items():
         flag = read_flag(name, held_out=True)
         group.add_argument(flag, dest=f"second_{name}", default=SUPPRESS, **spec).help = SUPPRESS
@@ -66,6 +69,43 @@ def read_fields(options: Namespace, *, held_out: bool = False) -> dict[str, Any]
 def add_choice_flags(parser: ArgumentParser) -> None:
     """Declare a flag for each field of `Choices`."""
     add = parser.add_argument_group("analysis").add_argument
+    _add_kernel_flags(add)
+    add("--centered", action="store_true", help="subtract the mean in feature space, as scikit-learn does")
+    add("--components", type=count, default=60, metavar="K", help="the table runs from k = 1 to K")
+    add("--delta", type=float, default=0.05, metavar="D", help="the bounds hold with probability 1 - D")
+    add("--keep", type=float, default=0.9, metavar="SHARE", help="the share of new data to keep")
+    _add_split_flags(add)
+
+
+def add_kernel_flags(parser: ArgumentParser) -> None:
+    """Declare the fields of `FitChoices` that give the kernel."""
+    add = parser.add_argument_group("kernel").add_argument
+    _add_kernel_flags(add)
+    add(
+        "--width",
+        type=float,
+        default=SUPPRESS,
+        metavar="W",
+        help="in place of --b: the bandwidth is W times that median (default: 1)",
+    )
+
+
+def add_fit_flags(parser: ArgumentParser) -> None:
+    """Declare a flag for each field of `FitChoices`."""
+    add_kernel_flags(parser)
+    add = parser.add_argument_group("fit").add_argument
+    add(
+        "--reg", type=float, default=1e-3, metavar="R", help="the ridge, as a share of the covariance's trace"
+    )
+    add(
+        "--cv",
+        action="store_true",
+        help="choose the bandwidth and the ridge on the training rows, by 5 folds",
+    )
+    _add_split_flags(add)
+
+
+def _add_kernel_flags(add: Callable[..., object]) -> None:
     add("--kernel", default="gaussian", metavar="NAME", help=f"one of {KERNEL_NAMES}")
     add(
         "--b",
@@ -82,10 +122,9 @@ def add_choice_flags(parser: ArgumentParser) -> None:
         default=True,
         help="give each feature mean 0 and deviation 1 on the training rows",
     )
-    add("--centered", action="store_true", help="subtract the mean in feature space, as scikit-learn does")
-    add("--components", type=count, default=60, metavar="K", help="the table runs from k = 1 to K")
-    add("--delta", type=float, default=0.05, metavar="D", help="the bounds hold with probability 1 - D")
-    add("--keep", type=float, default=0.9, metavar="SHARE", help="the share of new data to keep")
+
+
+def _add_split_flags(add: Callable[..., object]) -> None:
     add(
         "--held-out-share",
         type=float,

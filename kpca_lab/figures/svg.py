@@ -28,6 +28,7 @@ from kpca_lab.figures.parts import Spec
 
 _SIZE = (6.5, 4.0)  # inches: the text width of a one-column paper
 _POINTS = 0.7  # in one of Plotly's pixels
+_LETTERS_ACROSS = 80  # that fit along the x-axis
 _INK = "#444444"
 _SETTINGS = {
     "svg.fonttype": "none",
@@ -119,6 +120,7 @@ def _legend_columns(names: Sequence[str]) -> int:
 
 def _text(markup: str) -> str:
     """Plotly's markup as plain text. A user's own tags arrive escaped, and so come out as they were."""
+    markup = re.sub(r"</?b>", "", markup)
     return html.unescape(re.sub(r"<(su[bp])>(.*?)</\1>", lambda m: m[2].translate(_SCRIPTS[m[1]]), markup))
 
 
@@ -128,12 +130,14 @@ def _title(spec: Spec) -> str:
 
 def _line(line: Spec) -> dict[str, Any]:
     dash = _DASHES[line.get("dash", "solid")]
-    return {"color": line["color"], "linewidth": _POINTS * line["width"], "linestyle": dash}
+    width = _POINTS * line["width"]
+    # matplotlib's usual cap would lengthen an interval by its line's width.
+    return {"color": line["color"], "linewidth": width, "linestyle": dash, "solid_capstyle": "butt"}
 
 
 def _trace(axes: Axes, trace: Spec) -> Artist:
-    if trace["type"] != "scatter" or "fill" in trace:
-        raise ValueError("figure has bars or filled areas, and only lines and markers can be written as SVG")
+    if trace["type"] != "scatter" or trace.get("fill", "tozeroy") != "tozeroy":
+        raise ValueError("figure has bars or filled bands, which cannot be written as SVG")
     x, y = (np.array(trace[name], dtype=float) for name in "xy")
     marker = trace["marker"]
     size, opacity = _POINTS * marker["size"], trace.get("opacity", marker.get("opacity"))
@@ -145,6 +149,8 @@ def _trace(axes: Axes, trace: Spec) -> Artist:
             bar.solids.set(rasterized=False, edgecolor="face", alpha=1)
         return points
     style = _line(trace["line"]) if "lines" in trace["mode"] else {"linestyle": "none"}
+    if "fill" in trace:
+        axes.fill_between(x, y, color=trace["line"]["color"], alpha=0.5, linewidth=0)
     if "markers" in trace["mode"]:
         symbol = marker["symbol"]
         hollow = symbol.endswith("-open")
@@ -163,7 +169,12 @@ def _axis(axes: Axes, axis: Axis, spec: Spec) -> None:
     axis.set_minor_locator(NullLocator())
     log = spec.get("type") == "log"
     if "tickvals" in spec:
-        axis.set_ticks(spec["tickvals"], spec["ticktext"])
+        labels = [_text(label) for label in spec["ticktext"]]
+        crowded = axis is axes.xaxis and len(labels) * max(map(len, labels), default=0) > _LETTERS_ACROSS
+        slant: Spec = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+        axis.set_ticks(spec["tickvals"], labels, **slant)
+    elif not spec.get("showticklabels", True):
+        axis.set_ticks([])
     elif log:
         step, (low, high) = spec["dtick"], spec["range"]
         powers = range(step * math.ceil(low / step), math.floor(high) + 1, step)

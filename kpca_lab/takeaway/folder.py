@@ -1,9 +1,8 @@
 """Everything that a user takes home, as the files of one folder: all of them are written, or none."""
 
 import os
-import tempfile
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from kpca_core.progress import Progress, silent
@@ -12,6 +11,7 @@ from kpca_lab.takeaway.report import report_page, results_svgs
 from kpca_lab.takeaway.results import Results
 from kpca_lab.takeaway.summary import analysis_json
 from kpca_lab.takeaway.tables import reading_frame, scores_csv, spreadsheet_csv, worst_rows
+from kpca_lab.takeaway.writing import check_place, encoded, staged
 
 _FIGURES = ("residuals", "spectrum", "stability", "learning", "bandwidth", "scores")
 _TABLES = ("table", "errors", "stability", "learning", "bandwidth", "scores", "worst_rows", "columns")
@@ -47,14 +47,12 @@ def folder_files(results: Results, script: str, progress: Progress = silent) -> 
     return files | {f"{name}.svg": svg for name, svg in svgs.items()}
 
 
-def check_folder(folder: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+def check_folder(
+    folder: Path, *, overwrite: bool, inputs: Iterable[Path] = (), names: Sequence[str] = NAMES
+) -> None:
     """Refuse a folder that cannot be written, or in which something would be lost unasked."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not nearest.is_dir():
-        raise ValueError(f"--output needs a folder, but {nearest} is a file")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise ValueError(f"--output: there is no permission to write in {nearest}")
-    present = [folder / name for name in NAMES if os.path.lexists(folder / name)]
+    check_place(folder)
+    present = [folder / name for name in names if os.path.lexists(folder / name)]
     sources = {os.path.realpath(path) for path in inputs}
     for path in present:
         if path.is_dir():
@@ -68,24 +66,13 @@ def check_folder(folder: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) 
         )
 
 
-def write_folder(folder: Path, files: Mapping[str, str], *, overwrite: bool) -> None:
+def write_folder(
+    folder: Path, files: Mapping[str, str], *, overwrite: bool, names: Sequence[str] = NAMES
+) -> None:
     """Write beside the old files, then swap. A failure at any point puts the old ones back.
 
     An earlier run's file that this run does not make goes too, or it would pass for one of the new results.
     """
-    check_folder(folder, overwrite=overwrite)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as name, ExitStack() as undo:
-        staging = Path(name)
-        for file, text in files.items():
-            (staging / file).write_bytes(text.encode("utf-8", "backslashreplace"))
-        check_folder(folder, overwrite=overwrite)
-        for file in NAMES:
-            target, old = folder / file, staging / f"old-{file}"
-            if os.path.lexists(target):
-                target.replace(old)
-                undo.callback(old.replace, target)
-            if file in files:
-                (staging / file).replace(target)
-                undo.callback(target.unlink)
-        undo.pop_all()
+    with staged(folder, names, partial(check_folder, folder, overwrite=overwrite, names=names)) as staging:
+        for name, text in files.items():
+            (staging / name).write_bytes(encoded(text))

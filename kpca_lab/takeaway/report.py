@@ -1,17 +1,14 @@
-"""The report: one HTML file that needs no script and no network, and is laid out for printing."""
+"""The report of an analysis, and the sections that every report has."""
 
-import html
 from collections.abc import Iterable, Mapping
-from importlib.resources import files
-
-import pandas as pd
-from pandas import DataFrame
 
 from kpca_core import __version__
 from kpca_core.kernels import KERNELS
 from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis, words
-from kpca_lab.export import UNKNOWN, printable
+from kpca_lab.analysis.split import Split
+from kpca_lab.export import UNKNOWN, settings_text
+from kpca_lab.takeaway.markup import document, paragraphs, picture, section, table, tag, verdict
 from kpca_lab.takeaway.other_tools import conventions
 from kpca_lab.takeaway.results import Results, credit, settings_used
 from kpca_lab.takeaway.summary import rows_words, validity_words
@@ -51,35 +48,24 @@ def report_page(results: Results, svgs: Mapping[str, str], progress: Progress = 
     analysis = results.analysis
     tools = conventions(analysis, progress)
     body = [
-        _tag("h1", _TITLE),
-        _tag("p", rows_words(analysis)),
-        f'<div class="verdict">{_paragraphs(words.verdict_words(analysis))}</div>',
-        *(f'<div class="warning">{_tag("p", f"Warning: {text}")}</div>' for text in analysis.warnings),
-        _tag("p", words.mean_words(analysis)),
+        tag("h1", _TITLE),
+        tag("p", rows_words(analysis)),
+        verdict(words.verdict_words(analysis), analysis.warnings),
+        tag("p", words.mean_words(analysis)),
         *(
-            _section(title, _picture(svgs[name], title) + _paragraphs(caption))
+            section(title, picture(svgs[name], title) + paragraphs(caption))
             for name, (title, caption) in _captions(results).items()
             if name in svgs
         ),
-        _section(
-            f"The rows explained worst, at k = {analysis.k}", _table(worst_rows(analysis, results.scores))
+        section(
+            f"The rows explained worst, at k = {analysis.k}", table(worst_rows(analysis, results.scores))
         ),
-        _section("How the file was read", _reading(analysis), long=True),
-        _section("Settings", _settings(analysis)),
-        *(_section(f"In {tool}", _tag("pre", lines)) for tool, lines in tools.items()),
-        _section("The numbers", _numbers(analysis)),
+        reading_section(analysis.split, analysis.notes),
+        settings_section(settings_used(analysis)),
+        *(section(f"In {tool}", tag("pre", lines)) for tool, lines in tools.items()),
+        section("The numbers", _numbers(analysis)),
     ]
-    return "\n".join(
-        [
-            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            _tag("title", f"{analysis.data.name}: {_TITLE}"),
-            f"<style>\n{files(__package__).joinpath('report.css').read_text('utf-8')}</style>",
-            "</head>\n<body>",
-            *body,
-            "</body>\n</html>\n",
-        ]
-    )
+    return document(f"{analysis.data.name}: {_TITLE}", body)
 
 
 def _captions(results: Results) -> dict[str, tuple[str, list[str]]]:
@@ -105,56 +91,22 @@ def _captions(results: Results) -> dict[str, tuple[str, list[str]]]:
     }
 
 
-def _reading(analysis: Analysis) -> str:
-    tables = dict.fromkeys([analysis.data, analysis.split.held_out.table])
-    digests = [f"SHA-256 of {table.name}: {table.sha256}" for table in tables]
-    notes = dict.fromkeys([*credit(analysis.data), *analysis.notes, *digests])
-    return _paragraphs(notes) + _table(reading_frame(analysis.data), unknown="")
+def reading_section(split: Split, notes: Iterable[str]) -> str:
+    """The notes, each file's digest, and each column's role."""
+    data = split.train.table
+    digests = [f"SHA-256 of {read.name}: {read.sha256}" for read in (data, split.held_out.table)]
+    said = paragraphs(dict.fromkeys([*credit(data), *notes, *digests]))
+    return section("How the file was read", said + table(reading_frame(data), unknown=""), long=True)
 
 
-def _settings(analysis: Analysis) -> str:
-    kernel = KERNELS[analysis.choices.kernel]
-    used = (f"{name} = {value}" for name, value in settings_used(analysis).items() if value is not None)
-    return _paragraphs([f"Kernel PCA Lab {__version__}. {kernel.label}: {kernel.formula}.", ", ".join(used)])
+def settings_section(settings: Mapping[str, object]) -> str:
+    """The version, the kernel's formula, and the settings as they took effect."""
+    kernel = KERNELS[str(settings["kernel"])]
+    about = f"Kernel PCA Lab {__version__}. {kernel.label}: {kernel.formula}."
+    return section("Settings", paragraphs([about, settings_text(settings)]))
 
 
 def _numbers(analysis: Analysis) -> str:
-    table = analysis.table.reset_index(names="k").rename(columns=lambda name: name.replace("_", " "))
+    numbers = analysis.table.reset_index(names="k").rename(columns=lambda name: name.replace("_", " "))
     key = f"Rounded to three digits. {UNKNOWN} marks a value that could not be resolved."
-    return f'{_tag("p", key)}<div class="dense">{_table(table, digits=3)}</div>'
-
-
-def _section(title: str, content: str, *, long: bool = False) -> str:
-    start = '<section class="long">' if long else "<section>"
-    return f"{start}{_tag('h2', title)}{content}</section>"
-
-
-def _picture(svg: str, title: str) -> str:
-    return svg.replace("<svg", f'<svg role="img" aria-label="{html.escape(title)}"', 1)
-
-
-def _tag(name: str, text: str, attributes: str = "") -> str:
-    """All words reach the page through here."""
-    shown = "\n".join(map(printable, text.split("\n")))
-    return f"<{name}{attributes}>{html.escape(shown, quote=False)}</{name}>"
-
-
-def _paragraphs(sentences: Iterable[str]) -> str:
-    return "".join(_tag("p", sentence) for sentence in sentences)
-
-
-def _table(frame: DataFrame, *, digits: int = 6, unknown: str = UNKNOWN) -> str:
-    kinds = [' class="number"' if pd.api.types.is_numeric_dtype(dtype) else "" for dtype in frame.dtypes]
-
-    def cell(value: object) -> str:
-        if value is None or value is pd.NA or value != value:
-            return unknown
-        return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
-
-    def row(tag: str, values: Iterable[object]) -> str:
-        return (
-            f"<tr>{''.join(_tag(tag, cell(v), kind) for v, kind in zip(values, kinds, strict=True))}</tr>\n"
-        )
-
-    body = "".join(row("td", values) for values in frame.itertuples(index=False, name=None))
-    return f'<div class="scroll"><table><thead>{row("th", frame.columns)}</thead>{body}</table></div>'
+    return f'{tag("p", key)}<div class="dense">{table(numbers, digits=3)}</div>'

@@ -1,10 +1,11 @@
 """A Python script that repeats an analysis from the same files, and checks that it gets the same numbers."""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import asdict
 
 from kpca_core import __version__
-from kpca_lab.analysis import Analysis, Choices
+from kpca_lab.analysis import Analysis
+from kpca_lab.analysis.split import Split
 from kpca_lab.reading import ReadOptions
 from kpca_lab.reading.examples import is_example
 
@@ -75,29 +76,50 @@ def script(
     `paths` are where the files are, in order. Without them, the script looks for the tables' names. A
     built-in example needs no file.
     """
-    data, second = analysis.data, analysis.split.held_out.table
+    leading = analysis.table[["gram_eigenvalue", "train_residual", "held_out_residual"]].head(_RECORDED)
+    known = {name: values[values.notna().cummin()].tolist() for name, values in leading.items()}
+    return _TEMPLATE.format(
+        **script_parts(analysis.split, asdict(analysis.choices), known, (options, held_out_options), paths),
+        certified=f"== {analysis.verdict.certified}" if analysis.verdict.certified else "is None",
+    )
+
+
+def script_parts(
+    split: Split,
+    choices: Mapping[str, object],
+    recorded: Mapping[Hashable, Sequence[float]],
+    options: Sequence[ReadOptions | None],
+    paths: Sequence[str],
+) -> dict[str, str]:
+    """What fills any script's template: how it finds and reads its tables, its choices, and its record."""
+    data, second = split.train.table, split.held_out.table
+    first_options, second_options, *_ = *options, None, None
     example = data.name if is_example(data) else None
-    files = [] if example else [("data", data, options)]
+    files = [] if example else [("data", data, first_options)]
     if second is not data:
-        files.append(("held_out", second, held_out_options))
-    reading = [f"data = example_table({example!r}, {options or ReadOptions()!r})"] if example else []
+        files.append(("held_out", second, second_options))
+    reading = [f"data = example_table({example!r}, {first_options or ReadOptions()!r})"] if example else []
     for position, (variable, table, how) in enumerate(files, start=1):
         path = paths[position - 1] if paths else table.name
         found = f"checked({position}, {path!r}, {table.sha256!r})"
         reading.append(f"{variable} = read_file(\n    {found},\n    {how or ReadOptions()!r},\n)")
-    leading = analysis.table[["gram_eigenvalue", "train_residual", "held_out_residual"]].head(_RECORDED)
-    known = {name: values[values.notna().cummin()].tolist() for name, values in leading.items()}
-    return _TEMPLATE.format(
-        version=__version__,
-        imports="import hashlib\nimport sys\nfrom pathlib import Path" if files else "import sys",
-        readers=", ".join(["ReadOptions", *["example_table"] * bool(example), *["read_file"] * bool(files)]),
-        finder=_FINDER if files else "",
-        reading="\n".join(reading),
-        choices="\n".join(f"    {f.name}={getattr(analysis.choices, f.name)!r}," for f in fields(Choices)),
-        second="" if second is data else ", held_out=held_out",
-        recorded="\n".join(
-            f"    {name!r}: [{', '.join(f'{value:.8g}' for value in values)}],"
-            for name, values in known.items()
+    return {
+        "version": __version__,
+        "imports": "import hashlib\nimport sys\nfrom pathlib import Path" if files else "import sys",
+        "readers": ", ".join(
+            ["ReadOptions", *["example_table"] * bool(example), *["read_file"] * bool(files)]
         ),
-        certified=f"== {analysis.verdict.certified}" if analysis.verdict.certified else "is None",
-    )
+        "finder": _FINDER if files else "",
+        "reading": "\n".join(reading),
+        "choices": keywords(choices),
+        "second": "" if second is data else ", held_out=held_out",
+        "recorded": "\n".join(
+            f"    {name!r}: [{', '.join(f'{value:.8g}' for value in values)}],"
+            for name, values in recorded.items()
+        ),
+    }
+
+
+def keywords(arguments: Mapping[str, object]) -> str:
+    """A call's keyword arguments, one to a line."""
+    return "\n".join(f"    {name}={value!r}," for name, value in arguments.items())

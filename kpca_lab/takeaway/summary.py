@@ -6,6 +6,7 @@ from typing import Any
 from pandas import DataFrame
 
 from kpca_lab.analysis import Analysis, words
+from kpca_lab.analysis.split import Split
 from kpca_lab.export import printable, report_json, report_text, table_records
 from kpca_lab.reading.table import Table
 from kpca_lab.takeaway.results import settings_used
@@ -13,18 +14,15 @@ from kpca_lab.takeaway.results import settings_used
 
 def analysis_json(analysis: Analysis, stability: DataFrame) -> str:
     """The report of a simulation, with the data, the verdict and the doubts about it added."""
-    split, verdict = analysis.split, analysis.verdict
+    verdict = analysis.verdict
     headline, detail = words.verdict_words(analysis)
-    data = _described(analysis.data, split.rows_used)
-    if split.held_out.table is not split.train.table:
-        data["held_out_file"] = _described(split.held_out.table, len(split.held_out.rows))
     known = stability["angle"].notna()
     flags = {name: stability[name].astype(object).where(known) for name in ("stable", "near_tie")}
     return report_json(
         settings_used(analysis),
         analysis.table,
         analysis.notes,
-        data=data,
+        data=data_record(analysis.split),
         verdict={
             "status": words.verdict_status(analysis),
             "components": verdict.certified,
@@ -45,11 +43,6 @@ def analysis_json(analysis: Analysis, stability: DataFrame) -> str:
 
 def analysis_text(analysis: Analysis, stability: DataFrame) -> str:
     """How the file was read, the table, and last of all the verdict, where a terminal leaves it in view."""
-    groups: dict[str, list[str]] = {}
-    for column in analysis.data.columns:
-        role = "features" if column.role == "feature" else f"{column.role} ({column.reason})"
-        groups.setdefault(role, []).append(column.name)
-    reading = [rows_words(analysis), *(f"  {role}: {_some(names)}" for role, names in groups.items())]
     settings = settings_used(analysis)
     verdict = [
         *words.verdict_words(analysis),
@@ -59,7 +52,7 @@ def analysis_text(analysis: Analysis, stability: DataFrame) -> str:
     ]
     notes = [*validity_words(analysis), *analysis.notes]
     table = report_text(settings, analysis.table, [printable(note) for note in notes])
-    return "\n".join([_lines(reading), table, _lines(verdict)])
+    return "\n".join([reading_text(analysis.split), table, lines(verdict)])
 
 
 def bounds_validity(analysis: Analysis) -> dict[str, str]:
@@ -85,13 +78,34 @@ def validity_words(analysis: Analysis) -> list[str]:
 
 def rows_words(analysis: Analysis) -> str:
     """Where the rows went."""
-    data, split = analysis.data, analysis.split
-    second = split.held_out.table
+    return split_words(analysis.split)
+
+
+def split_words(split: Split) -> str:
+    """How many rows were read, dropped, trained on and held out."""
+    data, second = split.train.table, split.held_out.table
     return (
         f"{data.name}: {len(data.frame):,} rows read, {len(data.frame) - split.rows_used:,} dropped, "
         f"{len(split.train.rows):,} for training, and {len(split.held_out.rows):,} held out"
         + ("." if second is data else f" from the {len(second.frame):,} of {second.name}.")
     )
+
+
+def reading_text(split: Split) -> str:
+    """Where the rows went, and the columns by their roles."""
+    groups: dict[str, list[str]] = {}
+    for column in split.train.table.columns:
+        role = "features" if column.role == "feature" else f"{column.role} ({column.reason})"
+        groups.setdefault(role, []).append(column.name)
+    return lines([split_words(split), *(f"  {role}: {_some(names)}" for role, names in groups.items())])
+
+
+def data_record(split: Split) -> dict[str, Any]:
+    """The `data` of a JSON report."""
+    data = _described(split.train.table, split.rows_used)
+    if split.held_out.table is not split.train.table:
+        data["held_out_file"] = _described(split.held_out.table, len(split.held_out.rows))
+    return data
 
 
 def _described(table: Table, rows_used: int) -> dict[str, Any]:
@@ -109,5 +123,6 @@ def _some(names: list[str], most: int = 30) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def _lines(sentences: Iterable[str]) -> str:
+def lines(sentences: Iterable[str]) -> str:
+    """Each sentence on a line, with nothing in it that a terminal would obey."""
     return "".join(f"{printable(sentence)}\n" for sentence in sentences)

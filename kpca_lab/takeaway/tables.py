@@ -8,6 +8,7 @@ from pandas import DataFrame
 
 from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis
+from kpca_lab.analysis.split import Split
 from kpca_lab.reading.table import Table
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -24,8 +25,8 @@ def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
     """
     safe = frame.copy(deep=False)
     for name in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = frame[name].map(_inert, na_action="ignore")
-    safe.columns = pd.Index([_inert(str(name)) for name in frame.columns])
+        safe[name] = frame[name].map(inert, na_action="ignore")
+    safe.columns = pd.Index([inert(str(name)) for name in frame.columns])
     blocks = []
     for start in range(0, max(len(safe), 1), _BLOCK):
         progress("Writing the rows", start / max(len(safe), 1))
@@ -39,12 +40,12 @@ def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
 
 def scores_csv(analysis: Analysis, scores: DataFrame, progress: Progress = silent) -> str:
     """Every row's scores and residual, with its identifiers and its label."""
-    return spreadsheet_csv(_identified(analysis, scores), progress)
+    return spreadsheet_csv(identified(analysis.split, scores), progress)
 
 
 def worst_rows(analysis: Analysis, scores: DataFrame, count: int = 10) -> DataFrame:
     """The rows that `analysis.k` components explain worst, worst first."""
-    named = _identified(analysis, scores[["row", "set", "residual"]])
+    named = identified(analysis.split, scores[["row", "set", "residual"]])
     return named.sort_values("residual", ascending=False, kind="stable").head(count).reset_index(drop=True)
 
 
@@ -56,22 +57,26 @@ def reading_frame(table: Table) -> DataFrame:
     ).astype({"mean": float})
 
 
-def _identified(analysis: Analysis, scores: DataFrame) -> DataFrame:
+def carried(table: Table) -> list[str]:
+    """The columns that go along with a row's results: its identifiers and its label."""
+    return [column.name for column in table.columns if column.identifies_rows or column.role == "label"]
+
+
+def identified(split: Split, scores: DataFrame) -> DataFrame:
     """`scores` with the identifiers and labels after `row`. One named as ours gains " (file)"."""
-    taken = {*scores.columns, *analysis.data.frame.columns}
+    taken = {*scores.columns, *split.train.table.frame.columns}
     theirs = {}
-    for column in analysis.data.columns:
-        if column.identifies_rows or column.role == "label":
-            name = column.name
-            if name in scores:
-                while name in taken:
-                    name += " (file)"
-                taken.add(name)
-            theirs[name] = _whole_if_possible(analysis.column(column.name))
+    for column in carried(split.train.table):
+        name = column
+        if name in scores:
+            while name in taken:
+                name += " (file)"
+            taken.add(name)
+        theirs[name] = whole_if_possible(split.column(column))
     return pd.concat([scores[["row"]], DataFrame(theirs, index=scores.index), scores.iloc[:, 1:]], axis=1)
 
 
-def _whole_if_possible(values: pd.Series) -> pd.Series:
+def whole_if_possible(values: pd.Series) -> pd.Series:
     """A class that was read as 1 is written as 1, not as 1.0."""
     if not pd.api.types.is_float_dtype(values):
         return values
@@ -79,7 +84,8 @@ def _whole_if_possible(values: pd.Series) -> pd.Series:
     return values.astype("Int64") if np.all((known.abs() < 2**53) & (known == known.round())) else values
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
+    """The value, with an apostrophe in front if a spreadsheet would run it as a formula."""
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value

@@ -2,11 +2,12 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
 
+from kpca_lab.takeaway.writing import encoded
 from kpca_lab.widgets.private import download
 from kpca_lab.widgets.results import Result
 
@@ -25,6 +26,8 @@ _TYPES = {
     "py": "text/x-python",
     "svg": "image/svg+xml",
     "json": "application/json",
+    "zip": "application/zip",
+    "mat": "application/x-matlab-data",
 }
 
 
@@ -39,8 +42,7 @@ def downloads(result: Result) -> None:
     files = result.files()
 
     def button(name: str, label: str) -> None:
-        mime = _TYPES[name.rpartition(".")[2]]
-        download(label, name, mime, partial(_encoded, files[name]), result.token)
+        file_button(label, name, partial(encoded, files[name]), result.token)
 
     for column, (name, (label, about)) in zip(st.columns(len(_MAIN)), _MAIN.items(), strict=True):
         with column:
@@ -53,16 +55,18 @@ def downloads(result: Result) -> None:
             for name in others:
                 if name.endswith(".svg") == is_figure:
                     button(name, name)
-    download("All of them (ZIP)", "kernel-pca.zip", "application/zip", partial(_zipped, files), result.token)
+    file_button("All of them (ZIP)", "kernel-pca.zip", partial(zipped, files), result.token)
 
 
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
+def file_button(label: str, name: str, make: Callable[[], bytes], token: str) -> None:
+    """A download of the type that its name implies."""
+    download(label, name, _TYPES[name.rpartition(".")[2]], make, token)
 
 
-def _zipped(files: Mapping[str, str]) -> bytes:
+def zipped(files: Mapping[str, str]) -> bytes:
+    """The texts as one archive."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, text in files.items():
-            archive.writestr(name, _encoded(text))
+            archive.writestr(name, encoded(text))
     return packed.getvalue()

@@ -1,20 +1,110 @@
-"""The files of a kernel method's comparison."""
+"""The files of a kernel method's comparison: those that its command writes to a folder, and kernel data."""
+
+import io
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 
 import streamlit as st
 
-from kpca_lab.methods import Comparison
-from kpca_lab.takeaway import spreadsheet_csv
-from kpca_lab.widgets.private import download
+from kpca_core.kernel_data import LANDMARKS
+from kpca_core.progress import Progress
+from kpca_lab.methods import Comparison, Relation
+from kpca_lab.takeaway import design_files
+from kpca_lab.takeaway.design import comparison_design
+from kpca_lab.takeaway.method_files import MethodFiles
+from kpca_lab.takeaway.writing import encoded
+from kpca_lab.widgets.downloads import file_button, zipped
+from kpca_lab.widgets.results import is_large
 from kpca_lab.widgets.sources import Data
+from kpca_lab.widgets.turns import HEAVY, QUICK
+
+MOST_NUMBERS = 1_000_000  # in the kernel data of one download, which is about 20 MB as CSV
+LEAST_LANDMARKS = 10
+_LONGEST_PAUSE = 0.2  # seconds
+
+_MAIN = {
+    "report.html": "Report (HTML)",
+    "scores.csv": "Scores (CSV)",
+    "table.csv": "Table (CSV)",
+    "reproduce.py": "Script (Python)",
+}
+_KERNEL_DATA = {
+    "csv": "Kernel data{} (CSV)",
+    "csv.json": "Its description (JSON)",
+    "mat": "Kernel data{} (.mat)",
+}
+
+Maker = Callable[[Progress], bytes]
 
 
 def method_downloads(comparison: Comparison, data: Data, token: str) -> None:
     """A button for each file. A file is written only on a click."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download(
-            "Scores (CSV)",
-            "scores.csv",
-            "text/csv",
-            lambda: spreadsheet_csv(comparison.scores()).encode(),
-            token,
+    large = is_large(data)
+
+    def button(label: str, name: str, make: Maker) -> None:
+        file_button(label, name, partial(_in_turn, make, large), token)
+
+    def files() -> MethodFiles:
+        """Afresh for each click, so that no drawing outlasts its download."""
+        return MethodFiles(comparison, data.options)
+
+    def text(name: str, progress: Progress) -> bytes:
+        return encoded(files().text(name, progress))
+
+    with st.container(horizontal=True, gap="xsmall"):
+        for name, label in _MAIN.items():
+            button(label, name, partial(text, name))
+        archive = f"{comparison.names['kernel'].lower()}.zip"
+        button("All results (ZIP)", archive, lambda progress: zipped(files().texts(progress)))
+    expander = st.expander(
+        "More files, and kernel data for R, SAS and MATLAB", key="more_files", on_change="rerun"
+    )
+    with expander:
+        if expander.open:
+            with st.container(horizontal=True, gap="xsmall"):
+                for name in files().names():
+                    if name not in _MAIN:
+                        button(name, name, partial(text, name))
+            _kernel_data_buttons(comparison, button)
+
+
+def _kernel_data_buttons(comparison: Comparison, button: Callable[[str, str, Maker], None]) -> None:
+    landmarks = min(LANDMARKS, MOST_NUMBERS // len(comparison.is_held_out))
+    if landmarks < LEAST_LANDMARKS:
+        st.caption(
+            f"Kernel data is offered here for up to {MOST_NUMBERS // LEAST_LANDMARKS:,} rows. "
+            "For this table, use the command `kpca-lab kernel-data`."
         )
+        return
+    st.caption(
+        f"**Kernel data** lets ordinary software fit a kernel method. This is the features F, with FF′ ≈ K, "
+        f"of this page's rows and kernel, in at most {landmarks} columns. The command `kpca-lab kernel-data` "
+        "gives more columns, the full K and the reduced K(X, landmarks)."
+    )
+    for side in ("first", "second") if isinstance(comparison, Relation) else ("",):
+        with st.container(horizontal=True, gap="xsmall"):
+            for ending, label in _KERNEL_DATA.items():
+                make = partial(_kernel_data, comparison, landmarks, side == "second", ending)
+                button(
+                    label.format(side and f", {side} set"), f"kernel_data{side and f'_{side}'}.{ending}", make
+                )
+
+
+def _kernel_data(
+    comparison: Comparison, landmarks: int, second: bool, ending: str, progress: Progress
+) -> bytes:
+    design, file = comparison_design(comparison, landmarks, second=second, progress=progress), io.BytesIO()
+    if ending == "mat":
+        design_files.write_mat(design, file)
+    elif ending == "csv":
+        file.writelines(map(encoded, design_files.csv_blocks(design, progress)))
+    else:
+        file.write(encoded(design_files.design_json(design)))
+    return file.getvalue()
+
+
+def _in_turn(make: Maker, large: bool) -> bytes:
+    """A download is made outside any run of a page. It pauses for those, and a large one waits its turn."""
+    with HEAVY.turn(lambda place: None) if large else nullcontext():
+        return make(lambda stage, share: QUICK.give_way(_LONGEST_PAUSE))

@@ -1,0 +1,175 @@
+"""What the commands that work on a user's table share: naming it, reading it, and quoting it safely."""
+
+import re
+import shlex
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from kpca_lab.commands import table_flags
+
+if TYPE_CHECKING:
+    from kpca_lab.reading import ReadOptions, Table
+
+T = TypeVar("T")
+
+
+class Tables(NamedTuple):
+    """The data and any held-out file. `options` says how each was read."""
+
+    data: "Table"
+    held_out: "Table | None"
+    options: tuple["ReadOptions", ...]
+
+
+def add_source_flags(
+    parser: ArgumentParser, held_out: str = "judge on this file, and train on all of the first"
+) -> None:
+    """Declare where the rows come from."""
+    add, kinds = parser.add_argument, "text, xlsx, Parquet, NumPy, MATLAB or LIBSVM"
+    add("file", nargs="?", default=SUPPRESS, metavar="FILE", help=kinds)
+    add(
+        "--example",
+        metavar="NAME",
+        default=SUPPRESS,
+        help=f"in place of FILE, one of {table_flags.EXAMPLE_NAMES}",
+    )
+    add("--held-out", metavar="FILE", default=SUPPRESS, help=held_out)
+
+
+def add_result_flags(parser: ArgumentParser) -> None:
+    """Declare how the results are printed, and the folder for their files."""
+    add = parser.add_argument
+    add("--format", choices=("table", "csv", "json"), default="table", help="csv and json keep every digit")
+    add(
+        "--output",
+        metavar="FOLDER",
+        default=SUPPRESS,
+        help="also write the report, figures, tables and script here",
+    )
+    add("--overwrite", action="store_true", help="replace earlier results in that folder")
+
+
+@contextmanager
+def checked_run(options: Namespace, output: str = "folder") -> Iterator[None]:
+    """Refuse flags that do not go together, and keep a file's text in any error from driving the terminal."""
+    from kpca_lab.export import printable
+
+    try:
+        _check_flags(options, output)
+        yield
+    except ValueError as error:
+        raise ValueError(printable(str(error))) from error
+
+
+@contextmanager
+def naming_flags(*names: str) -> Iterator[None]:
+    """Where an error's subject is one of these arguments, name its flag instead."""
+    subject = rf"(?:^|(?<=: ))({'|'.join(names)})(?=: | must | is limited | with \d)"
+    try:
+        yield
+    except ValueError as error:
+        reworded = re.sub(
+            subject, lambda m: f"--{m[0].removeprefix('n_')}".replace("_", "-"), str(error), count=1
+        )
+        raise ValueError(reworded) from error
+
+
+@contextmanager
+def about(flags: str) -> Iterator[None]:
+    """Put these flags in front of any error."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{flags}: {error}") from error
+
+
+def paths(options: Namespace) -> list[str]:
+    """The files that are to be read, in order."""
+    return [getattr(options, name) for name in ("file", "held_out") if name in options]
+
+
+def check_folder(options: Namespace, names: Sequence[str]) -> None:
+    """Refuse, before any work, an --output that could not take files of these names."""
+    from kpca_lab.takeaway import folder
+
+    if "output" in options:
+        inputs = map(Path, paths(options))
+        folder.check_folder(Path(options.output), overwrite=options.overwrite, inputs=inputs, names=names)
+
+
+def chosen(kind: type[T], options: Namespace) -> T:
+    """A dataclass of choices, from the flags that are named after its fields."""
+    dataclass: Any = kind
+    names = [field.name for field in fields(dataclass)]
+    with naming_flags(*names):
+        return kind(**{name: getattr(options, name) for name in names if name in options})
+
+
+def read_tables(options: Namespace, needed: Callable[["Table"], Sequence[str]] | None = None) -> Tables:
+    """The second file has the first one's features, or the `needed` columns, however they look there."""
+    from kpca_lab.reading import ReadOptions, example_table
+
+    how = ReadOptions(**table_flags.read_fields(options))
+    data = example_table(options.example, how) if "example" in options else _read(options.file, how)
+    features = tuple(needed(data) if needed else data.named("feature"))
+    if "held_out" not in options:
+        return Tables(data, None, (how,))
+    second_how = ReadOptions(**table_flags.read_fields(options, held_out=True), features=features)
+    return Tables(data, _read(options.held_out, second_how, held_out=True), (how, second_how))
+
+
+def remark(text: str) -> None:
+    """A line on standard error, after whatever is already on standard output."""
+    from kpca_lab.export import printable
+
+    sys.stdout.flush()
+    print(printable(text), file=sys.stderr)
+
+
+def print_csv(table: str, notes: Iterable[str], warnings: Iterable[str], verdict: Iterable[str]) -> None:
+    """Standard output has the table alone, so the words go to standard error."""
+    sys.stdout.write(table)
+    for note in notes:
+        remark(f"note: {note}")
+    for warning in warnings:
+        remark(f"warning: {warning}")
+    remark(f"verdict: {' '.join(verdict)}")
+
+
+def announce_folder(options: Namespace, count: int) -> None:
+    """Say where the files went."""
+    remark(f"Wrote {count} files to {options.output}. Start with report.html.")
+
+
+def _check_flags(options: Namespace, output: str) -> None:
+    if ("file" in options) == ("example" in options):
+        raise ValueError("give one FILE, before the flags, or else --example NAME")
+    if "b" in options and "width" in options:
+        raise ValueError("--b and --width both give the bandwidth: choose one")
+    if options.overwrite and "output" not in options:
+        raise ValueError("--overwrite needs --output")
+    if getattr(options, "output", None) == "":
+        raise ValueError(f"--output needs a {output}'s name")
+    if "held_out" not in options and any(name.startswith("second_") for name in vars(options)):
+        raise ValueError("a flag says how to read a held-out file, but there is no --held-out FILE")
+
+
+def _read(path: str, how: "ReadOptions", *, held_out: bool = False) -> "Table":
+    """Read a file. An error names the file, and the flag that would settle an ambiguity."""
+    from kpca_lab.reading import AmbiguousError, read_file
+
+    try:
+        return read_file(path, how)
+    except AmbiguousError as error:
+        flag = table_flags.read_flag(error.option, held_out=held_out)
+        ways = " or ".join(f"{flag} {shlex.quote(choice)}" for choice in error.choices[:20])
+        raise ValueError(f"{path}: {error.args[0]} Choose with {ways}") from error
+    except ValueError as error:
+        if isinstance(error.__cause__, OSError) and path in str(error):
+            raise
+        raise ValueError(f"{path}: {error}") from error

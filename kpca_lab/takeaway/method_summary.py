@@ -1,0 +1,107 @@
+"""A comparison as the command line prints it: strict JSON for programs, and text for people."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from pandas import DataFrame
+
+from kpca_core.arrays import Matrix
+from kpca_core.kernels import KERNELS, median_distance
+from kpca_lab.analysis.split import Split
+from kpca_lab.export import UNKNOWN, settings_text, strict_json
+from kpca_lab.methods import Comparison, FitChoices, Relation
+from kpca_lab.takeaway.results import credit
+from kpca_lab.takeaway.summary import data_record, lines, reading_text
+
+
+def comparison_json(comparison: Comparison, more_notes: Sequence[str] = ()) -> str:
+    """The settings, a row for each method, the finding, and the method's own tables."""
+    finding = comparison.finding
+    return strict_json(
+        {
+            "settings": fit_settings(comparison),
+            "table": comparison.table.reset_index().to_dict("records"),
+            "notes": all_notes(comparison, more_notes),
+            "data": data_record(comparison.split),
+            "verdict": {
+                "status": comparison.status,
+                "positive": finding.positive,
+                "measure": comparison.measure,
+                "headline": finding.heading,
+                "detail": finding.detail,
+            },
+            "warnings": comparison.warnings,
+            **{name: frame.to_dict("records") for name, frame in other_tables(comparison).items()},
+        }
+    )
+
+
+def comparison_text(comparison: Comparison, more_notes: Sequence[str] = ()) -> str:
+    """How the file was read, the table, and last of all the finding, where a terminal leaves it in view."""
+    table = comparison.table.to_string(float_format="{:z.4f}".format, na_rep=UNKNOWN, index_names=False)
+    return "\n".join(
+        [
+            reading_text(comparison.split),
+            lines([settings_text(fit_settings(comparison))]),
+            f"{comparison.measure}\n{table}\n",
+            lines(all_notes(comparison, more_notes)),
+            lines([*finding_words(comparison), *(f"Warning: {text}" for text in comparison.warnings)]),
+        ]
+    )
+
+
+def finding_words(comparison: Comparison) -> list[str]:
+    """The answer, and what backs it."""
+    finding = comparison.finding
+    return [f"{finding.heading}{' (indicative only)' * (comparison.status == 'indicative')}.", finding.detail]
+
+
+def reading_notes(split: Split) -> list[str]:
+    """Whose data it is, and what the reader did to it."""
+    data = split.train.table
+    return list(dict.fromkeys([*credit(data), *data.notes, *split.held_out.table.notes]))
+
+
+def all_notes(comparison: Comparison, more_notes: Sequence[str] = ()) -> list[str]:
+    """The reader's notes, and then the fit's."""
+    return [*reading_notes(comparison.split), *comparison.notes, *more_notes]
+
+
+def other_tables(comparison: Comparison) -> dict[str, DataFrame]:
+    """The method's own tables and any cross-validation's, by the stem of their file."""
+    search = comparison.models["kernel"].cv_results_
+    return comparison.more_tables() | ({} if search is None else {"cv": search})
+
+
+def fit_settings(comparison: Comparison) -> dict[str, object]:
+    """The question and the choices as they took effect, after any cross-validation. Unused ones are None."""
+    choices, split, points = comparison.choices, comparison.split, comparison.split.train.points
+    multiple, second = cv_multiple(comparison), {}
+    if isinstance(comparison, Relation):
+        points, others = points[:, : len(comparison.first)], points[:, len(comparison.first) :]
+        second = {"b_second": kernel_settings(choices, others, multiple)["b"]}
+    own = {
+        "reg": comparison.models["kernel"].reg_,
+        "held_out_share": choices.held_out_share if split.held_out.table is split.train.table else None,
+        "m": len(split.train.rows),
+        "held_out": len(split.held_out.rows),
+    }
+    return comparison.question | asdict(choices) | kernel_settings(choices, points, multiple) | second | own
+
+
+def cv_multiple(comparison: Comparison) -> float:
+    """By how much cross-validation widened the kernel."""
+    search = comparison.models["kernel"].cv_results_
+    return 1.0 if search is None else float(search["bandwidth"].iloc[0])
+
+
+def kernel_settings(choices: FitChoices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:
+    """What gives the kernel for these training points, once it is `multiple` times as wide."""
+    uses, b, width = KERNELS[choices.kernel].uses, None, None
+    if "b" in uses and choices.b is not None:
+        b = choices.b / multiple**2
+    elif "b" in uses:
+        width = choices.width * multiple
+        b = 1 / (2 * (width * median_distance(points, seed=choices.seed)) ** 2)
+    shape = {name: getattr(choices, name) if name in uses else None for name in ("degree", "aspect")}
+    return {"kernel": choices.kernel, "width": width, "b": b, **shape}

@@ -1,0 +1,57 @@
+"""Putting results on disk: all of the files are written, or none, and nothing is lost unasked."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+
+def encoded(text: str) -> bytes:
+    """The text as UTF-8, even if a file's name has brought in bytes that are not."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def check_place(folder: Path) -> None:
+    """Refuse a folder that cannot be made or written in."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise ValueError(f"--output needs a folder, but {nearest} is a file")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise ValueError(f"--output: there is no permission to write in {nearest}")
+
+
+def check_files(paths: Sequence[Path], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse files that cannot be written, or whose writing would lose something unasked."""
+    sources = {os.path.realpath(path) for path in inputs}
+    for path in paths:
+        if path.exists() and not path.is_file():
+            raise ValueError(f"--output would replace {path}, which is not a plain file: choose another name")
+        if os.path.realpath(path) in sources:
+            raise ValueError(f"--output would replace {path}, which is the data: choose another name")
+        if os.path.lexists(path) and not overwrite:
+            raise ValueError(f"{path} already exists: choose another --output, or give --overwrite")
+        check_place(path.parent)
+
+
+@contextmanager
+def staged(folder: Path, names: Sequence[str], check: Callable[[], None]) -> Iterator[Path]:
+    """A place to write some of `names`, which then replace all of those in `folder`.
+
+    `check` may refuse, before the writing and after it. A failure at any point puts the old files back.
+    """
+    check()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as temporary, ExitStack() as undo:
+        staging = Path(temporary)
+        yield staging
+        check()
+        for name in names:
+            target, old = folder / name, staging / f"old-{name}"
+            if os.path.lexists(target):
+                target.replace(old)
+                undo.callback(old.replace, target)
+            if (staging / name).exists():
+                (staging / name).replace(target)
+                undo.callback(target.unlink)
+        undo.pop_all()
