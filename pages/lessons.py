@@ -1,6 +1,7 @@
 """A guided path: each step sets the controls, asks for a prediction, then shows the plot and what it says."""
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,16 +9,31 @@ import streamlit as st
 
 from kpca_core.progress import Progress, silent
 from kpca_lab.controls import Simulation
-from kpca_lab.lessons.claims import CONTROLS, filled
+from kpca_lab.lessons.claims import filled
 from kpca_lab.lessons.quantities import Quantities
 from kpca_lab.lessons.scenes import SCENES, Scene, comparison
 from kpca_lab.lessons.shelf import read_shelf
+from kpca_lab.lessons.trial_scenes import trial_scene
+from kpca_lab.lessons.trials import Trial
+from kpca_lab.methods import Comparison
+from kpca_lab.methods.comparison import KINDS
 from kpca_lab.paper_controls import EIGENFUNCTION
 from kpca_lab.settings import settings
 from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import slider
-from kpca_lab.widgets.lesson import STYLE, ask, prose, stepper, title, use_place
+from kpca_lab.widgets.lesson import (
+    ask,
+    lesson_menu,
+    linked_controls,
+    prose,
+    stepper,
+    title,
+    use_place,
+    use_style,
+)
+from kpca_lab.widgets.lesson_trial import trial_sidebar
+from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.progress import in_page, page_progress
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import control_state, use_controls
@@ -26,20 +42,25 @@ from kpca_lab.widgets.text import callout, small_print
 PLOT_HEIGHT = 360  # So that the answer, the plot and its sentence share a laptop's screen.
 LIVE_PLOTS = ("spectrum", "theorem6", "bounds")  # The others cost too much to follow a drag.
 
-st.html(STYLE)
+use_style()
 shelf = read_shelf(settings().lessons_folder)
 place, problem = use_place(shelf)
 lesson = shelf.lessons[place.lesson]
 step = lesson.steps[place.index]
-with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+with st.container(
+    key="heading", horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+):
     with st.container(width="content"):
         title(step.title)
     with st.container(width="content"):
         stepper(shelf, place)
-use_controls(*CONTROLS.values())
+controls = linked_controls(step)
+use_controls(*controls.values())
 revealed = place.key(step) in place.predictions
-now, values = simulation_sidebar(live=revealed and step.plot in LIVE_PLOTS), control_state().values
-body, busy = st.container(gap="xsmall"), st.container()
+values = control_state().values
+if step.trial is None:
+    now = simulation_sidebar(live=revealed and step.plot in LIVE_PLOTS)
+body, busy = st.container(key="step", gap="xsmall"), st.container()
 
 
 def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
@@ -54,7 +75,7 @@ def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
 
 def differences(these: Mapping[str, Any], others: Mapping[str, Any]) -> str:
     return ", ".join(
-        f"{name} = {c.format(these[name])}" for name, c in CONTROLS.items() if these[name] != others[name]
+        f"{name} = {c.format(these[name])}" for name, c in controls.items() if these[name] != others[name]
     )
 
 
@@ -77,7 +98,7 @@ def show_question() -> None:
 def show_answer(prediction: int | None) -> None:
     right, chosen = step.choices[step.answer].rstrip("."), step.choices[prediction or 0].rstrip(".")
     small_print(step.question + ("" if prediction in (None, step.answer) else f" You predicted: {chosen}."))
-    explanation = filled(step.explanation, step.controls, quantities).replace("\n\n", "\n")
+    explanation = filled(step.explanation, step.controls, quantities, step.trial).replace("\n\n", "\n")
     if prediction == step.answer:
         callout("good", f"As you predicted: {right}.", explanation)
     else:
@@ -112,9 +133,27 @@ def show_scene() -> None:
         with columns[i], st.container(gap="xsmall"):
             if headings:
                 st.container(key=("before", "now")[i]).caption(headings[i].removesuffix(": "))
-            figure.layout.height = PLOT_HEIGHT - 30 * bool(headings)
+            figure.layout.height = PLOT_HEIGHT - 30 * bool(headings) + 40 * (step.plot == "bounds")
             live.plot(figure, f"{step.plot}_{i + 1}", alt)
     live.follow_sliders(scene.sentence, frame_at)
+
+
+def tried(trial: Trial) -> Comparison:
+    """The comparison at the present values. Any fit but the step's is a second try on the held-out rows."""
+    result = trial.result(values, quantities)
+    retuned = trial.fit_key(values) != trial.fit_key(step.controls)
+    return replace(result, choices=replace(result.choices, retuned=retuned))
+
+
+def show_trial(result: Comparison) -> None:
+    scene = trial_scene(result, values)
+    with st.container(key="trial"):  # lesson.css lays these out.
+        for name, (alt, figure) in zip((*KINDS, "verdict"), scene.figures.items(), strict=True):
+            figure.layout.height = PLOT_HEIGHT
+            outputs.plot(figure, name, alt)
+        st.container(key="sentence").markdown(scene.sentence)
+    for warning in result.warnings:
+        callout("doubt", "Warning.", warning)
 
 
 def show_way_back() -> None:
@@ -134,18 +173,39 @@ def ask_again() -> None:
     place.go(place.lesson, place.index)  # The question is about the step's own settings.
 
 
+def show_revealed(result: Comparison | None) -> None:
+    show_answer(place.predictions[place.key(step)])
+    if result:
+        show_trial(result)
+    elif step.trial is None:
+        show_scene()
+    show_way_back()
+    with st.container(horizontal=True):
+        st.button("Ask again", key="again", on_click=ask_again)
+        if step.trial and result:
+            link = step.trial.link(values, retuned=result.choices.retuned)
+            st.link_button("Open the full page", link + "&large=true" * presentation().large)
+    if result:
+        small_print(" ".join(result.notes))
+
+
 quantities = Quantities(keep)
 with body:
     if problem:
         callout("bad", "That link cannot be followed.", problem)
+    result = None
+    if step.trial:
+        try:
+            result = tried(step.trial)
+        except ValueError as error:
+            callout("bad", "No answer with these settings:", f"{str(error).removesuffix('.')}.")
+        trial_sidebar(step.trial, step.sidebar, result)
     if revealed:
-        show_answer(place.predictions[place.key(step)])
-        show_scene()
-        show_way_back()
-        st.button("Ask again", key="again", on_click=ask_again)
+        show_revealed(result)
     else:
         show_question()
     small_print(f"{lesson.title} · Step {place.index + 1} of {len(lesson.steps)}")
+    lesson_menu(shelf, place)
 if shelf.mistakes:
     with st.expander(f"For the lecturer: mistakes in the lessons folder ({len(shelf.mistakes)})"):
         for mistake in shelf.mistakes.values():

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
 import streamlit as st
 
-from kpca_core.alignment import align, process_axis_error
+from kpca_core.alignment import align
 from kpca_lab.controls import SIMULATION
-from kpca_lab.figures.tail import angle_figure, eigenfunction_table, eigenfunctions_figure
+from kpca_lab.figures.tail import angle_figure, eigenfunctions_figure, eigenfunctions_up_to
 from kpca_lab.paper_controls import EIGENFUNCTION, largest_aligned_m
 from kpca_lab.sentences.tail import angle_sentence, eigenfunction_sentence, rough_axes_sentence
 from kpca_lab.widgets import outputs
@@ -55,18 +54,9 @@ with st.container(horizontal=True, gap="medium"):
     with page_progress() as progress:
         alignment = RESULTS.get(("alignment", settings), lambda: align(study, progress=progress))
 
-table = study.table[["process_eigenvalue", "gram_eigenvalue"]].join(alignment.table)
 wanted = int(control_state().values[EIGENFUNCTION.name])
-k = min(wanted, int((table["process_eigenvalue"] != 0).sum()))
-functions = RESULTS.get(
-    ("eigenfunctions", settings, k), lambda: eigenfunction_table(alignment, settings.density, study.sample, k)
-)
-turned = 0.0
-if settings.kernel.kink_order:
-    errors = RESULTS.get(
-        ("axis error", settings), lambda: process_axis_error(settings.kernel, settings.density, len(table))
-    )
-    turned = float(np.nan_to_num(errors[functions.index.unique() - 1]).max())
+drawn = eigenfunctions_up_to(wanted, settings, study, alignment, RESULTS.get)
+table, k, functions = drawn.table, drawn.k, drawn.functions
 
 left, right = st.columns([3, 2])
 with left:
@@ -77,7 +67,7 @@ with right:
 st.markdown(eigenfunction_sentence(table, k, settings.m) + " " + angle_sentence(table))
 outputs.notes(
     [
-        rough_axes_sentence(turned),
+        rough_axes_sentence(drawn.turned),
         "This page is uncentred, as the paper is: it ignores the Centred switch." if asked.centered else "",
         f"For this kernel and density it uses the first {settings.m:,} points."
         if settings != replace(asked, centered=False)

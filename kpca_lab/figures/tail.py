@@ -1,19 +1,56 @@
 """Eigenfunctions over a rug of the sample, and the angle between the subspaces."""
 
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kpca_core import Density
-from kpca_core.alignment import Alignment
+from kpca_core import Density, Study
+from kpca_core.alignment import Alignment, process_axis_error
 from kpca_core.arrays import Matrix
+from kpca_lab.controls import Simulation
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import GREEN, STYLES
 
 _RUG_MARKS = 1000
 _OVERSHOOT = 2  # The estimate may rise to this many times the process's peak before it leaves the plot.
+
+
+@dataclass(frozen=True)
+class Eigenfunctions:
+    """`functions` are the curves up to the k-th. `turned` is the process curves' error, in radians."""
+
+    table: pd.DataFrame
+    k: int
+    functions: pd.DataFrame
+    turned: float
+
+
+def eigenfunctions_up_to(
+    wanted: int,
+    settings: Simulation,
+    study: Study,
+    alignment: Alignment,
+    keep: Callable[[Hashable, Callable[[], Any]], Any],
+) -> Eigenfunctions:
+    """What there is to draw, up to the k that is `wanted` or the last. `keep` stores the costly parts."""
+    table = study.table[["process_eigenvalue", "gram_eigenvalue"]].join(alignment.table)
+    k = min(wanted, int((table["process_eigenvalue"] != 0).sum()))
+    functions = keep(
+        ("eigenfunctions", settings, k),
+        lambda: eigenfunction_table(alignment, settings.density, study.sample, k),
+    )
+    turned = 0.0
+    if settings.kernel.kink_order:
+        errors = keep(
+            ("axis error", settings),
+            lambda: process_axis_error(settings.kernel, settings.density, len(table)),
+        )
+        turned = float(np.nan_to_num(errors[functions.index.unique() - 1]).max())
+    return Eigenfunctions(table, k, functions, turned)
 
 
 def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, k: int) -> pd.DataFrame:

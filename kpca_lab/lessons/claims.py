@@ -9,12 +9,13 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
-from kpca_lab.controls import SIMULATION, Simulation, settle
+from kpca_lab.controls import SIMULATION, Control, Simulation, settle
 from kpca_lab.findings import number
 from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, Quantities
+from kpca_lab.lessons.trials import COUNTS, Trial
 from kpca_lab.paper_controls import EIGENFUNCTION
 
-CONTROLS = {control.name: control for control in (*SIMULATION, EIGENFUNCTION)}
+CONTROLS: dict[str, Control] = {control.name: control for control in (*SIMULATION, EIGENFUNCTION)}
 PLACEHOLDER = re.compile(r"\{(\w+\([^(){}]*\))\}")
 
 _NUMBER = re.compile(r"-?\d{1,20}(\.\d{1,20})?([eE][+-]?\d{1,3})?", re.ASCII)
@@ -29,33 +30,45 @@ def one_of(word: str, known: Collection[str]) -> str:
     return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
 
 
-def control_value(name: str, text: str) -> Any:
-    if name not in CONTROLS:
-        raise ValueError(f"“{name}” is not a control: {one_of(name, CONTROLS)}")
-    return CONTROLS[name].parse(text)
+def controls_of(trial: Trial | None) -> Mapping[str, Control]:
+    """The controls of a step on an example table, or else of one that simulates."""
+    return trial.controls if trial else CONTROLS
+
+
+def control_value(name: str, text: str, trial: Trial | None = None) -> Any:
+    if name not in (controls := controls_of(trial)):
+        raise ValueError(f"“{name}” is not a control{_of(trial)}: {one_of(name, controls)}")
+    return controls[name].parse(text)
+
+
+def _of(trial: Trial | None) -> str:
+    return f" of the plot “{trial.plot}”" if trial else ""
 
 
 @dataclass(frozen=True)
 class Term:
-    """A quantity at one k, with any controls that differ from the step's."""
+    """A quantity, at one k or of a `trial`, with any controls that differ from the step's."""
 
     name: str
     k: int | None
     changes: Mapping[str, Any]
+    trial: Trial | None = None
 
     def value(self, controls: Mapping[str, Any], quantities: Quantities) -> float:
         values = {**controls, **self.changes}
+        if self.trial:
+            return self.trial.value(self.name, values, quantities)
         if settle(values)[1]:  # The server would put other settings in their place.
             return math.nan
         return quantities.value(self.name, self.k, Simulation.from_values(values))
 
 
-def read_term(text: str) -> Term:
+def read_term(text: str, trial: Trial | None = None) -> Term:
     if not (match := _TERM.fullmatch(text)):
-        raise ValueError(f"“{text}” is neither a number nor a quantity such as ratio(5)")
+        raise ValueError(f"“{text}” is neither a number nor a quantity such as {_sample(trial)}")
     name, arguments = match[1], [part.strip() for part in match[2].split(",") if match[2].strip()]
-    if name not in AT_K + WITHOUT_K:
-        raise ValueError(f"“{name}” is not a quantity: {one_of(name, AT_K + WITHOUT_K)}")
+    if name not in (known := trial.method.quantities if trial else AT_K + WITHOUT_K):
+        raise ValueError(f"“{name}” is not a quantity{_of(trial)}: {one_of(name, known)}")
     k = None
     if name in AT_K:
         if not (arguments and re.fullmatch(r"[1-9][0-9]?|100", arguments[0])):
@@ -65,9 +78,14 @@ def read_term(text: str) -> Term:
     for argument in arguments:
         control, equals, value = (part.strip() for part in argument.partition("="))
         if not equals:
-            raise ValueError(f"in {text}, “{argument}” must set a control, as in m=5000")
-        changes[control] = control_value(control, value)
-    return Term(name, k, changes)
+            setting = "width=0.5" if trial else "m=5000"
+            raise ValueError(f"in {text}, “{argument}” must set a control, as in {setting}")
+        changes[control] = control_value(control, value, trial)
+    return Term(name, k, changes, trial)
+
+
+def _sample(trial: Trial | None) -> str:
+    return "held_out_score()" if trial else "ratio(5)"
 
 
 @dataclass(frozen=True)
@@ -97,24 +115,30 @@ def _holds(left: float | Decimal, sign: str, right: float | Decimal) -> bool:
     return math.isclose(a, b, rel_tol=_SAME)
 
 
-def read_claim(text: str) -> Claim:
+def read_claim(text: str, trial: Trial | None = None) -> Claim:
     parts = [part.strip() for part in _SIGN.split(text)]
     if not (3 <= len(parts) <= 7 and all(parts)):
-        raise ValueError(f"“{text}” must compare two to four things with <, > or =, as in ratio(5) < 0.5")
-    sides = tuple(Decimal(part) if _NUMBER.fullmatch(part) else read_term(part) for part in parts[::2])
+        raise ValueError(
+            f"“{text}” must compare two to four things with <, > or =, as in {_sample(trial)} < 0.5"
+        )
+    sides = tuple(Decimal(part) if _NUMBER.fullmatch(part) else read_term(part, trial) for part in parts[::2])
     if not any(isinstance(side, Term) for side in sides):
         raise ValueError(f"“{text}” names no quantity")
     return Claim(text, sides, tuple(parts[1::2]))
 
 
-def filled(text: str, controls: Mapping[str, Any], quantities: Quantities) -> str:
+def filled(text: str, controls: Mapping[str, Any], quantities: Quantities, trial: Trial | None = None) -> str:
     """`text`, with the number in place of each `{quantity(k)}`."""
 
     def written(match: re.Match[str]) -> str:
-        term = read_term(match[1])
+        term = read_term(match[1], trial)
         value = term.value(controls, quantities)
         if not math.isfinite(value):
             return "(unknown)"
-        return f"{value:.0f}" if term.name == "parting_k" else number(value)
+        if term.name in ("parting_k", *COUNTS):
+            return f"{value:.0f}"
+        if trial and term.name.endswith("_score"):
+            return f"{value:z.3f}".replace("-", "−")
+        return f"{value:g}" if trial else number(value)
 
     return PLACEHOLDER.sub(written, text)

@@ -2,15 +2,27 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 from kpca_lab.controls import settle
-from kpca_lab.lessons.claims import CONTROLS, PLACEHOLDER, Claim, control_value, one_of, read_claim, read_term
+from kpca_lab.lessons.claims import (
+    PLACEHOLDER,
+    Claim,
+    control_value,
+    controls_of,
+    one_of,
+    read_claim,
+    read_term,
+)
 from kpca_lab.lessons.places import Key, line_of
 from kpca_lab.lessons.quantities import Quantities
 from kpca_lab.lessons.scenes import SCENES
+from kpca_lab.lessons.trials import METHODS, Trial, example
+from kpca_lab.methods.columns import class_column, numeric_columns, response_column, two_sets
+from kpca_lab.reading import EXAMPLES
 
 FORMAT = 1
 MAX_BYTES = 50_000
@@ -18,7 +30,14 @@ MAX_LINES = 1_000
 LETTERS = "ABCDEF"
 _MOST = 20  # Of steps in a lesson, and of claims or numbers in a step.
 _REQUIRED = ("title", "question", "choices", "answer", "plot")
-_OPTIONAL = ("text", "controls", "before", "explanation", "claims")
+_OPTIONAL = ("text", "controls", "explanation", "claims")
+# The keys that only some plots take, and those plots.
+_OF_SOME_PLOTS = {
+    "before": ("spectrum",),
+    "table": tuple(METHODS),
+    "sidebar": tuple(METHODS),
+    **{control.name: (plot,) for plot, method in METHODS.items() for control in method.columns},
+}
 
 T = TypeVar("T")
 
@@ -29,7 +48,10 @@ class LessonError(ValueError):
 
 @dataclass(frozen=True)
 class Step:
-    """`controls` and `before` hold every control's value. `answer` indexes `choices`."""
+    """`controls` and `before` hold every control's value. `answer` indexes `choices`.
+
+    A step with a `trial` works on an example table, and shows the controls that `sidebar` names.
+    """
 
     title: str
     text: str
@@ -41,6 +63,8 @@ class Step:
     plot: str
     explanation: str
     claims: tuple[Claim, ...]
+    trial: Trial | None = None
+    sidebar: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,14 +91,24 @@ class Lesson:
         """The settings of a step that this server cannot give; or else its claims that do not hold."""
         step = self.steps[index]
         return [
-            self.source.message(("step", index, name), note)
-            for name, values in (("controls", step.controls), ("before", step.before or {}))
-            for note in settle(values)[1]
+            self.source.message(("step", index, name), note) for name, note in _unmet(step, quantities)
         ] or [
             self.source.message(("step", index, "claims"), objection, claim.text)
             for claim in step.claims
             if (objection := claim.objection(step.controls, quantities))
         ]
+
+
+def _unmet(step: Step, quantities: Quantities) -> list[tuple[str, str]]:
+    """The settings that cannot be given: the key of each, and why."""
+    if step.trial is None:
+        asked = {"controls": step.controls, "before": step.before or {}}
+        return [(name, note) for name, values in asked.items() for note in settle(values)[1]]
+    try:
+        step.trial.result(step.controls, quantities)
+    except ValueError as error:
+        return [("controls", str(error))]
+    return []
 
 
 def read_lesson(file: str, content: bytes) -> Lesson:
@@ -136,13 +170,54 @@ def _words(value: Any) -> str:
     return "\n\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", value.strip()))
 
 
-def _controls(source: Source, key: Key, table: Any, base: Mapping[str, Any]) -> dict[str, Any]:
+def _controls(
+    source: Source, key: Key, table: Any, base: Mapping[str, Any], trial: Trial | None = None
+) -> dict[str, Any]:
     if not isinstance(table, dict):
-        source.refuse(key, f"{key[-1]} must be a table such as {{ b = 3, m = 500 }}")
+        sample = "width = 0.5, reg = 0.01" if trial else "b = 3, m = 500"
+        source.refuse(key, f"{key[-1]} must be a table such as {{ {sample} }}")
     return {**base} | {
-        name: _at(source, (*key, name), lambda item: control_value(item[0], str(item[1])), (name, value))
+        name: _at(source, (*key, name), partial(control_value, name, trial=trial), str(value))
         for name, value in table.items()
     }
+
+
+def _names(known: Collection[str], what: str, least: int, value: Any) -> tuple[str, ...]:
+    """A list of some of the `known` names, or one of them alone."""
+    names = [value] if isinstance(value, str) else value
+    if not (isinstance(names, list) and len(names) >= least and all(isinstance(n, str) for n in names)):
+        raise ValueError(f'this must be a list of names, such as ["{next(iter(known))}"]')
+    for name in names:
+        if name not in known:
+            raise ValueError(f"“{name}” is not {what}: {one_of(name, known)}")
+    return tuple(names)
+
+
+def _trial(source: Source, key: Key, table: dict[str, Any], plot: str) -> Trial:
+    """The step's example, and its columns. Those that it leaves out are the page's first choice."""
+    if "table" not in table:
+        source.refuse(key, f'a step with plot = "{plot}" needs its “table”: one of {", ".join(EXAMPLES)}')
+    name = _at(source, (*key, "table"), _words, table["table"])
+    if name not in EXAMPLES:
+        source.refuse((*key, "table"), f"there is no example “{name}”: {one_of(name, EXAMPLES)}")
+    data = example(name)
+    read = partial(_names, numeric_columns(data), f"a numeric column of {name}", 1)
+    given = {
+        control.name: _at(source, (*key, control.name), read, table[control.name])
+        for control in METHODS[plot].columns
+        if control.name in table
+    }
+    try:
+        if plot == "relation":
+            return Trial(plot, name, tuple(map(tuple, two_sets(data, **given))))
+        if plot == "response":
+            if len(chosen := given.get("response", ())) > 1:
+                raise ValueError("the response must be one column")
+            return Trial(plot, name, ((response_column(data, *chosen),),))
+        class_column(data)
+    except ValueError as error:
+        source.refuse((*key, ["table", *given][-1]), str(error))
+    return Trial(plot, name)
 
 
 def _step(source: Source, key: Key, table: dict[str, Any]) -> Step:
@@ -155,15 +230,19 @@ def _step(source: Source, key: Key, table: dict[str, Any]) -> Step:
             source.refuse((*key, name), f"{name} must be a list of {least} to {most} texts, in [ ]")
         return [_at(source, (*key, name), _words, item) for item in items]
 
-    _check_keys(source, key, table, _REQUIRED, _OPTIONAL)
+    _check_keys(source, key, table, _REQUIRED, (*_OPTIONAL, *_OF_SOME_PLOTS))
     choices, answer, plot = texts("choices", 2, len(LETTERS)), words("answer"), words("plot")
     letters = list(LETTERS[: len(choices)])
     if answer not in letters:
         source.refuse((*key, "answer"), f"the answer must be a choice's letter: {', '.join(letters)}")
-    if plot not in SCENES:
-        source.refuse((*key, "plot"), f"there is no plot “{plot}”: {one_of(plot, SCENES)}")
-    if "before" in table and plot != "spectrum":
-        source.refuse((*key, "before"), 'before goes only with plot = "spectrum"')
+    if plot not in (plots := [*SCENES, *METHODS]):
+        source.refuse((*key, "plot"), f"there is no plot “{plot}”: {one_of(plot, plots)}")
+    for name, takers in _OF_SOME_PLOTS.items():
+        if name in table and plot not in takers:
+            source.refuse(
+                (*key, name), f"{name} goes only with plot = " + " or ".join(f'"{p}"' for p in takers)
+            )
+    trial = _trial(source, key, table, plot) if plot in METHODS else None
     for name in ("title", "text", "question", "choices"):
         if early := PLACEHOLDER.search(str(table.get(name, ""))):
             source.refuse((*key, name), f"{early[0]} is filled in only in the explanation", early[0])
@@ -171,10 +250,12 @@ def _step(source: Source, key: Key, table: dict[str, Any]) -> Step:
     if len(numbers) > _MOST:
         source.refuse((*key, "explanation"), f"an explanation can quote at most {_MOST} numbers")
     for term in numbers:
-        _at(source, (*key, "explanation"), read_term, term, term)
+        _at(source, (*key, "explanation"), partial(read_term, trial=trial), term, term)
 
-    defaults = {name: control.default for name, control in CONTROLS.items()}
-    controls = _controls(source, (*key, "controls"), table.get("controls", {}), defaults)
+    defaults = {name: control.default for name, control in controls_of(trial).items()}
+    controls = _controls(source, (*key, "controls"), table.get("controls", {}), defaults, trial)
+    read_shown = partial(_names, defaults, f"a control of the plot “{plot}”", 0)
+    read = partial(read_claim, trial=trial)
     return Step(
         title=words("title"),
         text=words("text"),
@@ -185,5 +266,7 @@ def _step(source: Source, key: Key, table: dict[str, Any]) -> Step:
         answer=letters.index(answer),
         plot=plot,
         explanation=words("explanation"),
-        claims=tuple(_at(source, (*key, "claims"), read_claim, c, c) for c in texts("claims", 0, _MOST)),
+        claims=tuple(_at(source, (*key, "claims"), read, c, c) for c in texts("claims", 0, _MOST)),
+        trial=trial,
+        sidebar=_at(source, (*key, "sidebar"), read_shown, table.get("sidebar", list(defaults))),
     )

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from kpca_core.alignment import process_axis_error
 from kpca_lab import findings
 from kpca_lab.controls import Simulation
-from kpca_lab.figures import residuals, spectrum, tail
+from kpca_lab.figures import parts, residuals, spectrum, tail
 from kpca_lab.lessons.quantities import Quantities
 from kpca_lab.paper_controls import largest_aligned_m
 from kpca_lab.sentences.residuals import excess_sentence, no_theorem_sentence, ours_sentence
@@ -21,7 +20,7 @@ _RESIDUALS = "The residuals against k"
 
 @dataclass(frozen=True)
 class Scene:
-    """One or two figures, by their descriptions, and our own Markdown about them."""
+    """Up to three figures, by their descriptions, and our own Markdown about them."""
 
     figures: dict[str, go.Figure]
     sentence: str
@@ -42,21 +41,14 @@ def _eigenfunctions(quantities: Quantities, settings: Simulation, wanted: int) -
     if alignment is None:
         most = largest_aligned_m(settings)
         return Scene({}, f"**The eigenfunctions are drawn only uncentred, and up to m = {most:,}.**")
-    table = study.table[spectrum.SPECTRA].join(alignment.table)
-    k = min(wanted, int((table["process_eigenvalue"] != 0).sum()))
-    functions = quantities.keep(
-        ("eigenfunctions", settings, k),
-        lambda _: tail.eigenfunction_table(alignment, settings.density, study.sample, k),
+    drawn = tail.eigenfunctions_up_to(
+        wanted, settings, study, alignment, lambda key, compute: quantities.keep(key, lambda _: compute())
     )
-    sentence = eigenfunction_sentence(table, k, settings.m)
-    if settings.kernel.kink_order:
-        errors = quantities.keep(
-            ("axis error", settings),
-            lambda _: process_axis_error(settings.kernel, settings.density, len(table)),
-        )
-        sentence += " " + rough_axes_sentence(np.nan_to_num(errors[functions.index.unique() - 1]).max())
-    figure = tail.eigenfunctions_figure(functions, study.sample)
-    return Scene({"Eigenfunctions and their estimates, over a rug of the sample": figure}, sentence)
+    sentence = (
+        f"{eigenfunction_sentence(drawn.table, drawn.k, settings.m)} {rough_axes_sentence(drawn.turned)}"
+    )
+    figure = tail.eigenfunctions_figure(drawn.functions, study.sample)
+    return Scene({"Eigenfunctions and their estimates, over a rug of the sample": figure}, sentence.rstrip())
 
 
 def _rounding(quantities: Quantities, settings: Simulation, _: int) -> Scene:
@@ -85,6 +77,12 @@ def _bounds(quantities: Quantities, settings: Simulation, k: int) -> Scene:
     # Only the truth and its upper bounds, so that they can be told apart.
     truth = table.filter(["theorem6", "expected_residual", "held_out_residual"])
     figure = residuals.residuals_figure(truth, len(bounds), guarantees=bounds.filter(like="_bound"))
+    # Whole decades would leave up to two of them empty, and press the curves together.
+    heights = np.log10(
+        parts.positive(np.concatenate([truth[: len(bounds)], bounds.filter(like="_bound")], None))
+    )
+    if np.isfinite(heights).any() and (high := np.nanmax(heights)) - (low := np.nanmin(heights)) > 2:
+        figure.layout.yaxis.range = [low - 0.1, high + 0.1]
     return Scene({_RESIDUALS: figure}, ours_sentence(table, bounds))
 
 

@@ -3,18 +3,25 @@
 The link names the lesson and the step. Predictions stay in the session, so no link gives an answer away.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
 import streamlit as st
 
+from kpca_lab.controls import Control, write_link
 from kpca_lab.lessons.claims import CONTROLS
 from kpca_lab.lessons.lesson import LETTERS, Step
 from kpca_lab.lessons.shelf import Shelf
-from kpca_lab.widgets.state import control_state
+from kpca_lab.lessons.trials import METHODS
+from kpca_lab.widgets.presentation import presentation
+from kpca_lab.widgets.state import ControlState, control_state
 
-STYLE = f"<style>{Path(__file__).with_name('lesson.css').read_text(encoding='utf-8')}</style>"
+_STYLE, _LARGE_TYPE = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lesson.css", "lesson_large.css")
+)
+_OF_ANY_STEP = {*CONTROLS, *(control.name for method in METHODS.values() for control in method.controls)}
 
 
 @dataclass
@@ -23,6 +30,8 @@ class Place:
     index: int = 0
     # Whether a button has moved it since the last run, which leaves the URL behind.
     moved: bool = False
+    # Whether the step last shown was on an example table.
+    on_table: bool = False
     # By lesson, step and choices. None if the student looked without predicting.
     predictions: dict[tuple[str, int, tuple[str, ...]], int | None] = field(default_factory=dict)
 
@@ -36,12 +45,28 @@ class Place:
         self.predictions.pop(self.key(step), None)
 
 
+def use_style() -> None:
+    """The style sheet of the lessons page."""
+    st.html(f"<style>{_STYLE}{_LARGE_TYPE * presentation().large}</style>")
+
+
+def linked_controls(step: Step) -> Mapping[str, Control]:
+    """The controls in a step's link. On an example table, what the link leaves out is always the step's."""
+    return step.trial.controls_from(step.controls) if step.trial else CONTROLS
+
+
+def _state(on_table: bool) -> ControlState:
+    """Turn to the values of one kind of step. Each kind has its own `kernel`, `degree` and `seed`."""
+    st.session_state["control_scope"] = " of a lesson's tables" if on_table else ""
+    return control_state()
+
+
 def use_place(shelf: Shelf) -> tuple[Place, str]:
     """Follow the link or the last button, and set the controls. Also, what was wrong with the link; or ''."""
     place: Place = st.session_state.setdefault("lesson_place", Place())
-    state, query, problem = control_state(), st.query_params, ""
+    left, query, problem = _state(place.on_table), st.query_params, ""
     name, number = place.lesson, str(place.index + 1)
-    if not (place.moved or state.edited) and ("lesson" in query or "step" in query):
+    if not (place.moved or left.edited) and ("lesson" in query or "step" in query):
         name, number = query.get("lesson", Place.lesson), query.get("step", "1")
     if name not in shelf.lessons:
         problem = shelf.mistakes.get(name, f"There is no lesson called “{name[:60]}”")
@@ -49,16 +74,24 @@ def use_place(shelf: Shelf) -> tuple[Place, str]:
     steps = shelf.lessons[name].steps
     if number not in [str(i + 1) for i in range(len(steps))]:
         problem, number = f"The link's step must be from 1 to {len(steps)}, so the first is shown.", "1"
-    place.lesson, place.index = name, int(number) - 1
-    values = steps[place.index].controls
+    step, elsewhere = steps[int(number) - 1], (place.lesson, place.index) != (name, int(number) - 1)
+    place.lesson, place.index, place.on_table = name, int(number) - 1, step.trial is not None
+    state, controls, values = _state(place.on_table), linked_controls(step).values(), step.controls
+    if state is not left:  # A slider that both kinds have must not take the change for none.
+        state.revision = max(state.revision, left.revision) + 1
+    if elsewhere:  # The same query may mean other values here.
+        state.link = {}
 
     if place.moved or problem:
-        for control in CONTROLS.values():
+        for control in controls:
             state.edit(control, values[control.name])
         state.revision += 1
-    elif not state.edited and any(c.always_linked and c.name not in query for c in CONTROLS.values()):
+        # In one change, so that the browser's history never holds this step with another's controls.
+        others = {other: query.get_all(other) for other in query if other not in _OF_ANY_STEP}
+        query.from_dict({**write_link(controls, values), **others, "lesson": name, "step": number})
+    elif not state.edited and any(c.always_linked and c.name not in query for c in controls):
         # A short link: what it leaves out comes from the step. A whole one leaves out only defaults.
-        query.update({c.name: c.format(values[c.name]) for c in CONTROLS.values() if c.name not in query})
+        query.update({c.name: c.format(values[c.name]) for c in controls if c.name not in query})
         state.link = {}
     place.moved = False
     if (query.get("lesson"), query.get("step")) != (name, number):
@@ -77,34 +110,37 @@ def title(text: str) -> None:
 
 
 def stepper(shelf: Shelf, place: Place) -> None:
-    """Back, a button for each step, Next, and the list of lessons if there are several."""
+    """A button for each step, Back and Next."""
     name, index, count = place.lesson, place.index, len(shelf.lessons[place.lesson].steps)
 
     def jump() -> None:
         place.go(name, (st.session_state["lesson_step"] or index + 1) - 1)
 
-    st.session_state["lesson_step"], st.session_state["lesson_name"] = index + 1, name
+    st.session_state["lesson_step"] = index + 1
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.segmented_control(
             "Step", range(1, count + 1), key="lesson_step", on_change=jump, label_visibility="collapsed"
         )
         st.button("Back", key="back", disabled=not index, on_click=place.go, args=(name, index - 1))
         st.button("Next", key="next", disabled=index + 1 == count, on_click=place.go, args=(name, index + 1))
-        if len(shelf.lessons) > 1:
-            titles = [lesson.title for lesson in shelf.lessons.values()]
-            labels = {
-                other: lesson.title if titles.count(lesson.title) == 1 else f"{lesson.title} ({other})"
-                for other, lesson in shelf.lessons.items()
-            }
-            st.selectbox(
-                "Lesson",
-                list(labels),
-                format_func=labels.__getitem__,
-                key="lesson_name",
-                on_change=lambda: place.go(st.session_state["lesson_name"], 0),
-                label_visibility="collapsed",
-                width=300,
-            )
+
+
+def lesson_menu(shelf: Shelf, place: Place) -> None:
+    """The list of lessons."""
+    titles = [lesson.title for lesson in shelf.lessons.values()]
+    labels = {
+        name: lesson.title if titles.count(lesson.title) == 1 else f"{lesson.title} ({name})"
+        for name, lesson in shelf.lessons.items()
+    }
+    st.session_state["lesson_name"] = place.lesson
+    st.selectbox(
+        "Lesson",
+        list(labels),
+        format_func=labels.__getitem__,
+        key="lesson_name",
+        on_change=lambda: place.go(st.session_state["lesson_name"], 0),
+        width=380,
+    )
 
 
 def ask(step: Step, place: Place) -> None:

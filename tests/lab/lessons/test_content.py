@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+import numpy as np
 import pytest
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
@@ -13,24 +14,35 @@ from kpca_lab.lessons.lesson import LessonError, read_lesson
 from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, Quantities
 from kpca_lab.lessons.scenes import SCENES, comparison
 from kpca_lab.lessons.shelf import read_shelf
+from kpca_lab.lessons.trial_scenes import trial_scene
+from kpca_lab.lessons.trials import METHODS
 from kpca_lab.memo import Memo
+from kpca_lab.methods import FitChoices, classify, predict, relate
+from kpca_lab.reading import EXAMPLES, example_table
 from support.machine import ROOT
 
 KEPT = Memo(max_bytes=2**26)
 CORE = Quantities(lambda key, compute: KEPT.get(key, lambda: compute(silent)))
 MANUAL = (ROOT / "docs" / "lecturers.md").read_text(encoding="utf-8")
-EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+EXAMPLE = "\n".join(
+    re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+)  # One lesson, with both kinds of step.
 
 
 def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
     shelf = read_shelf(None)
     assert not shelf.mistakes
-    assert len(shelf.lessons["paper"].steps) == 8
+    assert {name: len(lesson.steps) for name, lesson in shelf.lessons.items()} == {
+        "paper": 8,
+        "statistics": 7,
+    }
     for lesson in [*shelf.lessons.values(), read_lesson("uniform.toml", EXAMPLE.encode())]:
         for index, step in enumerate(lesson.steps):
             assert step.claims
             assert lesson.objections(index, CORE) == []
-            assert not re.search(r"[{}]|\(unknown\)", filled(step.explanation, step.controls, CORE))
+            assert not re.search(
+                r"[{}]|\(unknown\)", filled(step.explanation, step.controls, CORE, step.trial)
+            )
 
 
 @pytest.mark.parametrize(
@@ -55,7 +67,10 @@ def test_a_claim_can_fail(claim, objection):
 
 def test_the_manual_names_every_quantity_and_plot_and_quotes_a_real_message():
     assert all(f"`{name}" in MANUAL for name in AT_K + WITHOUT_K)
-    assert all(f'`"{name}"`' in MANUAL for name in SCENES)
+    assert all(f'`"{name}"`' in MANUAL for name in (*SCENES, *METHODS, *EXAMPLES))
+    for method in METHODS.values():
+        assert all(f"`{name}()`" in MANUAL for name in method.quantities)
+        assert all(f"`{control.name}`" in MANUAL for control in (*method.controls, *method.columns))
     with pytest.raises(LessonError) as error:
         read_lesson("uniform.toml", EXAMPLE.replace("{ density", "{ densty", 1).encode())
     assert str(error.value) in MANUAL
@@ -81,7 +96,11 @@ def test_the_answers_to_the_exercises():
         [(bound < 0.01).idxmax(), bound[bound < 0.01].iloc[0]],
         [paper.theorem6[5], table(delta=0.001).theorem6[5]],
     ]
-    answers = re.split(r"\n\d\. ", MANUAL.split("## Answers")[1].split("\n## ")[0])[1:]
+    check_answers(1, truths)
+
+
+def check_answers(which, truths):
+    answers = re.split(r"\n\d\. ", MANUAL.split("## Answers")[which].split("\n## ")[0])[1:]
     for answer, numbers in zip(answers, truths, strict=True):
         written = [Decimal(text.replace(",", "")) for text in re.findall(r"\*\*(.+?)\*\*", answer)]
         assert [Decimal(float(x)).quantize(w) for x, w in zip(numbers, written, strict=True)] == written
@@ -107,3 +126,63 @@ def test_two_plots_are_called_the_same_only_when_they_are():
     scene = comparison(CORE, paper, other)
     assert "are the same" not in scene.sentence
     assert len({tuple(figure.layout.yaxis.range) for figure in scene.figures.values()}) == 1
+
+
+def fit_of(number, **changes):
+    step = read_shelf(None).lessons["statistics"].steps[number - 1]
+    return step.trial.result(step.controls | changes, CORE)
+
+
+def test_the_answers_to_the_exercises_on_statistics():
+    moons = classify(example_table("moons"))
+    counts = [moons.with_priors({"lower": prior}).confusion("kernel") for prior in (0.05, 0.95)]
+    unrelated = relate(example_table("sine"), first=["x1"], second=["x3"])
+    narrow = predict(example_table("parabola"), FitChoices(width=0.2, reg=1e-6))
+    assert not unrelated.finding.positive
+    truths = [
+        [n for c in counts for n in (c.loc["lower", "upper"], c.loc["upper", "lower"])],
+        unrelated.table.iloc[0, :2],
+        [*narrow.table.iloc[0, :2], *fit_of(7).table.iloc[0, :2]],
+    ]
+    check_answers(2, truths)
+
+
+def test_what_the_lesson_on_statistics_says_beyond_its_claims():
+    rings, moons, searched, sine, noise, parabola = map(fit_of, (1, 2, 4, 5, 6, 7))
+    assert np.bincount(rings.is_held_out).tolist() == [420, 180]
+    flat = fit_of(1, width=10, reg=1).variates
+    assert abs(np.corrcoef(flat["kernel"].T, flat["linear"].T)[0, 1]) > 0.9  # “Nearly linear”.
+
+    assert moons.classes[0] == "lower"
+    assert moons.shares == pytest.approx(0.5, abs=0.01)
+    scores = [
+        moons.models["kernel"].discriminant_.log_scores(moons.variates["kernel"], q)
+        for q in (np.full(2, 0.5), moons.all_priors)
+    ]
+    assert np.subtract(*(scores[1] - scores[0]).T) == pytest.approx(np.log(95 / 5))
+
+    model = searched.models["kernel"]
+    assert (len(model.cv_results_), model.cv) == (30, 5)
+    step = read_shelf(None).lessons["statistics"].steps[3]
+    width = step.trial.value("fitted_width", step.controls, CORE)
+    assert model.kernel_.bandwidth == pytest.approx(width * moons.models["kernel"].kernel_.bandwidth)
+
+    x1, x2 = (sine.column(name).to_numpy()[sine.is_held_out] for name in ("x1", "x2"))
+    assert sine.table.loc["CCA", "held_out"] == pytest.approx(abs(np.corrcoef(x1, x2)[0, 1]))
+    wave = fit_of(5, width=10, reg=1).variates
+    assert abs(np.corrcoef(wave["kernel"][0][:, 0], wave["linear"][0][:, 0])[0, 1]) > 0.99
+
+    assert round(sine.table.loc["KCCA", "training"], 2) == 0.89
+    assert noise.choices == sine.choices
+    assert (len(noise.first), len(noise.second), *np.bincount(noise.is_held_out)) == (5, 5, 210, 90)
+    assert parabola.question == {"response": "y", "directions": 1, "slices": 10}
+    assert fit_of(7, directions=5).models["linear"].n_components_ == 5
+
+
+def test_the_sentence_of_a_prior_counts_the_rows_that_the_plot_rings():
+    result = fit_of(2, prior=5)
+    scene = trial_scene(result, {"class": 1, "prior": 5})
+    missed, added = map(int, re.search(r"misses (\d+) .* gives it (\d+)", scene.sentence).groups())
+    ringed = next(trace for trace in next(iter(scene.figures.values())).data if trace.meta == "wrong")
+    assert missed > added
+    assert missed + added == sum(x is not None for x in ringed.x)

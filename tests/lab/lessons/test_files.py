@@ -1,6 +1,8 @@
 """A lecturer's files, right and wrong, and the page that shows them."""
 
 import os
+from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -39,11 +41,46 @@ claims = [
 m = 200
 centered = true
 '''
+MIXED = (
+    TEXT
+    + """kernel = "laplacian"
+seed = 3
+
+[[step]]
+title = "Three"
+question = "Related?"
+choices = ["Yes", "No"]
+answer = "A"
+plot = "relation"
+table = "sine"
+first = ["x2"]
+second = ["x1", "x3"]
+controls = { kernel = "polynomial", degree = 3, reg = 0.01 }
+sidebar = ["kernel", "seed"]
+explanation = "It is {held_out_score()}."
+claims = ["p_value() < 0.05"]
+"""
+)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "line", "words"),
     [
+        ('table = "sine"', "", 32, "needs its “table”"),
+        ('"sine"', '"sin"', 38, "did you mean sine?"),
+        ('"relation"', '"relations"', 37, "did you mean relation?"),
+        ('"relation"', '"bounds"', 38, 'table goes only with plot = "classes" or'),
+        ('"relation"', '"response"', 39, 'first goes only with plot = "relation"'),
+        ('["x2"]', '["y"]', 39, "“y” is not a numeric column of sine"),
+        ('["x2"]', "[2]", 39, "list of names"),
+        ('"x3"', '"x2"', 40, "cannot be in both sets"),
+        ("reg = 0.01", "m = 100", 41, "“m” is not a control of the plot “relation”"),
+        ('"polynomial"', '"brownian"', 41, "kernel must be one of"),
+        ('"seed"]', '"prior"]', 42, "“prior” is not a control"),
+        ("{held_out_score()}", "{ratio(1)}", 43, "not a quantity of the plot"),
+        ("p_value()", "misses()", 44, "not a quantity of the plot"),
+        ("p_value()", "p_value(1)", 44, "must set a control"),
+        ("ratio(2) > 0.5", "p_value() > 0.5", 24, "not a quantity"),
         ("format = 1", "format = 2", 1, "format = 1"),
         ('"Two"', '"Two', 15, "not valid TOML"),
         ('title = "Two"', 'titel = "Two"', 15, "did you mean title?"),
@@ -63,7 +100,7 @@ centered = true
 )
 def test_a_mistake_is_placed(old, new, line, words):
     with pytest.raises(LessonError, match=rf"^mine\.toml, line {line}: ") as error:
-        read_lesson("mine.toml", TEXT.replace(old, new).encode())
+        read_lesson("mine.toml", MIXED.replace(old, new).encode())
     assert words in str(error.value)
 
 
@@ -80,11 +117,11 @@ def test_a_folder_gives_its_good_lessons_and_names_the_rest(tmp_path):
     (folder / "loop.toml").symlink_to(folder / "loop.toml")
     os.mkfifo(folder / "pipe.toml")
     shelf = read_shelf(folder)
-    assert list(shelf.lessons) == ["paper", "in", "windows"]
+    assert list(shelf.lessons) == ["paper", "statistics", "in", "windows"]
     assert set(shelf.mistakes) == {"latin", "large", "nested", "out", "loop", "pipe"}
     assert "line 2: this is not UTF-8" in shelf.mistakes["latin"]
     assert "outside the lessons folder" in shelf.mistakes["out"]
-    assert list(read_shelf(tmp_path / "gone").lessons) == ["paper"]
+    assert list(read_shelf(tmp_path / "gone").lessons) == ["paper", "statistics"]
 
     (folder / "latin.toml").write_text(TEXT)
     assert read_shelf(folder).lessons["latin"].steps[1].controls["m"] == 200
@@ -166,3 +203,59 @@ def test_a_link_that_cannot_be_followed_says_why(visit, tmp_path, query, words):
     page = shown(visit(**query))
     assert words in page
     assert "Step 1 of 8" in page
+
+
+def query_of(app):
+    return {name: value if isinstance(value, str) else value[-1] for name, value in app.query_params.items()}
+
+
+def test_each_kind_of_step_keeps_its_own_kernel_seed_and_link(visit, tmp_path):
+    (tmp_path / "mine.toml").write_text(MIXED)
+    app = visit(lesson="mine", step="2")
+    simulating, simulation = query_of(app), dict(app.session_state["control_state"].values)
+    app.button("next").click().run()
+    assert query_of(app) == {"lesson": "mine", "step": "3", "seed": "0"}
+    assert app.selectbox("kernel").value == "polynomial"
+
+    app.selectbox("kernel").set_value("gaussian").run()
+    app.button("new_sample").click().run()
+    assert app.session_state["control_state"].values == simulation
+    assert visit(**query_of(app)).selectbox("kernel").value == "gaussian"
+    assert visit(lesson="mine", step="3", seed="7").selectbox("kernel").value == "polynomial"
+
+    app.button("back").click().run()
+    assert query_of(app) == simulating
+    assert app.selectbox("kernel").value == "laplacian"
+
+
+def test_the_browsers_back_button_restores_a_step_whose_link_has_the_same_controls(visit):
+    app = visit(lesson="statistics", step="1")
+    app.button("next").click().run()
+    app.button("reveal").click().run()
+    app.button("next").click().run()
+    app.query_params["step"] = "2"
+    assert "With a prior of 95%" in app.run().main.markdown[0].value
+    assert "follow your" not in shown(app)
+
+
+def test_a_second_try_is_indicative_and_the_full_page_gives_the_same_finding(visit, tmp_path):
+    (tmp_path / "mine.toml").write_text(MIXED)
+    app = visit(lesson="mine", step="3")
+    app.button("reveal").click().run()
+    assert "indicative" not in app.main.markdown[0].value
+    app.button("new_sample").click().run()
+    heading, detail = app.main.markdown[0].value.split(".** ")
+    assert heading.endswith("(indicative only)")
+
+    path, query = app.get("link_button")[0].proto.url.split("?")
+    full = AppTest.from_file(ROOT / "pages" / f"{path}.py", default_timeout=60)
+    full.query_params.update(parse_qsl(query))
+    assert f"(indicative only)</b>{detail}" in unescape(shown(full.run()))
+
+
+def test_settings_that_give_no_fit_are_named(visit):
+    app = visit(lesson="statistics", step="2", **{"class": "3"})
+    app.button("reveal").click().run()
+    assert "class must be from 1 to 2" in shown(app)
+    app.button("restore").click().run()
+    assert "With a prior of 95%" in app.main.markdown[0].value
