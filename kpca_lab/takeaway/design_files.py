@@ -27,7 +27,7 @@ def csv_blocks(design: Design, progress: Progress = silent) -> Iterator[str]:
     """
     identities = design.identities
     yield ",".join([*identities.columns, *design.columns]) + "\n"
-    for block in blocks(*design.matrix.shape, 2**16):
+    for block in blocks(len(identities), len(design.columns), 2**16):
         progress("Writing the rows", block.start / len(identities))
         fronts = io.StringIO()
         texts = (map(inert, _texts(values)) for _, values in identities.iloc[block].items())
