@@ -17,7 +17,7 @@ ABOVE_PLOTS = (
 YOUR_DATA = ("table", "upload", "keep", "standardize", "held_out_share")
 METHODS = (
     *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),
-    *("width", "reg", "cv"),
+    *("width", "reg", "cv", "drawn", "projection", "rows"),
 )
 NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
 

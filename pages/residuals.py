@@ -54,7 +54,7 @@ every $k \le K$ at once. `docs/guarantees.md` has the proofs.
 | Refined | $\min_{\ell \le k} [\sum_{i>\ell} \mu_i + R^2 \sqrt{\ell/m}] + R^2 \sqrt{\ln(K/\delta)/(2m)}$ |
 | Split | Half the sample designs a test, and the other half takes it. It bounds the whole sample's axes. |
 | Held-out | A confidence bound, by betting, on the mean of the held-out points' residuals. |
-| Tail's lower bound | Chernoff's bound under the process tail: no $k$ axes can leave less. |
+| Lower | Chernoff's bound under the process tail: no $k$ axes can leave less. |
 
 **Centred**, the axes pass through the sample's mean in feature space, and new points are measured from that
 same mean. The theorem does not cover this, so the second plot compares the residuals with the process tail.

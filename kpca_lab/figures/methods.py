@@ -18,7 +18,11 @@ _MARGIN = {"l": 48, "r": 26, "t": 34, "b": 44}
 
 def panel(name: str, traces: list[parts.Spec], x: parts.Spec, y: parts.Spec, **layout: object) -> go.Figure:
     """One of the plots that stand side by side. `name` leads its legend."""
-    legend = parts.LEGEND | {"title": {"text": f"<b>{name}</b>" if name else ""}, "itemwidth": 30}
+    legend = parts.LEGEND | {
+        "title": {"text": f"<b>{name}</b>" if name else ""},
+        "x": -0.2 * bool(name),
+        "xanchor": "left",
+    }
     return parts.figure(
         traces, height=HEIGHT, margin=_MARGIN, hovermode="closest", legend=legend, xaxis=x, yaxis=y, **layout
     )

@@ -43,7 +43,7 @@ STYLES = {
     "refined_bound": Style("Refined (ours)", GOLD, "dash", "triangle-left-open"),
     "split_bound": Style("Split (ours)", GREY, "dashdot", "star"),
     "held_out_bound": Style("Held-out bound (ours)", GREEN, "longdash", "triangle-up-open"),
-    "process_tail_lower": Style("Tail's lower bound (ours)", BLUE, "dot", "triangle-right-open"),
+    "process_tail_lower": Style("Lower bound (ours)", BLUE, "dot", "triangle-right-open"),
     "verdict_bound": Style("Verdict's bound", PURPLE, marker="square", width=2.5),
     "target": Style("Target", GREY, "dash", width=1.5),
     "numerical_error": Style("Numerical error", GREY, marker="line-ew-open", width=1.5),

@@ -177,5 +177,5 @@ def p_words(p: float, least: float = 0.001) -> str:
 
 
 def signed(value: float) -> str:
-    """Two decimals, with a true minus sign and no negative zero."""
-    return f"{value:z,.2f}".replace("-", "−")
+    """Two decimals, or more just under 1, with a true minus sign and no negative zero."""
+    return f"{value:z,.{4 if 0.995 <= value < 1 else 2}f}".replace("-", "−")

@@ -73,11 +73,11 @@ class Relation(Comparison):
         own, other = (self.table.iloc[i] for i in range(2))
         related = bool(own["p_value"] <= self.level)
         heading = "Yes, they are related" if related else "No evidence of a relation"
-        doubt = "" if related else " That does not show them to be independent."
+        doubt = "" if related else " They may still be weakly related."
         return Finding(
             f"{heading}: KCCA's correlation on held-out rows is {signed(own['held_out'])}",
-            f"Shuffled rows pass {signed(own['chance'])} only {100 * self.level:.3g}% of the time "
-            f"({p_words(own['p_value'])}).{doubt} On its own training rows it is {signed(own['training'])}, "
+            f"That gives {p_words(own['p_value'])}. Evidence at the {100 * self.level:.3g}% level starts "
+            f"above {signed(own['chance'])}.{doubt} On its own training rows it is {signed(own['training'])}, "
             f"which proves nothing. CCA's is {signed(other['held_out'])} held out "
             f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.",
             related,
