@@ -1,5 +1,119 @@
 """The functions that a kernel spans."""
 
+from contextlib import suppress
+
 import streamlit as st
 
-st.title("What is this space?", anchor=False)
+from kpca_lab import space_controls as controls
+from kpca_lab.figures import space as figures
+from kpca_lab.methods.columns import numeric_columns
+from kpca_lab.sentences import space as sentences
+from kpca_lab.space import fit_bumps, two_columns
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.comparisons import answering, kept
+from kpca_lab.widgets.inputs import menu, slider
+from kpca_lab.widgets.private import discreet
+from kpca_lab.widgets.space import numbers_and_downloads, open_table_along
+from kpca_lab.widgets.state import control_state
+from kpca_lab.widgets.table_frame import TableFrame
+from kpca_lab.widgets.text import callout, headline, small_print
+
+METHOD = r"""
+The kernel's space holds every weighted sum of bumps, and the limits of such sums. One rule fixes its
+geometry: the inner product of two bumps is the kernel between their centres. So
+
+$$
+g = \sum_i \alpha_i\,\kappa(x_i, \cdot), \qquad
+\langle g, \kappa(z, \cdot)\rangle = \sum_i \alpha_i\,\kappa(x_i, z) = g(z), \qquad
+\|g\|^2 = \alpha' K \alpha .
+$$
+
+The middle equation is the **reproducing property**. With Cauchy and Schwarz it gives
+$|g(z) - g(u)| \le \|g\|\sqrt{2 - 2\kappa(z, u)}$ for these kernels: a small norm cannot change quickly.
+
+Under a density, the kernel has eigenvalues $\lambda_k$ and eigenfunctions $\varphi_k$ of mean square 1. With
+$g_k$ the mean of $g\varphi_k$,
+
+$$
+\|g\|^2 = \sum_k \frac{g_k^2}{\lambda_k}, \qquad\text{so}\qquad |g_k| \le \|g\|\sqrt{\lambda_k}.
+$$
+
+A table's density is unknown, so this page weighs its $m$ rows equally, and the Gram eigenvalues $\mu_k$ stand
+where the $\lambda_k$ do. The bumps sit on rows, so all the terms together give $\alpha' K \alpha$ exactly.
+Another measure has other terms, and the same total.
+
+The **weights** minimise $\frac1m \sum_r (y_r - g(x_r))^2 + \rho\,\|g\|^2$, where $y$ is the response at
+mean 0 and deviation 1, and $\rho$ is the penalty. With a bump on every row, that gives
+$g_k = y_k\,\mu_k/(\mu_k + \rho)$: eigenfunctions whose eigenvalue is above $\rho$ are kept, and the others
+fade. Fewer bumps only approximate that. In the penalty, $K$ gets $10^{-9}$ on its diagonal, so that bumps
+which nearly coincide keep finite weights.
+"""
+
+
+def chosen_columns(frame: TableFrame) -> tuple[str | None, str | None]:
+    """Draw the two menus, and read them."""
+    menus = controls.ALONG, controls.RESPONSE
+    along, response = (next(iter(frame.chosen(control) or ()), None) for control in menus)
+    with suppress(ValueError):
+        along, response = two_columns(frame.data.table, along, response)
+    for control, shown in zip(menus, (along, response), strict=True):
+        frame.column_menu(control, numeric_columns(frame.data.table), shown)
+    return along, response
+
+
+with discreet():
+    st.title("What is this space?", anchor=False)
+    frame = open_table_along("sine", controls.RESPONSE, *controls.FIT, controls.PROBE, controls.EIGENFUNCTION)
+    table, values, chosen = frame.data.table, control_state().values, chosen_columns(frame)
+    with frame.sidebar:
+        for control in (controls.PROBE, controls.BUMPS, controls.BUMP_WIDTH, controls.PENALTY):
+            slider(control)
+        menu(controls.SHAPE)
+    with answering(frame), st.container(gap=None):
+        columns = two_columns(table, *chosen)
+        settings = {control.name: values[control.name] for control in controls.FIT}
+        key = "space", columns, *settings.items()
+        fit = kept(frame, key, lambda _: fit_bumps(table, *columns, **settings))
+
+    z = fit.place(values[controls.PROBE.name])
+    left, right = st.columns([2, 1], gap="xsmall")
+    with left:
+        outputs.plot(figures.bumps_figure(fit, z), "bumps", "Weighted kernel bumps, their sum, and the rows")
+    with right:
+        alt = "Each bump's inner product with the probe, adding up to the function's value there"
+        outputs.plot(figures.reproducing_figure(fit, z), "reproducing", alt)
+    with st.container(key="verdict", gap="xsmall"):
+        headline("plain", "A space of functions, each a sum of bumps", sentences.bumps_sentence(fit, z))
+    unused = " The held-out file is not used here." * (frame.data.held_out is not None)
+    small_print(sentences.fit_notes(fit, figures.reach(fit)) + unused)
+
+    st.header("Why a small norm means a smooth function", anchor=False)
+    st.markdown(
+        "The same g is also a sum of the kernel's **eigenfunctions** φₖ. They are all of one size on the "
+        "rows, but each wiggles more than the last, and has a smaller eigenvalue μₖ. The norm charges "
+        "gₖ²/μₖ for an amount gₖ of one. So slow waves are cheap, and fast ones soon cost more than any "
+        "fit would pay. Raise k to see it, or change the bump's shape to change the prices."
+    )
+    with st.container(width=420):
+        slider(controls.EIGENFUNCTION)
+    k = min(asked := values[controls.EIGENFUNCTION.name], len(fit.table))
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        alt = "An eigenfunction, and the multiple of it that has the same norm as the fitted function"
+        outputs.plot(figures.eigenfunction_figure(fit, k), "eigenfunction", alt)
+    with right:
+        alt = "The eigenvalues, and the squared coefficients of the response and of the fitted function"
+        outputs.plot(figures.coefficients_figure(fit, k), "coefficients", alt)
+    small_print(
+        "Noise in the response puts about as much into every eigenfunction, so its coefficients level "
+        "off. Those of g cannot follow: they fall with the eigenvalues. A squared coefficient under 10⁻¹⁶ "
+        "of the largest is not drawn."
+    )
+    last = f" Eigenvalues past k = {k} are zero or too small to resolve, so that is the one drawn."
+    callout("plain", "The price of a wiggle.", sentences.price_sentence(fit, k) + last * (asked > k))
+
+    st.header("One norm, counted two ways", anchor=False)
+    outputs.plot(figures.norm_figure(fit), "norm", "The terms of the squared norm, and their running sum")
+    callout("plain", "The bill.", sentences.norm_sentence(fit))
+    outputs.method(METHOD)
+    numbers_and_downloads(fit, z)
