@@ -122,7 +122,9 @@ def frame_at(moved: Simulation) -> live.Frame:
 
 
 def show_scene() -> None:
+    height = PLOT_HEIGHT + 40 * (step.plot == "bounds")  # Its six curves lie close together.
     if step.plot == "eigenfunctions":
+        height -= 40 * presentation().large  # The slider takes room.
         with st.container(width=320):
             slider(EIGENFUNCTION)
     scene, headings = scene_at(now), []
@@ -133,7 +135,7 @@ def show_scene() -> None:
         with columns[i], st.container(gap="xsmall"):
             if headings:
                 st.container(key=("before", "now")[i]).caption(headings[i].removesuffix(": "))
-            figure.layout.height = PLOT_HEIGHT - 30 * bool(headings) + 40 * (step.plot == "bounds")
+            figure.layout.height = height - 30 * bool(headings)
             live.plot(figure, f"{step.plot}_{i + 1}", alt)
     live.follow_sliders(scene.sentence, frame_at)
 

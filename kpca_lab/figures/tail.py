@@ -77,8 +77,11 @@ def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, 
     return pd.concat([pd.DataFrame(one).assign(density=density.pdf(x)) for one in columns]).set_index("k")
 
 
-def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix) -> go.Figure:
-    """One row for each k, weighted by √p. Where the sample has no points at all is shaded."""
+def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix, *, low_rows: bool = False) -> go.Figure:
+    """One row for each k, weighted by √p. Where the sample has no points at all is shaded.
+
+    With `low_rows`, the rows' titles are short enough for a plot of little height.
+    """
     orders, points = functions.index.unique(), sample[:, 0]
     low, high, first, last = functions["x"].min(), functions["x"].max(), points.min(), points.max()
     marks = points if len(points) <= _RUG_MARKS else _outermost_and_some(points)
@@ -100,7 +103,7 @@ def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix) -> go.Figure:
         axes[f"yaxis{row + 2}"] = {
             "domain": [1 - (row + 1) * height + 0.03, 1 - row * height],
             "range": [-top, top],
-            "title": {"text": f"φ<sub>{k}</sub>(x)·√p(x)"},
+            "title": {"text": f"φ<sub>{k}</sub>{'√p' if low_rows else '(x)·√p(x)'}"},
             "nticks": 4,
         }
     rug = parts.curve("sample", marks, np.zeros(len(marks)), mode="markers", hoverinfo="skip")

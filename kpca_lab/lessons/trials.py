@@ -11,6 +11,7 @@ from kpca_core.kernels import KERNELS
 from kpca_lab import method_controls as controls
 from kpca_lab.controls import Choice, Control, Number, Switch, write_link
 from kpca_lab.lessons.quantities import Quantities
+from kpca_lab.method_controls import Columns
 from kpca_lab.methods import Classification, Comparison, Relation, classify, predict, relate
 from kpca_lab.reading import Table, example_table
 
@@ -30,7 +31,7 @@ class Method:
     run: Callable[..., Comparison]
     controls: tuple[Number | Switch | Choice, ...]
     quantities: tuple[str, ...]
-    columns: tuple[controls.Columns, ...] = ()
+    columns: tuple[Columns, ...] = ()
     tuning: tuple[str, ...] = ()
 
 
