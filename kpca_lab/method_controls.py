@@ -48,6 +48,7 @@ class Columns(Compound):
 TABLE = TableName()
 LABEL = Columns("label", "Classes", "The column that holds each row's class. The features tell them apart.")
 RESPONSE = Columns("response", "Response", "The column to predict from the other features.")
+ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
 FIRST = Columns("first", "First set", "Columns that are measured together, such as one instrument's.")
 SECOND = Columns("second", "Second set", "The columns that may be related to the first set.")
 CLASS = Number("class", "Prior of", "The class whose prior the slider sets.", 1, 200, 1, True, False, False)
@@ -63,7 +64,7 @@ PRIOR = Number(
     log=False,
     always_linked=False,
 )
-OF_ONE_TABLE = (LABEL, RESPONSE, FIRST, SECOND, CLASS, PRIOR)
+OF_ONE_TABLE = (LABEL, RESPONSE, ALONG, FIRST, SECOND, CLASS, PRIOR)
 
 LEVEL = Number(
     "level",

@@ -46,7 +46,7 @@ _CAVEATS = {
     "your-data": "An upload is not in the link, nor are its settings: share a download in its place. "
     "For an example, the link holds the settings and the tab, but no change to how the table is read."
 } | dict.fromkeys(
-    ("classes", "relation", "response", "normality"),
+    (path for _, _, path in PAGES[METHODS]),
     "An upload is not in the link, nor is a change to how a table is read: share a download in their place.",
 )
 

@@ -18,6 +18,7 @@ YOUR_DATA = ("table", "upload", "keep", "standardize", "held_out_share")
 METHODS = (
     *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),
     *("width", "reg", "cv", "drawn", "projection", "rows"),
+    *("along", "bump_shape", "bumps", "bump_width", "penalty", "probe"),
 )
 NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
 

@@ -5,10 +5,8 @@ from dataclasses import replace
 from kpca_core.kernels import KERNELS
 from kpca_lab import method_controls
 from kpca_lab.controls import Choice, Number
-from kpca_lab.method_controls import Columns
 from kpca_lab.space import COMPONENTS
 
-ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
 RESPONSE = replace(method_controls.RESPONSE, help="The column that the sum of the bumps is fitted to.")
 SHAPE = Choice(
     "bump_shape",

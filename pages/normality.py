@@ -1,10 +1,8 @@
 """Example 1 of the lecture, as an experiment."""
 
-import secrets
 from collections.abc import Callable
 from dataclasses import replace
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -16,11 +14,11 @@ from kpca_lab.methods import FitChoices
 from kpca_lab.normality import EqualSets, equal_sets, p_value_table, projection_table
 from kpca_lab.normality_controls import DRAWN, PROJECTION, ROWS
 from kpca_lab.sentences import normality as sentences
-from kpca_lab.takeaway import spreadsheet_csv
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.comparisons import answering, kept
+from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider, switch
-from kpca_lab.widgets.private import discreet, download
+from kpca_lab.widgets.private import discreet
 from kpca_lab.widgets.results import is_large
 from kpca_lab.widgets.sidebar import seed_button
 from kpca_lab.widgets.state import control_state
@@ -97,25 +95,6 @@ def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, sha
         outputs.plot(shares, f"{test}_shares", f"The share of each kind that fails the test of being {test}")
 
 
-def numbers(sets: EqualSets, experiment: NormalityExperiment) -> None:
-    expander = st.expander("The numbers", key="numbers", on_change="rerun")
-    with expander:
-        if expander.open:
-            st.dataframe(experiment.table.reset_index(), hide_index=True, placeholder="unknown")
-
-    def offer(label: str, stem: str, table: Callable[[], pd.DataFrame]) -> None:
-        token = secrets.token_hex()
-        download(
-            f"{label} (CSV)", f"{stem}.csv", "text/csv", lambda: spreadsheet_csv(table()).encode(), token
-        )
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        offer("Shares", "shares", experiment.table.reset_index)
-        offer("p-values", "p_values", lambda: p_value_table(experiment))
-        offer("Projections", "projections", lambda: projection_table(sets, experiment))
-        st.caption("The camera button on each plot downloads it as SVG.", width="content")
-
-
 with discreet():
     st.title("Does the kernel map make data normal?", anchor=False)
     frame = open_table("sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, DEGREE, STANDARDIZE, SEED)
@@ -150,4 +129,9 @@ with discreet():
     st.markdown(sentences.ellipticity_sentence(experiment))
     small_print(" ".join(sets.notes))
     outputs.method(METHOD)
-    numbers(sets, experiment)
+    outputs.numbers(experiment.table, style="%.4g")
+    table_buttons(
+        ("Shares", "shares", experiment.table.reset_index),
+        ("p-values", "p_values", lambda: p_value_table(experiment)),
+        ("Projections", "projections", lambda: projection_table(sets, experiment)),
+    )

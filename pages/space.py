@@ -6,16 +6,17 @@ import streamlit as st
 
 from kpca_lab import space_controls as controls
 from kpca_lab.figures import space as figures
+from kpca_lab.method_controls import ALONG
 from kpca_lab.methods.columns import numeric_columns
 from kpca_lab.sentences import space as sentences
 from kpca_lab.space import fit_bumps, two_columns
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.comparisons import answering, kept
+from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider
 from kpca_lab.widgets.private import discreet
-from kpca_lab.widgets.space import numbers_and_downloads, open_table_along
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.table_frame import TableFrame
+from kpca_lab.widgets.table_frame import TableFrame, open_table
 from kpca_lab.widgets.text import callout, headline, small_print
 
 METHOD = r"""
@@ -52,7 +53,7 @@ which nearly coincide keep finite weights.
 
 def chosen_columns(frame: TableFrame) -> tuple[str | None, str | None]:
     """Draw the two menus, and read them."""
-    menus = controls.ALONG, controls.RESPONSE
+    menus = ALONG, controls.RESPONSE
     along, response = (next(iter(frame.chosen(control) or ()), None) for control in menus)
     with suppress(ValueError):
         along, response = two_columns(frame.data.table, along, response)
@@ -63,7 +64,9 @@ def chosen_columns(frame: TableFrame) -> tuple[str | None, str | None]:
 
 with discreet():
     st.title("What is this space?", anchor=False)
-    frame = open_table_along("sine", controls.RESPONSE, *controls.FIT, controls.PROBE, controls.EIGENFUNCTION)
+    frame = open_table(
+        "sine", ALONG, controls.RESPONSE, *controls.FIT, controls.PROBE, controls.EIGENFUNCTION
+    )
     table, values, chosen = frame.data.table, control_state().values, chosen_columns(frame)
     with frame.sidebar:
         for control in (controls.PROBE, controls.BUMPS, controls.BUMP_WIDTH, controls.PENALTY):
@@ -116,4 +119,9 @@ with discreet():
     outputs.plot(figures.norm_figure(fit), "norm", "The terms of the squared norm, and their running sum")
     callout("plain", "The bill.", sentences.norm_sentence(fit))
     outputs.method(METHOD)
-    numbers_and_downloads(fit, z)
+    outputs.numbers(fit.table, lambda: fit.bumps(z).rename(lambda i: i + 1).rename_axis("i"))
+    table_buttons(
+        ("Table", "space", fit.table.reset_index),
+        ("Bumps", "bumps", lambda: fit.bumps(z)),
+        ("Curves", "curves", fit.curve),
+    )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from kpca_core import checks, named_kernel
+from kpca_core.arrays import Matrix
+from kpca_core.kernels import median_distance
 
 MAX_COMPONENTS = 300
 
@@ -35,3 +37,21 @@ class Choices:
             checks.probability(name, getattr(self, name))
         for name in ("standardize", "centered", "retuned"):
             checks.flag(name, getattr(self, name))
+
+
+def typical_distance(points: Matrix, seed: int) -> float:
+    """The rows' median distance, if it can serve as a bandwidth."""
+    median = median_distance(points, seed=seed)
+    if not 1e-45 < median < 1e45:
+        raise ValueError(
+            f"the rows are typically {median:.3g} apart, too extreme for a bandwidth: standardise them"
+        )
+    return median
+
+
+def require_suited(kernel: str, points: Matrix) -> None:
+    """Refuse rows that the named kernel is not defined on, in a table's terms."""
+    if kernel == "brownian" and (points.shape[1] > 1 or points.min() < 0):
+        raise ValueError(
+            "the Brownian kernel needs a single feature that is never negative, and so not standardised"
+        )

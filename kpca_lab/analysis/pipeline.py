@@ -11,11 +11,11 @@ from kpca_core import Kernel, Study, analyze, diagnostics, named_kernel
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
 from kpca_core.estimate import ROUNDING_MARGIN
-from kpca_core.kernels import KERNELS, median_distance
+from kpca_core.kernels import KERNELS
 from kpca_core.progress import Progress, silent
 from kpca_core.scores import oriented_scores
 from kpca_lab.analysis.cautions import cautions
-from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.choices import Choices, require_suited, typical_distance
 from kpca_lab.analysis.split import Split, split_table
 from kpca_lab.reading.table import Table
 
@@ -110,19 +110,12 @@ def analyze_table(
     sample = split.train.points
     b = median = regime = None
     if "b" in KERNELS[choices.kernel].uses:
-        median = median_distance(sample, seed=choices.seed)
-        if not 1e-45 < median < 1e45:
-            raise ValueError(
-                f"the rows are typically {median:.3g} apart, too extreme for a bandwidth: standardise them"
-            )
+        median = typical_distance(sample, choices.seed)
         b = 1 / (2 * median**2) if choices.b is None else choices.b
     kernel = named_kernel(
         choices.kernel, b=b or 1, degree=choices.degree, aspect=choices.aspect, dimension=sample.shape[1]
     )
-    if choices.kernel == "brownian" and (sample.shape[1] > 1 or sample.min() < 0):
-        raise ValueError(
-            "the Brownian kernel needs a single feature that is never negative, and so not standardised"
-        )
+    require_suited(choices.kernel, sample)
 
     study = analyze(
         kernel,

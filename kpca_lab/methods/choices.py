@@ -5,7 +5,8 @@ from typing import Any
 
 from kpca_core import Kernel, checks, named_kernel
 from kpca_core.arrays import Matrix
-from kpca_core.kernels import KERNELS, median_distance
+from kpca_core.kernels import KERNELS
+from kpca_lab.analysis.choices import require_suited, typical_distance
 
 FOLDS = 5
 
@@ -41,17 +42,16 @@ class FitChoices:
         for name in ("cv", "standardize", "retuned"):
             checks.flag(name, getattr(self, name))
 
+    def b_for(self, points: Matrix) -> float | None:
+        """The b for these training points, if the kernel has a bandwidth."""
+        if "b" not in KERNELS[self.kernel].uses:
+            return None
+        return self.b or 1 / (2 * (self.width * typical_distance(points, self.seed)) ** 2)
+
     def kernel_for(self, points: Matrix) -> Kernel:
         """The chosen kernel, for these training points."""
-        b = self.b
-        if b is None and "b" in KERNELS[self.kernel].uses:
-            median = median_distance(points, seed=self.seed)
-            if not 1e-45 < median < 1e45:
-                raise ValueError(
-                    f"the rows are typically {median:.3g} apart, too extreme for a bandwidth: "
-                    "standardise them"
-                )
-            b = 1 / (2 * (self.width * median) ** 2)
+        require_suited(self.kernel, points)
+        b = self.b_for(points)
         return named_kernel(
             self.kernel, b=b or 1, degree=self.degree, aspect=self.aspect, dimension=points.shape[1]
         )

@@ -77,7 +77,8 @@ class Relation(Comparison):
         return Finding(
             f"{heading}: KCCA's correlation on held-out rows is {signed(own['held_out'])}",
             f"That gives {p_words(own['p_value'])}. Evidence at the {100 * self.level:.3g}% level starts "
-            f"above {signed(own['chance'])}.{doubt} On its own training rows it is {signed(own['training'])}, "
+            f"above {signed(own['chance'])}.{doubt} On its own training rows it is "
+            f"{signed(own['training'])}, "
             f"which proves nothing. CCA's is {signed(other['held_out'])} held out "
             f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.",
             related,

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pandas import DataFrame
 
 from kpca_core.arrays import Matrix
-from kpca_core.kernels import KERNELS, median_distance
+from kpca_core.kernels import KERNELS
 from kpca_lab.analysis.split import Split
 from kpca_lab.export import UNKNOWN, settings_text, strict_json
 from kpca_lab.methods import Comparison, FitChoices, Relation
@@ -97,11 +97,7 @@ def cv_multiple(comparison: Comparison) -> float:
 
 def kernel_settings(choices: FitChoices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:
     """What gives the kernel for these training points, once it is `multiple` times as wide."""
-    uses, b, width = KERNELS[choices.kernel].uses, None, None
-    if "b" in uses and choices.b is not None:
-        b = choices.b / multiple**2
-    elif "b" in uses:
-        width = choices.width * multiple
-        b = 1 / (2 * (width * median_distance(points, seed=choices.seed)) ** 2)
+    uses, b = KERNELS[choices.kernel].uses, choices.b_for(points)
+    width = choices.width * multiple if b and choices.b is None else None
     shape = {name: getattr(choices, name) if name in uses else None for name in ("degree", "aspect")}
-    return {"kernel": choices.kernel, "width": width, "b": b, **shape}
+    return {"kernel": choices.kernel, "width": width, "b": b and b / multiple**2, **shape}

@@ -135,10 +135,6 @@ def show_footer(frame: TableFrame, comparison: Comparison, method: str) -> None:
     """The small print, the formulas, the numbers and the downloads."""
     small_print(" ".join(comparison.notes))
     outputs.method(method)
-    expander = st.expander("The numbers", key="numbers", on_change="rerun")
-    with expander:
-        if expander.open:
-            st.dataframe(comparison.table)
-            if (search := comparison.models["kernel"].cv_results_) is not None:
-                st.dataframe(search, hide_index=True)
+    search = comparison.models["kernel"].cv_results_
+    outputs.numbers(comparison.table, *([] if search is None else [search]), style="%.4g")
     method_downloads(comparison, frame.data, secrets.token_hex())

@@ -1,13 +1,17 @@
 """The files of an analysis: the same ones that `kpca-lab analyze` writes to a folder."""
 
 import io
+import secrets
 import zipfile
 from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
+from pandas import DataFrame
 
+from kpca_lab.takeaway import spreadsheet_csv
 from kpca_lab.takeaway.writing import encoded
+from kpca_lab.widgets.outputs import download_row
 from kpca_lab.widgets.private import download
 from kpca_lab.widgets.results import Result
 
@@ -61,6 +65,19 @@ def downloads(result: Result) -> None:
 def file_button(label: str, name: str, make: Callable[[], bytes], token: str) -> None:
     """A download of the type that its name implies."""
     download(label, name, _TYPES[name.rpartition(".")[2]], make, token)
+
+
+def table_buttons(*tables: tuple[str, str, Callable[[], DataFrame]]) -> None:
+    """A row of CSV downloads that may hold a user's data: for each, its label, its file's stem and
+    its maker.
+    """
+    with download_row():
+        for label, stem, make in tables:
+            file_button(f"{label} (CSV)", f"{stem}.csv", partial(_csv, make), secrets.token_hex())
+
+
+def _csv(make: Callable[[], DataFrame]) -> bytes:
+    return encoded(spreadsheet_csv(make()))
 
 
 def zipped(files: Mapping[str, str]) -> bytes:

@@ -1,6 +1,7 @@
 """How a page shows a plot, a table, its notes and its method."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -43,22 +44,31 @@ def method(markdown: str) -> None:
             st.markdown(markdown)
 
 
-def table_and_downloads(table: Numbers, name: str, **others: Numbers) -> None:
-    """The page's numbers, on screen and as `name`.csv. Each other table is a download under its keyword."""
+def numbers(*tables: Numbers, style: str = "%.6e") -> None:
+    """Tables on screen, once they are asked for."""
     expander = st.expander("The numbers", key="numbers", on_change="rerun")
     with expander:
-        if expander.open:
-            shown = _made(table)
-            columns = shown.select_dtypes("float").columns
-            st.dataframe(
-                shown,
-                column_config={column: st.column_config.NumberColumn(format="%.6e") for column in columns},
-                placeholder="unknown",
+        for shown in map(_made, tables if expander.open else ()):
+            formats = dict.fromkeys(
+                shown.select_dtypes("float").columns, st.column_config.NumberColumn(format=style)
             )
-    with st.container(horizontal=True, vertical_alignment="center"):
+            st.dataframe(shown, column_config=formats, placeholder="unknown")
+
+
+def table_and_downloads(table: Numbers, name: str, **others: Numbers) -> None:
+    """The page's numbers, on screen and as `name`.csv. Each other table is a download under its keyword."""
+    numbers(table)
+    with download_row():
         _download(table, "table", name, "csv")
         for other, extra in others.items():
             _download(extra, other, other, f"{other}_csv")
+
+
+@contextmanager
+def download_row() -> Iterator[None]:
+    """A row for download buttons, which ends by saying how to get the plots."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        yield
         st.caption("The camera button on each plot downloads it as SVG.", width="content")
 
 

@@ -1,14 +1,13 @@
 """The normality page without a browser, and the rows, figures and sentences behind it."""
 
 import re
-from html import unescape
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from scipy.stats import zscore
-from streamlit.testing.v1 import AppTest
 
 from kpca_lab.figures.normality import pair_figure, quantile_figure, share_figure
 from kpca_lab.methods import FitChoices
@@ -16,7 +15,7 @@ from kpca_lab.normality import equal_sets, p_value_table, projection_table
 from kpca_lab.reading import read_table
 from kpca_lab.reading.examples import example_table
 from kpca_lab.sentences import normality as sentences
-from support.machine import ROOT
+from support.pages import text, visit
 
 SETS = equal_sets(example_table("sine"), rows=40)
 
@@ -26,15 +25,7 @@ def csv(rows, names=("u", "v"), seed=0):
     return pd.DataFrame(values, columns=list(names)).to_csv(index=False).encode()
 
 
-def visit(**query):
-    app = AppTest.from_file(ROOT / "pages" / "normality.py", default_timeout=60)
-    app.query_params.update(query)
-    return app.run()
-
-
-def text(app):
-    assert not app.exception
-    return " ".join(unescape(re.sub("<[^>]*>", "", element.proto.body)) for element in app.get("html"))
+start = partial(visit, "normality")
 
 
 def test_the_sets_are_equal_apart_nested_and_standardised_on_the_training_rows():
@@ -83,7 +74,7 @@ def test_what_is_unknown_is_said_to_be():
 
 
 def test_a_narrow_kernel_is_called_an_artefact_and_the_link_is_kept():
-    app = visit(width="0.1", drawn="components", projection="9")
+    app = start(width="0.1", drawn="components", projection="9")
     assert "100% of kernel projections fail" in text(app)
     assert re.search(r"An artefact\..*correlation 1\.00", text(app))
     assert "200 training rows and 200 held out, drawn at random from 600" in text(app)
@@ -91,7 +82,7 @@ def test_a_narrow_kernel_is_called_an_artefact_and_the_link_is_kept():
 
 
 def test_uploads_large_or_too_small():
-    app = visit(rows="30", kernel="polynomial")
+    app = start(rows="30", kernel="polynomial")
     app.file_uploader[0].set_value(("big.csv", csv(5000), "text/csv")).run()
     assert "30 training rows and 30 held out, drawn at random from 5,000" in text(app)
     assert "table" not in app.query_params

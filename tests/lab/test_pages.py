@@ -5,18 +5,12 @@ import sys
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from kpca_core import GaussianKernel
 from kpca_lab import progress
 from kpca_lab.controls import Simulation
 from support.machine import ROOT
-
-
-def run(page, **query):
-    app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
-    app.query_params.update(query)
-    return app.run()
+from support.pages import visit
 
 
 @pytest.mark.parametrize(("page", "plots"), [("spectrum", 3), ("residuals", 2)])
@@ -34,7 +28,7 @@ def run(page, **query):
     ids=["few points", "flat", "underflow", "one component", "a million", "centred", "centred underflow"],
 )
 def test_the_corners_give_plots_and_a_sentence(page, plots, query):
-    app = run(page, **query)
+    app = visit(page, **query)
     assert not app.exception
     assert not app.warning
     assert len(app.get("plotly_chart")) == plots
@@ -45,7 +39,7 @@ def test_the_corners_give_plots_and_a_sentence(page, plots, query):
 
 @pytest.mark.parametrize("page", ["spectrum", "residuals"])
 def test_a_page_names_its_solver_and_a_rerun_does_no_work_on_the_sample(page, monkeypatch):
-    app = run(page, m="5000", rounding="true")
+    app = visit(page, m="5000", rounding="true")
     assert f"“{Simulation.from_values({'m': 5000}).run().solver}” solver" in app.main.caption[0].value
     for owner, name in [(Simulation, "run"), (GaussianKernel, "diagonal"), (np, "histogram")]:
         monkeypatch.setattr(owner, name, None)
@@ -53,15 +47,15 @@ def test_a_page_names_its_solver_and_a_rerun_does_no_work_on_the_sample(page, mo
 
 
 def test_centred_pages_offer_no_uncentred_overlay_or_bound():
-    spectrum = run("spectrum", centered="true", rounding="true")
+    spectrum = visit("spectrum", centered="true", rounding="true")
     assert spectrum.toggle(key="rounding").disabled
     assert "rounding floor" not in spectrum.markdown[0].value
-    assert "not stated for centred" in run("residuals", centered="true").markdown[0].value
+    assert "not stated for centred" in visit("residuals", centered="true").markdown[0].value
 
 
 def test_a_bar_that_was_drawn_is_removed(monkeypatch):
     monkeypatch.setattr(progress, "DELAY", 0)
-    app = run("spectrum", m="5001")
+    app = visit("spectrum", m="5001")
     assert not app.exception
     assert not app.get("progress")
 

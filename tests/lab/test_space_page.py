@@ -1,7 +1,7 @@
 """The page about the kernel's space, without a browser."""
 
 import re
-from html import unescape
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,13 @@ import plotly.graph_objects as go
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
-from streamlit.testing.v1 import AppTest
 
 from kpca_lab.figures import space as figures
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.sentences import space as sentences
 from kpca_lab.space import fit_bumps, two_columns
 from kpca_lab.widgets.cache import RESULTS
-from support.machine import ROOT
+from support.pages import text, visit
 
 RNG = np.random.default_rng(0)
 X, Y = RNG.uniform(0, 6, 40), RNG.normal(size=40)
@@ -31,15 +30,7 @@ def fitted(x=X, y=Y, **settings):
     return fit_bumps(read_table(csv(u=x, v=y), "mine.csv"), "u", "v", **USUAL | settings)
 
 
-def start(**query):
-    app = AppTest.from_file(ROOT / "pages" / "space.py", default_timeout=60)
-    app.query_params.update(query)
-    return app.run()
-
-
-def text(app):
-    assert not app.exception
-    return " ".join(unescape(re.sub("<[^>]*>", "", element.proto.body)) for element in app.get("html"))
+start = partial(visit, "space")
 
 
 def test_a_bump_on_every_row_is_kernel_ridge_regression_and_shrinks_by_the_eigenvalues():

@@ -1,29 +1,17 @@
 """The pages of the three methods, without a browser."""
 
-import re
-from html import unescape
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from kpca_lab.methods import FitChoices, classify, predict, relate
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.widgets.cache import RESULTS
-from support.machine import ROOT
+from support.pages import text, visit
 
-
-def start(page, **query):
-    app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
-    app.query_params.update(query)
-    return app.run()
-
-
-def said(app, role="status"):
-    assert not app.exception
-    bodies = [element.proto.body for element in app.get("html") if f'role="{role}"' in element.proto.body]
-    return unescape(re.sub("<[^>]*>", "", " ".join(bodies)))
+said = partial(text, role="status")
 
 
 def words(result, indicative=False):
@@ -58,7 +46,7 @@ def labelled(widgets, label):
 )
 def test_a_link_gives_that_comparison_and_is_kept(page, run, query, question):
     query = query | {"table": "wine", "kernel": "laplacian", "width": "0.7", "reg": "0.02", "seed": "3"}
-    app = start(page, **query)
+    app = visit(page, **query)
     assert said(app) == words(
         run(example_table("wine"), FitChoices("laplacian", 0.7, reg=0.02, seed=3), **question)
     )
@@ -66,10 +54,10 @@ def test_a_link_gives_that_comparison_and_is_kept(page, run, query, question):
 
 
 def test_a_second_try_is_indicative_also_for_the_reader_of_its_link_and_the_first_is_not():
-    app, moons = start("classes"), example_table("moons")
+    app, moons = visit("classes"), example_table("moons")
     labelled(app.toggle, "Standardise the columns").set_value(False).run()
     assert said(app) == words(classify(moons, FitChoices(standardize=False)), indicative=True)
-    assert said(start("classes", **link(app))) == said(app)
+    assert said(visit("classes", **link(app))) == said(app)
     labelled(app.toggle, "Standardise the columns").set_value(True).run()
     assert said(app) == words(classify(moons))
     assert "retuned" not in link(app)
@@ -78,7 +66,7 @@ def test_a_second_try_is_indicative_also_for_the_reader_of_its_link_and_the_firs
 def test_an_upload_takes_its_own_columns_and_stays_out_of_the_link_and_the_shared_cache(monkeypatch):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["**a**", "<b>", "![x](y)"])
     content = frame.to_csv(index=False).encode()
-    app = start("response", table="wine", response="13")
+    app = visit("response", table="wine", response="13")
     monkeypatch.setattr(RESULTS, "get", pytest.fail)
     app.file_uploader[0].set_value(("mine.csv", content, "text/csv")).run()
     assert said(app) == words(predict(read_table(content, "mine.csv")))
@@ -88,18 +76,18 @@ def test_an_upload_takes_its_own_columns_and_stays_out_of_the_link_and_the_share
 
 
 def test_a_question_with_no_answer_is_told_and_can_be_mended():
-    app = start("relation")
+    app = visit("relation")
     labelled(app.multiselect, "Second set").set_value(["x1", "x2"]).run()
-    assert "“x1” cannot be in both sets" in said(app, "alert")
+    assert "“x1” cannot be in both sets" in text(app, "alert")
     labelled(app.multiselect, "First set").set_value(["x3"]).run()
     assert said(app) == words(relate(example_table("sine"), first=["x3"], second=["x1", "x2"]))
-    assert "too many for classes" in said(start("classes", table="parabola"), "alert")
+    assert "too many for classes" in text(visit("classes", table="parabola"), "alert")
 
 
 @pytest.mark.parametrize(
     "query", [{"table": "upload"}, {"label": "9"}, {"label": "x"}, {"width": "0"}, {"class": "0"}]
 )
 def test_a_bad_link_gets_a_note_and_the_default(query):
-    app = start("classes", **query)
+    app = visit("classes", **query)
     assert next(iter(query)) in app.warning[0].value
     assert said(app) == words(classify(example_table("moons")))
