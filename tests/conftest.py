@@ -10,3 +10,9 @@ from hypothesis import settings  # noqa: E402
 
 settings.register_profile("repeatable", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("repeatable")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files start first, so that no process is left to finish one alone."""
+    slow = ["packaging", "browser", "hosting"]
+    items.sort(key=lambda item: slow.index(name) if (name := item.path.parent.name) in slow else len(slow))

@@ -25,7 +25,8 @@ def serve(app=ROOT / "app.py", port=None):
 @pytest.fixture(scope="session")
 def window():
     """A laptop's browser. The tests share it, so that it fetches and compiles Plotly once."""
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # The first opens a page soonest.
+    found = next(filter(None, map(shutil.which, names)), None)
     chromium = require(found, "chromium on PATH (on Debian: apt-get install chromium)")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
