@@ -9,9 +9,9 @@ import streamlit as st
 from kpca_lab.figures.classes import classes_figure
 from kpca_lab.method_controls import CLASS, FIT, LABEL, PRIOR
 from kpca_lab.methods import Classification, classify
-from kpca_lab.methods.classes import MOST_CLASSES
 from kpca_lab.methods.columns import class_column
-from kpca_lab.methods.comparison import KINDS
+from kpca_lab.methods.comparison import KINDS, PERMUTATIONS
+from kpca_lab.methods.labels import MOST_CLASSES
 from kpca_lab.widgets.comparisons import answering, compared, fit_controls, show_answer, show_footer
 from kpca_lab.widgets.inputs import slider
 from kpca_lab.widgets.presentation import is_shown
@@ -36,8 +36,10 @@ directions. **LDA** is the same rule on the columns themselves, with no ridge.
 The plots show held-out rows only. With two features they are drawn as they are, and otherwise along the
 first directions. The boundary is drawn whenever that plane holds all of it.
 
-The interval is Clopper and Pearson's. KFDA is compared with LDA, and with always naming the commonest class,
-by McNemar's exact test at 5%. All take the rows to be independent. Accuracy counts the held-out rows as they
+**The verdict** weighs the classes alike, and compares that accuracy with {PERMUTATIONS} shuffles of the
+held-out predictions, at 5%. “Yes” means better than chance, which need not be good enough. The interval
+is Clopper and Pearson's, and KFDA is compared with LDA by McNemar's exact test.
+All take the rows to be independent. Accuracy counts the held-out rows as they
 come, whatever the prior. A column may have up to {MOST_CLASSES} classes.
 """
 

@@ -9,8 +9,7 @@ from kpca_lab.figures.methods import null_figure, variates_figure
 from kpca_lab.method_controls import FIRST, FIT, LEVEL, SECOND
 from kpca_lab.methods import relate
 from kpca_lab.methods.columns import numeric_columns, two_sets
-from kpca_lab.methods.comparison import KINDS
-from kpca_lab.methods.relation import PERMUTATIONS
+from kpca_lab.methods.comparison import KINDS, PERMUTATIONS
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.comparisons import answering, compared, fit_controls, show_answer, show_footer
 from kpca_lab.widgets.inputs import slider

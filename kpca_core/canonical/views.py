@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 from scipy.sparse import csr_array
 
+from kpca_core import checks
 from kpca_core.arrays import EPS, Indices, Matrix, Vector, blocks
 from kpca_core.definiteness import require_finite
 from kpca_core.kernels import Kernel, LinearKernel
@@ -157,8 +158,9 @@ def factorised_view(
     Points with no spread in feature space raise a ValueError about `name`.
     """
     kernel.check_domain(name, points)
-    if not np.ptp(points, axis=0).any():
+    if not (extent := float(np.ptp(points, axis=0).max())):
         raise ValueError(f"{name} is constant: all its {len(points):,} rows are the same")
+    checks.positive(f"the range of {name}", extent)
     if isinstance(kernel, LinearKernel) and points.shape[1] <= most:
         return _columns_as_features(kernel, points)
     problem = sample_problem(

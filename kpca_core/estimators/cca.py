@@ -58,9 +58,18 @@ class KernelCCA(CanonicalEstimator):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: ArrayLike, Y: ArrayLike, *, progress: Progress | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        Y: ArrayLike | None = None,
+        *,
+        y: ArrayLike | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
         """Find the pairs. Each is signed so that X's largest training variate in size is positive."""
+        Y = _either(Y, y)
         x = self._start_fit(X, Y)
+        assert Y is not None
         y = checks.points("Y", Y)
         require_same_length(x, "Y", len(y))
         samples = {
@@ -88,17 +97,22 @@ class KernelCCA(CanonicalEstimator):
         self.n_components_ = self._n_features_out = len(pairs.correlations)
         return self
 
-    def transform(self, X: ArrayLike, Y: ArrayLike | None = None) -> Matrix | tuple[Matrix, Matrix]:
+    def transform(
+        self, X: ArrayLike, Y: ArrayLike | None = None, *, y: ArrayLike | None = None
+    ) -> Matrix | tuple[Matrix, Matrix]:
         """X's variates, and with Y, Y's as well. `fit_transform` gives X's alone, as a pipeline needs."""
+        Y = _either(Y, y)
         return self._variates(X) if Y is None else self._both_variates(X, Y)
 
     def correlate(self, X: ArrayLike, Y: ArrayLike) -> Vector:
         """The Pearson correlation of each pair of variates on these rows."""
         return pearson(*self._both_variates(X, Y))
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike | None = None, *, Y: ArrayLike | None = None) -> float:
         """The correlation of the first pair on these rows."""
-        return float(self.correlate(X, y)[0])
+        if (second := _either(Y, y)) is None:
+            raise ValueError("score needs the second view, Y")
+        return float(self.correlate(X, second)[0])
 
     def _both_variates(self, X: ArrayLike, Y: ArrayLike) -> tuple[Matrix, Matrix]:
         u = self._variates(X)
@@ -108,6 +122,13 @@ class KernelCCA(CanonicalEstimator):
         require_same_length(u, "Y", len(y))
         self.kernel_y_.check_domain("Y", y)
         return u, self.projection_y_(y)
+
+
+def _either(upper: ArrayLike | None, lower: ArrayLike | None) -> ArrayLike | None:
+    """The second view, by either of the names that scikit-learn's CCA has had for it."""
+    if upper is not None and lower is not None:
+        raise ValueError("give the second view as Y or as y, not both")
+    return lower if upper is None else upper
 
 
 def _column_names(table: object) -> list[object]:

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin
@@ -15,7 +14,7 @@ from kpca_core.canonical.methods import DiscriminantFit
 from kpca_core.canonical.search import Search
 from kpca_core.canonical.views import View
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
-from kpca_core.estimators.labels import checked_labels, checked_priors, numbered_classes
+from kpca_core.estimators.labels import accuracy, checked_labels, checked_priors, numbered_classes
 from kpca_core.kernels import Kernel
 from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import MEMORY
@@ -112,8 +111,7 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
         """The accuracy on these rows, for labels of any kind."""
         chosen, labels = self.predict(X), checked_labels(y)
         require_same_length(chosen, "y", len(labels))
-        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
-        return float(np.average(chosen.astype(object) == labels.astype(object), weights=weights))
+        return accuracy(chosen, labels, sample_weight)
 
     def _log_scores(self, X: ArrayLike) -> Matrix:
         variates = self._variates(X)

@@ -32,12 +32,16 @@ def checked_labels(y: Any) -> NDArray[Any]:
 def numbered_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
     """The distinct labels in order, and each row's place among them."""
     if labels.dtype.kind == "O":
-        numbers, classes = pd.factorize(labels, sort=True)
+        try:
+            numbers, classes = pd.factorize(labels, sort=True)
+        except TypeError:  # They have no order, so they keep the one in which they come.
+            numbers, classes = pd.factorize(labels)
     else:
         classes, numbers = np.unique(labels, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y has only one class, {classes[0]!s:.60}, so there is nothing to separate")
-    if labels.dtype.kind == "f" and np.any(classes % 1) and 2 * len(classes) > len(labels):
+    fractions = (isinstance(label, float | np.floating) and label % 1 for label in classes)
+    if 2 * len(classes) > len(labels) and any(fractions):
         raise ValueError(
             f"Unknown label type: y looks continuous, with {len(classes):,} values in {len(labels):,} rows. "
             "KernelSIR is the method for a response"
@@ -61,3 +65,17 @@ def checked_priors(priors: Any, classes: NDArray[Any]) -> Vector:
         raise ValueError("priors must not be negative, nor all zero")
     shares: Vector = weights[:, 0] / weights.sum()
     return shares
+
+
+def accuracy(chosen: NDArray[Any], labels: NDArray[Any], sample_weight: Any) -> float:
+    """The weighted share of the labels that are matched."""
+    if "".join(sorted(chosen.dtype.kind + labels.dtype.kind)) in ("Ub", "Ui", "Uu", "Uf"):
+        raise ValueError(
+            "y must hold labels of the kind that fit was given: one is text, and the other numbers"
+        )
+    weights = (
+        np.ones((len(labels), 1)) if sample_weight is None else checks.points("sample_weight", sample_weight)
+    )
+    if weights.shape != (len(labels), 1) or weights.min() < 0 or not weights.any():
+        raise ValueError("sample_weight must have a weight for each row, none negative, and not all zero")
+    return float(np.average(chosen.astype(object) == labels.astype(object), weights=weights[:, 0]))

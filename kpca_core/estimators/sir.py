@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import column_or_1d
 
 from kpca_core import checks
@@ -58,6 +59,7 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         require_same_length(points, "y", len(response))
         if not np.ptp(response):
             raise ValueError(f"y is constant: every value is {response[0]:g}, so there is nothing to predict")
+        checks.positive("the range of y", float(np.ptp(response)))
         with blas_threads(len(points)):
             (self.kernel_,), fit = self._fit_views(
                 {"X": (self._chosen_kernel(self.kernel, points), points)},
@@ -79,6 +81,12 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         return self._variates(X)
 
     def predict(self, X: ArrayLike) -> Vector:
-        """y by least squares on the variates. `score` is the R² of this."""
+        """y by least squares on the variates."""
         variates = self._variates(X)
         return self.regression_.predict(variates)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The R² of `predict` on these rows."""
+        if len(predicted := self.predict(X)) < 2:
+            raise ValueError("X has only 1 sample, and R² needs at least 2")
+        return float(r2_score(y, predicted, sample_weight=sample_weight))

@@ -126,6 +126,11 @@ def split_table(
             f"the training rows of {table.name} are all the same, so there is nothing to analyze"
         )
     if choices.standardize:
+        if (faint := ~constant & (np.ptp(train.points, axis=0) < 1 / MAX_MAGNITUDE)).any():
+            raise ValueError(
+                f"column “{features[faint.argmax()]}” of {table.name} varies by less than "
+                f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it"
+            )
         shift, scale = train.points.mean(axis=0), np.where(constant, 1, train.points.std(axis=0))
         train, fresh = (Part(part.table, part.rows, (part.points - shift) / scale) for part in (train, fresh))
     return Split(features, train, fresh, shift, scale, count, tuple(notes))

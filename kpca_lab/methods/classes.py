@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
+from numpy.typing import NDArray
+from scipy.stats import binomtest, random_table
 
 from kpca_core import LinearKernel, checks
-from kpca_core.arrays import Indices, Matrix, Vector
+from kpca_core.arrays import Indices, Matrix, Vector, blocks
 from kpca_core.canonical.methods import NoSpreadError
+from kpca_core.canonical.permutation import PermutationTest
 from kpca_core.estimators import KernelFDA
 from kpca_core.progress import Progress, silent
 from kpca_lab.methods.choices import FitChoices
@@ -19,6 +21,7 @@ from kpca_lab.methods.columns import class_column, other_features
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
+    PERMUTATIONS,
     Comparison,
     Finding,
     Mask,
@@ -28,10 +31,12 @@ from kpca_lab.methods.comparison import (
     p_words,
     split_for,
 )
+from kpca_lab.methods.labels import class_key, numbered_classes, with_classes
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed, quoted
 
-MOST_CLASSES = 200
+LEVEL = 0.05
+_STREAM = 0xC1A5  # keeps the shuffles apart from every other use of the seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +71,11 @@ class Classification(Comparison):
     def all_priors(self) -> Vector:
         """Every training class's prior."""
         known, given = list(self.classes[: len(self.shares)]), np.zeros(len(self.shares))
+        keys = list(map(class_key, known))
         for name, prior in (self.priors or {}).items():
-            if name not in known:
+            if class_key(name) not in keys:
                 raise ValueError(f"prior: there is no class {quoted(name)}. The classes are {listed(known)}")
-            given[known.index(name)] = checks.probability("prior", prior)
+            given[keys.index(class_key(name))] = checks.probability("prior", prior)
         rest, left = np.where(given > 0, 0, self.shares), 1 - float(given.sum())
         if left <= 1e-9 if rest.any() else abs(left) > 1e-6:
             rule = "leave a share for the other classes" if rest.any() else "sum to 1"
@@ -86,17 +92,24 @@ class Classification(Comparison):
     @property
     def baseline(self) -> float:
         """The held-out accuracy of always naming the training rows' commonest class."""
-        return float(np.mean(self._baseline_right))
+        return float(np.mean(self.truth[self.is_held_out] == self.shares.argmax()))
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """`lower` and `upper` are Clopper and Pearson's 95% interval for the accuracy on new rows."""
+        """`lower` and `upper` are Clopper and Pearson's 95% interval for the accuracy on new rows.
+
+        `balanced` is the held-out accuracy with the classes weighed alike, and `p_value` its test.
+        """
         rows = []
         for kind in KINDS:
             right = self._right(kind)
             lower, upper = binomtest(int(right.sum()), len(right)).proportion_ci(CONFIDENCE)
             training = float(np.mean((self.chosen[kind] == self.truth)[~self.is_held_out]))
-            rows.append({"training": training, "held_out": right.mean(), "lower": lower, "upper": upper})
+            counts = self.confusion(kind).to_numpy()
+            rows.append(
+                {"training": training, "held_out": right.mean(), "lower": lower, "upper": upper}
+                | {"balanced": float(_balanced(counts)), "p_value": _association(counts, self.choices.seed)}
+            )
         return by_method(self.names, rows)
 
     def confusion(self, kind: str) -> pd.DataFrame:
@@ -109,18 +122,20 @@ class Classification(Comparison):
     def finding(self) -> Finding:
         kernel, linear = (self._right(kind) for kind in KINDS)
         own, other = (self.table.iloc[i] for i in range(2))
-        separates = _mcnemar(kernel, self._baseline_right, "greater") <= 1 - CONFIDENCE
-        p = _mcnemar(kernel, linear, "two-sided")
-        if p <= 1 - CONFIDENCE:
-            contrast = f"{'KFDA' if kernel.sum() > linear.sum() else 'LDA'} is better, beyond chance"
+        separates = bool(own["p_value"] <= LEVEL)
+        p = _mcnemar(kernel, linear)
+        if p <= LEVEL:
+            contrast = f"{'KFDA' if kernel.sum() > linear.sum() else 'LDA'} is the better of the two"
         else:
-            contrast = "These rows cannot tell the two apart"
-        verdict = "Yes" if separates else "No evidence that it beats a guess"
+            contrast = "These rows cannot tell KFDA from LDA"
+        verdict = "Yes" if separates else "No evidence of separation"
         return Finding(
             f"{verdict}: KFDA gets {kernel.sum():,} of {len(kernel):,} held-out rows right",
             f"That is {own['held_out']:.1%} (95% interval {own['lower']:.1%} to {own['upper']:.1%}), against "
-            f"{own['training']:.1%} on its training rows. LDA gets {other['held_out']:.1%}, and naming the "
-            f"commonest class {self.baseline:.1%}. {contrast} ({p_words(p)}).",
+            f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
+            f"{'beyond' if separates else 'within'} chance ({p_words(own['p_value'])}). "
+            f"LDA's accuracy is {other['held_out']:.1%}, and naming the commonest class gets "
+            f"{self.baseline:.1%}. {contrast} ({p_words(p)}).",
             separates,
         )
 
@@ -154,10 +169,6 @@ class Classification(Comparison):
     def _right(self, kind: str) -> Mask:
         return np.equal(self.chosen[kind], self.truth)[self.is_held_out]
 
-    @property
-    def _baseline_right(self) -> Mask:
-        return np.equal(self.truth[self.is_held_out], self.shares.argmax())
-
 
 def classify(
     data: Table,
@@ -170,9 +181,10 @@ def classify(
 ) -> Classification:
     """Tell the column `label` from the features of `data`, and judge that on other rows, or on `held_out`."""
     choices, label = choices or FitChoices(), class_column(data, label)
-    split = split_for(data, choices, held_out, other_features(data, label), label)
+    first, second = with_classes(data, label), held_out and with_classes(held_out, label)
+    split = split_for(first, choices, second, other_features(data, label), label)
     points, count = split.train.points, len(split.train.rows)
-    classes, truth = _numbered_classes(split.column(label), count, label)
+    classes, truth = numbered_classes(split.column(label), count, label)
     most = max(len(classes) - 1, 1)
     kernel = KernelFDA(most, **choices.arguments_for(points)).fit(points, truth[:count], progress=progress)
     try:
@@ -184,36 +196,28 @@ def classify(
     return Classification(data, choices, split, models, label, classes, truth, variates).with_priors(priors)
 
 
-def _numbered_classes(labels: pd.Series, training: int, name: str) -> tuple[tuple[str, ...], Indices]:
-    seen = pd.unique(labels[:training])
-    if len(seen) == 1:
-        raise ValueError(
-            f"the training rows have only one class in {quoted(name)}, {quoted(_text(seen[0]))}, "
-            "so there is nothing to separate"
-        )
-    if (count := labels.nunique()) > min(MOST_CLASSES, max(len(labels) / 2, 2)):
-        raise ValueError(
-            f"{quoted(name)} has {count:,} different values in {len(labels):,} rows, too many for classes "
-            f"(the limit is {MOST_CLASSES}, and half the rows). If it is a quantity, KSIR is the method"
-        )
-    texts = labels.map(_text)
-    values = [*sorted(seen), *pd.unique(labels[training:])]
-    classes = tuple(dict.fromkeys(map(_text, values)))
-    return classes, pd.Index(classes).get_indexer(pd.Index(texts))
+def _balanced(confusions: NDArray[np.integer]) -> Vector:
+    """The mean, over the classes that occur, of the share of each one's rows that are right."""
+    sizes, right = confusions.sum(axis=-1), np.diagonal(confusions, axis1=-2, axis2=-1)
+    shares = (right / np.maximum(sizes[..., : right.shape[-1]], 1)).sum(axis=-1)
+    return np.asarray(shares / np.count_nonzero(sizes, axis=-1))
 
 
-def _text(label: object) -> str:
-    """A class that was read as 1 is called 1, not 1.0."""
-    return repr(float(label) + 0.0).removesuffix(".0") if isinstance(label, float) else str(label)
+def _association(confusion: NDArray[np.integer], seed: int) -> float:
+    """The permutation p-value of the balanced accuracy. Shuffling the predictions keeps both margins.
 
-
-def _mcnemar(
-    first: Mask,
-    second: Mask,
-    alternative: Literal["greater", "two-sided"],
-) -> float:
-    """The exact test of two rules on the same rows: of those that only one gets right, is each a
-    coin's toss?
+    So it is exact whatever the classes' shares and the priors, which a comparison with a guess is not.
     """
+    rng, law = (
+        np.random.default_rng([_STREAM, seed]),
+        random_table(confusion.sum(axis=1), confusion.sum(axis=0)),
+    )
+    sizes = [block.stop - block.start for block in blocks(PERMUTATIONS, confusion.size)]
+    null = np.concatenate([_balanced(law.rvs(size, random_state=rng).astype(np.int64)) for size in sizes])
+    return PermutationTest(float(_balanced(confusion)), null).p_value
+
+
+def _mcnemar(first: Mask, second: Mask) -> float:
+    """The exact test of two rules on the same rows: is each row that only one gets right a coin's toss?"""
     wins, differing = int(np.sum(first & ~second)), int(np.sum(first != second))
-    return float(binomtest(wins, differing, alternative=alternative).pvalue) if differing else 1.0
+    return float(binomtest(wins, differing).pvalue) if differing else 1.0

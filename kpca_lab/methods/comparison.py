@@ -24,6 +24,7 @@ Mask = NDArray[np.bool_]
 
 KINDS = ("kernel", "linear")
 CONFIDENCE = 0.95
+PERMUTATIONS = 999
 LEAST_HELD_OUT = 3
 
 

@@ -18,6 +18,7 @@ from kpca_lab.methods.choices import FitChoices
 from kpca_lab.methods.columns import two_sets
 from kpca_lab.methods.comparison import (
     KINDS,
+    PERMUTATIONS,
     Comparison,
     Finding,
     all_points,
@@ -30,7 +31,6 @@ from kpca_lab.methods.comparison import (
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed
 
-PERMUTATIONS = 999
 PAIRS = 3
 
 

@@ -29,6 +29,8 @@ from kpca_lab.reading import Table
 from kpca_lab.reading.words import quoted
 
 RESAMPLES = 999
+_LEAST_RESAMPLED = 10  # held-out rows for any interval,
+_FEW = 30  # and for one that covers about nine times in ten.
 MOST_SHUFFLED = 100  # columns,
 _SHUFFLED_ROWS = 2000  # on this many held-out rows.
 _STREAM = 0x51BB  # keeps the resampling apart from every other use of the seed
@@ -55,20 +57,28 @@ class Prediction(Comparison):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """`lower` and `upper` are a 95% bootstrap interval: an estimate, not a guarantee."""
+        """`lower` and `upper` are a 95% bootstrap interval: an estimate, and NaN for very few rows."""
         rows = []
         for kind in KINDS:
             training, held_out = (
                 float(_r_squared(self.values[part], self.predicted[kind][part]))
                 for part in (~self.is_held_out, self.is_held_out)
             )
-            lower, upper = _interval(self.resampled[kind])
+            lower, upper = _interval(self.resampled[kind]) if self._has_interval else (np.nan, np.nan)
             rows.append({"training": training, "held_out": held_out, "lower": lower, "upper": upper})
         return by_method(self.names, rows)
 
     @property
     def finding(self) -> Finding:
         own, other = (self.table.iloc[i] for i in range(2))
+        if not self._has_interval:
+            return Finding(
+                f"Too few held-out rows to say: there are {len(self.split.held_out.rows)}",
+                f"On them KSIR's R² is {signed(own['held_out'])}, and SIR's "
+                f"{signed(other['held_out'])}. How far "
+                f"those are from the truth is unknown: an interval needs at least {_LEAST_RESAMPLED} rows.",
+                False,
+            )
         count = self.models["kernel"].n_components_
         directions = "first direction" if count == 1 else f"first {count} directions"
         predicts = bool(own["lower"] > 0)
@@ -91,6 +101,16 @@ class Prediction(Comparison):
             f"{contrast}",
             predicts,
         )
+
+    @property
+    def _has_interval(self) -> bool:
+        return len(self.split.held_out.rows) >= _LEAST_RESAMPLED
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        count = len(self.split.held_out.rows)
+        few = f"With only {count} held-out rows, the bootstrap's interval is too narrow. Hold out more."
+        return (*super().warnings, *([few] if self._has_interval and count < _FEW else []))
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -281,4 +281,9 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     )
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     notes = (*reading.notes, *_notes(columns, drafts))
-    return Table(name, sha256, frame, tuple(columns), notes, options, reading.parts)
+    spellings = {
+        column.name: cells.texts
+        for column, cells in zip(columns, drafts, strict=True)
+        if column.kind == "number" and cells.texts is not None and len(cells.texts[:400].unique()) <= 250
+    }
+    return Table(name, sha256, frame, tuple(columns), notes, options, reading.parts, spellings)

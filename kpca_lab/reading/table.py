@@ -1,7 +1,8 @@
 """A user's table, with a record of how it was read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pandas import DataFrame
 
@@ -32,6 +33,7 @@ class Table:
     Numbers are float64 with NaN where missing, and everything else is text. An identifier is kept as text,
     exactly as written. `notes` are plain sentences about the reading, and may quote the user's text.
     `options` are those really used, and `parts` are the sheets or variables that `options.part` may name.
+    `spellings` has the cells as written, as Arrow arrays, of those numeric columns that could be classes.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Table:
     notes: tuple[str, ...] = ()
     options: ReadOptions = GUESS
     parts: tuple[str, ...] = ()
+    spellings: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def named(self, role: Role) -> list[str]:
         """The names of the columns in a role."""

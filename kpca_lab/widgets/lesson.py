@@ -18,9 +18,10 @@ from kpca_lab.lessons.trials import METHODS
 from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.state import ControlState, control_state
 
-_STYLE, _LARGE_TYPE = (
+_USUAL_TYPE, _LARGE_TYPE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lesson.css", "lesson_large.css")
 )
+STYLE = f"<style>{_USUAL_TYPE}</style>"
 _OF_ANY_STEP = {*CONTROLS, *(control.name for method in METHODS.values() for control in method.controls)}
 
 
@@ -47,7 +48,7 @@ class Place:
 
 def use_style() -> None:
     """The style sheet of the lessons page."""
-    st.html(f"<style>{_STYLE}{_LARGE_TYPE * presentation().large}</style>")
+    st.html(STYLE + f"<style>{_LARGE_TYPE}</style>" * presentation().large)
 
 
 def linked_controls(step: Step) -> Mapping[str, Control]:

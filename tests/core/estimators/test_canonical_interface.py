@@ -1,5 +1,6 @@
 """KFDA, KCCA and KSIR in scikit-learn's tools, and on problems that are barely there."""
 
+import enum
 import pickle
 
 import numpy as np
@@ -168,3 +169,36 @@ def test_slices_are_even_and_keep_ties_together(response, sizes):
     assert_array_equal(
         quantile_slices(np.array(response)[::-1], 4)[::-1], np.repeat(range(len(sizes)), sizes)
     )
+
+
+def test_labels_without_an_order_and_a_response_in_disguise():
+    ring = enum.Enum("Ring", "OUTER INNER")
+    labels = [ring(place + 1) for place in RING]
+    assert KernelFDA().fit(X, labels).predict(X).tolist() == labels
+    with pytest.raises(ValueError, match="looks continuous"):
+        KernelFDA().fit(X, X[:, 0].astype(object))
+
+
+def test_a_score_that_would_mean_nothing_is_refused():
+    model = KernelFDA().fit(X, RING)
+    assert model.score(X, np.where(THREE, RING, 1 - RING), sample_weight=THREE) == 1
+    for weights in (np.zeros(90), np.ones(89), np.full(90, np.nan)):
+        with pytest.raises(ValueError, match="sample_weight"):
+            model.score(X, RING, weights)
+    with pytest.raises(ValueError, match="one is text"):
+        model.score(X, RING.astype(str))
+    with pytest.raises(ValueError, match="at least 2"):
+        KernelSIR().fit(X, RING).score(X[:1], RING[:1])
+
+
+def test_a_range_whose_square_would_underflow_is_named(kind):
+    with pytest.raises(ValueError, match="range of X"):
+        kind(kernel=LinearKernel()).fit(X * 1e-170, RING)
+
+
+def test_the_second_view_goes_by_either_name():
+    upper, lower = KernelCCA().fit(X, Y=RING), KernelCCA().fit(X, y=RING)
+    assert_array_equal(upper.transform(X, y=RING), lower.transform(X, Y=RING))
+    assert upper.score(X, Y=RING) == lower.score(X, y=RING)
+    with pytest.raises(ValueError, match="not both"):
+        upper.transform(X, RING, y=RING)

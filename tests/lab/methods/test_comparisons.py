@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import confusion_matrix, r2_score
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix, r2_score
 
 from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR
 from kpca_lab.figures import methods as figures
@@ -73,7 +73,7 @@ def test_missing_labels_unseen_classes_and_a_second_file():
     data = read(x=x, z=RNG.normal(size=60), target=[None, *np.where(x[1:] > 0, 2, 10)])
     second = read("second.csv", target=[2, 10, 7, 2], z=[0.1, 0.2, 0.3, 0.4], x=[0.8, -0.8, 0.5, 1.1])
     result = classify(data, held_out=second)
-    assert result.classes == ("2", "10", "7")
+    assert result.classes == ("2.0", "10.0", "7")  # As first written. The second file's 2 is the same class.
     assert result.confusion("kernel").to_numpy()[:2].tolist() == [[2, 0], [0, 1]]
     assert result.table["held_out"].tolist() == [0.75, 0.75]
     assert "1 of the 60 rows of mine.csv were dropped for a missing value in “target”" in " ".join(
@@ -185,3 +185,44 @@ def test_every_figure_is_valid_and_keeps_a_users_text_as_text():
     for figure in drawn:
         text = str(go.Figure(figure.to_dict()).to_dict())
         assert not any(tag in text for tag in ("<b>u", "<i>", "<a>", "$b$"))
+
+
+def test_the_classes_verdict_is_fishers_exact_test_whatever_the_shares_and_the_prior():
+    def noise(name, share):
+        return read(name, x=RNG.normal(size=200), label=np.where(RNG.random(200) < share, "a", "b"))
+
+    result = classify(noise("first.csv", 0.55), held_out=noise("second.csv", 0.3))
+    for priors in (None, {"b": 0.5}, {"b": 0.99}):
+        moved = result.with_priors(priors)
+        exact = stats.fisher_exact(moved.confusion("kernel"), alternative="greater").pvalue
+        assert moved.table["p_value"]["KFDA"] == pytest.approx(exact, abs=0.05)
+        truth, chosen = (part[moved.is_held_out] for part in (moved.truth, moved.chosen["kernel"]))
+        assert moved.table["balanced"]["KFDA"] == pytest.approx(balanced_accuracy_score(truth, chosen))
+    rare = np.arange(200) % 20 == 0
+    assert classify(read(x=RNG.normal(size=200) + 12 * rare, label=rare.astype(int))).finding.positive
+
+
+@pytest.mark.parametrize(
+    ("written", "classes"),
+    [
+        (["1.1", "1.10", "1.2"], ("1.1", "1.10", "1.2")),
+        (["10", "9"] * 3 + ["3a", "NA"], ("10", "3a", "9")),
+        (["+1", "-1", "1.0"], ("-1", "+1")),
+        (["9007199254740993", "9007199254740992"], ("9007199254740992", "9007199254740993")),
+    ],
+)
+def test_classes_are_taken_as_written(written, classes):
+    labels = np.resize(written, 96)
+    data = read(x=RNG.normal(size=96), kind=labels)
+    result = classify(data, label="kind", held_out=data, priors={classes[-1]: 0.5})
+    assert result.classes == classes
+    assert result.confusion("kernel").to_numpy().sum() == np.sum(labels != "NA")
+    assert result.split.train.table.named("feature") == ["x"]
+
+
+@pytest.mark.parametrize(("rows", "words"), [(20, "Too few held-out rows"), (60, "only 18 held-out rows")])
+def test_a_bootstrap_of_few_rows_is_withheld_or_doubted(rows, words):
+    result = predict(table_of(RNG.normal(size=(rows, 2)).cumsum(axis=1)))
+    assert words in " ".join([result.finding.heading, *result.warnings])
+    assert result.table["lower"].isna().all() == (rows == 20)
+    assert np.isfinite(figures.verdict_figure(result).layout.yaxis.range).all()
