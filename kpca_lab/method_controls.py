@@ -51,7 +51,9 @@ RESPONSE = Columns("response", "Response", "The column to predict from the other
 ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
 FIRST = Columns("first", "First set", "Columns that are measured together, such as one instrument's.")
 SECOND = Columns("second", "Second set", "The columns that may be related to the first set.")
-CLASS = Number("class", "Prior of", "The class whose prior the slider sets.", 1, 200, 1, True, False, False)
+CLASS = Number(
+    "class", "Class with a prior", "The class whose prior the slider sets.", 1, 200, 1, True, False, False
+)
 PRIOR = Number(
     "prior",
     "Prior (%)",

@@ -1,7 +1,6 @@
 """KFDA beside linear discriminant analysis."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,8 +11,14 @@ from kpca_lab.methods import Classification, classify
 from kpca_lab.methods.columns import class_column
 from kpca_lab.methods.comparison import KINDS, PERMUTATIONS
 from kpca_lab.methods.labels import MOST_CLASSES
-from kpca_lab.widgets.comparisons import answering, compared, fit_controls, show_answer, show_footer
-from kpca_lab.widgets.inputs import slider
+from kpca_lab.widgets.comparisons import (
+    answering,
+    compared,
+    fit_controls,
+    prior_slider,
+    show_answer,
+    show_footer,
+)
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import discreet
 from kpca_lab.widgets.state import control_state
@@ -66,10 +71,7 @@ def with_chosen_prior(result: Classification) -> Classification:
             CLASS.label, range(count), format_func=names, key="prior_class", help=CLASS.help, on_change=choose
         )
     percent = state.values[PRIOR.name]
-    slider(
-        replace(PRIOR, low=1),
-        unset_as=None if percent else min(max(round(100 * result.shares[place]), 1), 99),
-    )
+    prior_slider(result, result.classes[place])
     return result.with_priors({result.classes[place]: percent / 100} if percent else None)
 
 

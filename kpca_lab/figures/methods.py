@@ -23,6 +23,8 @@ def panel(name: str, traces: list[parts.Spec], x: parts.Spec, y: parts.Spec, **l
         "x": -0.2 * bool(name),
         "xanchor": "left",
     }
+    if name:  # The name's row has room for the buttons, and the legend's entries may then take the width.
+        layout["modebar"] = {"orientation": "h"}
     return parts.figure(
         traces, height=HEIGHT, margin=_MARGIN, hovermode="closest", legend=legend, xaxis=x, yaxis=y, **layout
     )

@@ -73,7 +73,7 @@ STYLES = {
     "held_out_interval": Style("95% interval", GREEN, width=5),
     "chance_range": Style("Within chance", GREY, width=14),
     "shuffled": Style("Shuffled", GREY, width=1),
-    "fitted": Style("Fitted line", VERMILION),
+    "fitted": Style("Fitted line", PURPLE),
     "boundary": Style("Boundary", GREY, width=2.5),
     "wrong": Style("Wrong", GREY, marker="circle-open"),
     "kernel_method": Style("Kernel method", PURPLE, marker="diamond"),

@@ -13,6 +13,7 @@ from kpca_lab.controls import SIMULATION, Control, Simulation, settle
 from kpca_lab.findings import number
 from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, Quantities
 from kpca_lab.lessons.trials import COUNTS, Trial
+from kpca_lab.methods.comparison import decimal, signed
 from kpca_lab.paper_controls import EIGENFUNCTION
 
 CONTROLS: dict[str, Control] = {control.name: control for control in (*SIMULATION, EIGENFUNCTION)}
@@ -138,7 +139,7 @@ def filled(text: str, controls: Mapping[str, Any], quantities: Quantities, trial
         if term.name in ("parting_k", *COUNTS):
             return f"{value:.0f}"
         if trial and term.name.endswith("_score"):
-            return f"{value:z.3f}".replace("-", "−")
-        return f"{value:g}" if trial else number(value)
+            return f"{value:.1%}" if trial.plot == "classes" else signed(value)
+        return decimal(value) if trial else number(value)
 
     return PLACEHOLDER.sub(written, text)

@@ -124,10 +124,14 @@ class Classification(Comparison):
         own, other = (self.table.iloc[i] for i in range(2))
         separates = bool(own["p_value"] <= LEVEL)
         p = _mcnemar(kernel, linear)
-        if p <= LEVEL:
-            contrast = f"{'KFDA' if kernel.sum() > linear.sum() else 'LDA'} is the better of the two"
+        if self.priors:  # Accuracy ignores the prior, so some prior would always put one of them ahead.
+            contrast = "The two are compared only at the classes' own shares."
+        elif p <= LEVEL:
+            contrast = (
+                f"{'KFDA' if kernel.sum() > linear.sum() else 'LDA'} is the better of the two ({p_words(p)})."
+            )
         else:
-            contrast = "These rows cannot tell KFDA from LDA"
+            contrast = f"These rows cannot tell KFDA from LDA ({p_words(p)})."
         verdict = "Yes" if separates else "No evidence of separation"
         return Finding(
             f"{verdict}: KFDA gets {kernel.sum():,} of {len(kernel):,} held-out rows right",
@@ -135,7 +139,7 @@ class Classification(Comparison):
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
             f"{'beyond' if separates else 'within'} chance ({p_words(own['p_value'])}). "
             f"LDA's accuracy is {other['held_out']:.1%}, and naming the commonest class gets "
-            f"{self.baseline:.1%}. {contrast} ({p_words(p)}).",
+            f"{self.baseline:.1%}. {contrast}",
             separates,
         )
 

@@ -103,7 +103,7 @@ class Comparison(ABC):
         """What puts the held-out figures in doubt."""
         retuned = (
             "These held-out rows have already judged other settings, so the figures are only indicative: "
-            "the best of several tries flatters. Cross-validation chooses without a look at them."
+            "the best of several tries flatters. A held-out file of new rows would give a fresh test."
         )
         return (*([retuned] if self.choices.retuned else []), *self._cautions[0])
 
@@ -113,7 +113,7 @@ class Comparison(ABC):
         model, split = self.models["kernel"], self.split
         kernels: list[Kernel] = [model.kernel_, *filter(None, [getattr(model, "kernel_y_", None)])]
         widths = " and ".join(f"{k.bandwidth:.3g}" for k in kernels if math.isfinite(k.bandwidth))
-        settings = f"{f'h = {widths} and ' if widths else ''}the ridge {model.reg_:g}"
+        settings = f"{f'h = {widths} and ' if widths else ''}the ridge {decimal(model.reg_)}"
         notes = [
             f"Fitted on {len(split.train.rows):,} rows and judged on {len(split.held_out.rows):,} others, "
             f"with {settings}."
@@ -175,6 +175,11 @@ def p_words(p: float, least: float = 0.001) -> str:
         return f"p\N{NO-BREAK SPACE}<\N{NO-BREAK SPACE}{least:g}"
     digits = 3 if p < 0.1 else 2
     return f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{math.ceil(p * 10**digits - 1e-9) / 10**digits:g}"
+
+
+def decimal(value: float) -> str:
+    """A setting as a slider shows it: 0.000001, and not 1e-06."""
+    return np.format_float_positional(value, 6, fractional=False, trim="-") if value >= 1e-9 else f"{value:g}"
 
 
 def signed(value: float) -> str:

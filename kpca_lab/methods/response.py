@@ -83,7 +83,9 @@ class Prediction(Comparison):
         directions = "first direction" if count == 1 else f"first {count} directions"
         predicts = bool(own["lower"] > 0)
         least, most = _interval(self.resampled["kernel"] - self.resampled["linear"])
-        if least > 0 or most < 0:
+        if not (predicts or other["lower"] > 0):
+            contrast = "Neither is shown to beat the mean."
+        elif least > 0 or most < 0:
             contrast = f"{'KSIR' if least > 0 else 'SIR'} is better, beyond the bootstrap's scatter."
         else:
             contrast = "These rows cannot tell the two apart."

@@ -56,8 +56,9 @@ def unknown_sentence(experiment: NormalityExperiment) -> str:
     single, pairs = (total - int(table[f"{test}_tested"].sum()) for test in ("normal", "elliptical"))
     if not pairs:
         return ""
+    alone = f"{single:,} of the {total:,} projections and " if single else ""
     return (
-        f"Over both sets, {single:,} of the {total:,} projections and {pairs:,} of the pairs are unknown: "
+        f"Over both sets, {alone}{pairs:,} of the {total:,} pairs are unknown: "
         "constant, on a line, or lost to rounding. The shares are of the others."
     )
 

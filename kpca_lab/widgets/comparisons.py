@@ -15,8 +15,9 @@ from kpca_core.kernels import KERNELS
 from kpca_core.progress import Progress
 from kpca_lab import method_controls as controls
 from kpca_lab.figures.methods import verdict_figure
-from kpca_lab.methods import Comparison, FitChoices
+from kpca_lab.methods import Classification, Comparison, FitChoices
 from kpca_lab.methods.comparison import KINDS
+from kpca_lab.reading.words import quoted
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import menu, slider, switch
@@ -51,6 +52,13 @@ def fit_controls(frame: TableFrame) -> FitChoices:
             slider(controls.HELD_OUT_SHARE)
             seed_button("New split", controls.SEED)
     return controls.fit_choices(values)
+
+
+def prior_slider(result: Classification, name: str) -> None:
+    """The slider for one class's prior. Until it is moved, it shows that class's share."""
+    share = min(max(round(100 * result.shares[result.classes.index(name)]), 1), 99)
+    control = replace(controls.PRIOR, low=1, label=f"Prior of {quoted(name, 16)} (%)")
+    slider(control, unset_as=None if control_state().values[control.name] else share)
 
 
 def kept(frame: TableFrame, key: Hashable, compute: Callable[[Progress], T]) -> T:

@@ -73,7 +73,7 @@ def slider(
             "state_revision": state.revision,
             "live_up_to": live_up_to,
             "sweeps": sweeps and is_shown("play"),
-            "revision": f"{state.revision} {control.high} {unset_as}",  # A new limit needs new stops.
+            "revision": f"{state.revision} {control.high} {control.label} {unset_as}",  # Each needs a redraw.
         },
         on_choice_change=record,
     )

@@ -1,7 +1,6 @@
 """The sidebar of a lesson's step on an example table."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import streamlit as st
 
@@ -11,6 +10,7 @@ from kpca_lab.controls import Choice, Switch
 from kpca_lab.lessons.trials import Trial, chosen_class
 from kpca_lab.methods import Classification, Comparison
 from kpca_lab.reading import EXAMPLES
+from kpca_lab.widgets.comparisons import prior_slider
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.sidebar import seed_button
@@ -60,8 +60,4 @@ def _class_menu(result: Classification) -> None:
 
 
 def _prior_slider(result: Classification) -> None:
-    values = control_state().values
-    name = chosen_class(result, values)
-    share = min(max(round(100 * result.shares[result.classes.index(name)]), 1), 99)
-    control = replace(controls.PRIOR, low=1, label=f"Prior of “{name}” (%)")
-    slider(control, unset_as=None if values[control.name] else share)
+    prior_slider(result, chosen_class(result, control_state().values))

@@ -83,7 +83,9 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     """
     state, sources, every = control_state(), private(Sources), (TABLE, *controls)
     linked, trouble = read_controls(every), st.empty()
-    if linked and sources.chosen != UPLOAD:
+    # A link's column numbers are those of its own table. One written for an upload names neither.
+    is_own = sources.chosen == UPLOAD or sources.chosen in sources.held_out
+    if linked and (state.values[TABLE.name] or not is_own):
         wanted = state.values[TABLE.name] or example
         if wanted == UPLOAD or wanted not in sources.names():
             trouble.warning("The link's table is not on this server, so an example is used.")

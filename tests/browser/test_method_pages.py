@@ -25,7 +25,7 @@ def test_each_page_answers_on_its_example_and_then_on_an_upload(server, page):
     expect_finding(moons)
     expect(page.locator(".st-key-verdict")).to_be_in_viewport(ratio=1)
     before = page.wait_for_function(BOUNDARY).json_value()
-    page.get_by_role("slider", name="Prior (%)").press("End")
+    page.get_by_role("slider", name="Prior of “lower” (%)").press("End")
     expect_finding(moons.with_priors({"lower": 0.99}))
     page.wait_for_function(
         f"(before) => {BOUNDARY}?.includes('boundary') && {BOUNDARY} !== before", arg=before

@@ -226,3 +226,8 @@ def test_a_bootstrap_of_few_rows_is_withheld_or_doubted(rows, words):
     assert words in " ".join([result.finding.heading, *result.warnings])
     assert result.table["lower"].isna().all() == (rows == 20)
     assert np.isfinite(figures.verdict_figure(result).layout.yaxis.range).all()
+
+
+def test_no_method_is_called_better_by_a_chosen_prior_or_among_failures():
+    assert "better" not in classify(example_table("moons"), priors={"lower": 0.6}).finding.detail
+    assert "Neither" in predict(example_table("noise")).finding.detail

@@ -91,3 +91,15 @@ def test_a_bad_link_gets_a_note_and_the_default(query):
     app = visit("classes", **query)
     assert next(iter(query)) in app.warning[0].value
     assert said(app) == words(classify(example_table("moons")))
+
+
+def test_going_back_to_an_examples_link_does_not_put_its_columns_on_an_upload():
+    query = {"table": "wine", "first": "1", "second": "2"}
+    app = visit("relation", **query)
+    content = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=list("abc")).to_csv(
+        index=False
+    )
+    app.file_uploader[0].set_value(("mine.csv", content.encode(), "text/csv")).run()
+    app.query_params.update(query)
+    assert said(app.run()) == words(relate(example_table("wine"), first=["alcohol"], second=["malic_acid"]))
+    assert "mine.csv" in labelled(app.selectbox, "Table").options
