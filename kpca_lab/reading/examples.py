@@ -58,7 +58,7 @@ EXAMPLES = {
     "moons": Example("Two moons", "600 points on two noisy arcs, which overlap.", SIMULATED),
     "sine": Example(
         "Sine wave",
-        "The lecture's Example 1, at 600 points: x2 is sin x1 plus noise, and x3 to x5 are unrelated.",
+        "600 points of the lecture's Example 1: x2 is sin x1 plus noise, and x3 to x5 are unrelated.",
         SIMULATED,
     ),
     "parabola": Example("Parabola", "600 points of five normal columns, and y = x1² plus noise.", SIMULATED),

@@ -18,7 +18,7 @@ def test_each_page_answers_on_its_example_and_then_on_an_upload(server, page):
 
     def turn_to(name):
         page.get_by_test_id("stHeader").get_by_text("Feature space").click()
-        page.get_by_role("link", name=name).click()
+        page.get_by_role("menuitem", name=name).click()
 
     page.goto(f"{server}/classes")
     moons = classify(example_table("moons"))

@@ -1,4 +1,5 @@
 import importlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -77,9 +78,19 @@ def test_the_users_text_is_kept_out_of_the_reason_and_cut_short_in_the_echo():
     assert refusal.echo == "b=" + "**x** " * 10 + "…"
 
 
-def test_a_query_name_has_one_meaning_on_every_page():
-    modules = (importlib.import_module(f"kpca_lab.{path.stem}") for path in ROOT.glob("kpca_lab/[a-z]*.py"))
-    declared = {value for module in modules for value in vars(module).values() if isinstance(value, Control)}
-    names = [control.name for control in declared]
-    assert {"b", "k", "draws", "samples"} <= set(names)
-    assert len(names) == len(set(names))
+def test_a_query_name_has_one_meaning_among_the_pages_that_share_their_values():
+    def declared(stems):
+        values = (
+            value for stem in stems for value in vars(importlib.import_module(f"kpca_lab.{stem}")).values()
+        )
+        return {value for value in values if isinstance(value, Control)}
+
+    methods = {"method_controls", "normality_controls", "space_controls"}
+    others = {path.stem for path in ROOT.glob("kpca_lab/[a-z]*.py")} - methods
+    for controls, some in (
+        (declared(others), {"b", "k", "draws", "samples"}),
+        ({replace(control, help="") for control in declared(methods)}, {"width", "rows", "bumps"}),
+    ):
+        names = [control.name for control in controls]
+        assert some <= set(names)
+        assert len(names) == len(set(names))
