@@ -1,6 +1,9 @@
 """Settings for the whole suite, which make a run repeatable."""
 
 import os
+import sys
+
+import pytest
 
 # BLAS reads these once, as NumPy loads. Test processes run side by side, so each gets one thread.
 for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
@@ -10,6 +13,12 @@ from hypothesis import settings  # noqa: E402
 
 settings.register_profile("repeatable", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def _main_module(monkeypatch):
+    """AppTest leaves its page as `__main__`, which any process spawned later would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def pytest_collection_modifyitems(items):

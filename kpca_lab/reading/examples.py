@@ -89,7 +89,9 @@ def _moons() -> list[Cells]:
 
 
 def _sine() -> list[Cells]:
-    return _numbered(sine_sample(600, seed=0))
+    points = sine_sample(600, seed=0)
+    half = np.where(points[:, 0] < np.pi, "crest", "trough")
+    return [*_numbered(points), array_cells("half", half, is_label=True)]
 
 
 def _parabola() -> list[Cells]:

@@ -110,7 +110,7 @@ def test_a_deep_link_to_a_cold_server_then_every_slider(page, cold_server, name)
 
 def test_a_link_between_stops_survives_other_moves_pages_and_reloads(page, server):
     values = PAPER | {"b": 2.718281828, "m": 137, "seed": 42}
-    page.goto(f"{server}/?b=2.718281828&m=137&seed=42")
+    page.goto(f"{server}/?b=2.718281828&m=137&seed=42&band=false")
     expect_view(page, "spectrum", values)
     expect(slider(page, "b")).to_have_attribute("aria-valuetext", "2.718281828, h = 0.429")
 
@@ -129,7 +129,7 @@ def test_a_link_between_stops_survives_other_moves_pages_and_reloads(page, serve
 
 
 def test_new_sample_reset_and_quick_keys(page, server):
-    page.goto(server)
+    page.goto(f"{server}/?band=false")
     expect_view(page, "spectrum", PAPER)
     for _ in range(2):  # The same value must register again after a reset.
         slider(page, "b").press("ArrowRight")
