@@ -97,8 +97,8 @@ def level() -> None:
         text = "\n".join(["a,b,c,d,e,f", *(",".join(map(str, values)) for values in rows)])
         return relate(read_table(text.encode(), "noise.csv")).tests["kernel"].p_value
 
-    p = np.array([p_value(seed) for seed in range(1000)])
-    header("level", "“related”, of 1,000 tables of independent noise")
+    p = np.array([p_value(seed) for seed in range(6000)])
+    header("level", "“related”, of 6,000 tables of independent noise")
     for alpha in (0.01, 0.05, 0.2):
         row(alpha, f"{np.mean(p <= alpha):.1%}")
 

@@ -34,7 +34,9 @@ def test_the_sets_are_equal_apart_nested_and_standardised_on_the_training_rows()
     assert len(large.train.rows) == len(large.held_out.rows) == 300
     assert not set(large.train.rows) & set(large.held_out.rows)
     assert set(small.train.rows) < set(equal_sets(table, rows=50).split.train.rows)
-    train, fresh = (table.frame.to_numpy()[part.rows - 1] for part in (small.train, small.held_out))
+    train, fresh = (
+        table.frame[small.features].to_numpy()[part.rows - 1] for part in (small.train, small.held_out)
+    )
     assert small.held_out.points == pytest.approx((fresh - train.mean(axis=0)) / train.std(axis=0))
 
 
