@@ -159,8 +159,8 @@ class _Figure(go.Figure):  # type: ignore[misc]
         super().__init__(spec, _validate=False)
         return getattr(self, name)
 
-    def __reduce__(self) -> tuple[type["_Figure"], tuple[Spec]]:
-        return _Figure, (self.to_dict(),)
+    def __reduce__(self) -> tuple[type, tuple[Spec]]:
+        return go.Figure, (self.to_dict(),)
 
     def to_dict(self) -> Spec:
         """Until then this is the figure's own dictionary, to be read only."""

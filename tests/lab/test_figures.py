@@ -1,14 +1,17 @@
+import copy
 import itertools
 import json
+import pickle
 
 import numpy as np
 import plotly.graph_objects as go
+import plotly.io
 import pytest
 
 from kpca_core import plain_eigenvalues
 from kpca_lab import findings
 from kpca_lab.controls import Simulation
-from kpca_lab.figures import residuals, sample, spectrum
+from kpca_lab.figures import parts, residuals, sample, spectrum
 
 CORNERS = [
     {},
@@ -97,3 +100,18 @@ def test_the_sample_figure_keeps_the_extremes_and_does_not_grow(paper):
     ordered = sorted(points[:, 0])
     assert rug[:10] + rug[-10:] == ordered[:10] + ordered[-10:]
     assert len(figure.to_json()) < 25_000
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        go.Figure,
+        copy.deepcopy,
+        lambda figure: pickle.loads(pickle.dumps(figure)),
+        lambda figure: plotly.io.from_json(figure.to_json()),
+        lambda figure: figure.update_layout(width=500),
+    ],
+)
+def test_a_figure_that_is_not_yet_built_is_a_plotly_figure_to_whatever_uses_it(use):
+    used = use(parts.figure([parts.curve("ratio", [1, 2], [3, 4])], height=200))
+    assert (list(used.data[0].y), used["layout"]["height"]) == ([3, 4], 200)
