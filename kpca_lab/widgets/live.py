@@ -77,7 +77,7 @@ def _frame_json(
     with frame_turn(who):
         if not _accept(state, report):
             return "{}"
-        frame, unseen = frame_at(Simulation.from_values(state.values)), report.get("unseen", "").split(",")
+        frame, unseen = frame_at(Simulation.from_values(state.values)), state.motion.out_of_view
         figures = {
             f"{name}_plot": draw().to_dict()
             for name, draw in frame.figures.items()
@@ -100,4 +100,5 @@ def _accept(state: ControlState, report: Mapping[str, str]) -> bool:
         return False
     state.edit(control, value)
     state.motion.serial, state.motion.moving, state.motion.grabbed = serial, True, True
+    state.motion.out_of_view = report.get("unseen", "").split(",")
     return True

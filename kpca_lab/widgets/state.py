@@ -17,6 +17,7 @@ class Motion:
     moving: bool = False  # Whether a slider has asked for a frame since the whole page last ran.
     grabbed: bool = False  # Whether a drag or a sweep is under way, so that no unasked work should start.
     gestures: int = 0  # How many drags and sweeps have ended.
+    out_of_view: list[str] = field(default_factory=list)  # The plots that need no frames.
 
     def come_to_rest(self) -> None:
         self.gestures += self.moving
