@@ -10,8 +10,9 @@ from kpca_core.ellipticity import LEAST_POINTS
 from kpca_core.normality import SETS, NormalityExperiment, normality_experiment
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.cautions import row_cautions
-from kpca_lab.analysis.split import Part, Split, split_table
+from kpca_lab.analysis.split import Part, Split, split_table, standardised
 from kpca_lab.methods.choices import FitChoices
+from kpca_lab.methods.comparison import numbered
 from kpca_lab.reading import Table
 
 
@@ -46,14 +47,11 @@ def equal_sets(
         _some(part, count, stream)
         for part, stream in zip((halves.train, halves.held_out), streams, strict=True)
     )
-    constant = np.ptp(train.points, axis=0) == 0
-    if constant.all():
+    if not np.ptp(train.points, axis=0).any():
         raise ValueError(f"the {count:,} training rows drawn from {table.name} are all the same")
-    shift, scale = halves.shift, halves.scale
+    split = replace(halves, train=train, held_out=fresh, rows_used=2 * count)
     if standardize:
-        shift, scale = train.points.mean(axis=0), np.where(constant, 1, train.points.std(axis=0))
-        train, fresh = (replace(part, points=(part.points - shift) / scale) for part in (train, fresh))
-    split = replace(halves, train=train, held_out=fresh, shift=shift, scale=scale, rows_used=2 * count)
+        split = standardised(split)
     warnings, notes = row_cautions(split)
     drawn = (
         f"{count:,} training rows and {count:,} held out, drawn at random from {sum(sizes):,}. "
@@ -90,5 +88,5 @@ def projection_table(sets: EqualSets, experiment: NormalityExperiment) -> pd.Dat
     columns: dict[str, object] = {"row": rows, "set": np.repeat(SETS, len(rows) // 2)}
     for along in ("components", "random", "raw"):
         values = np.vstack([experiment.projections[along, name].values for name in SETS])
-        columns |= {f"{along}_{k}": column for k, column in enumerate(values.T, start=1)}
+        columns |= numbered(along, values)
     return pd.DataFrame(columns)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh, solve_triangular, svd
+from scipy.linalg import solve_triangular, svd
 
 from kpca_core.arrays import Indices, Matrix, Vector
 from kpca_core.canonical.views import Moments, scaled_cholesky
+from kpca_core.solvers.dense import leading_eigenpairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +82,6 @@ def _leading_triples(matrix: Matrix, count: int) -> tuple[Matrix, Vector, Matrix
     if len(matrix) > matrix.shape[1]:
         v, values, u = _leading_triples(matrix.T, count)
         return u, values, v
-    size = len(matrix)
-    _, span = eigh(matrix @ matrix.T, subset_by_index=(size - count - 10, size - 1), check_finite=False)
-    if span.shape[1] < count:  # LAPACK can miss eigenvalues that are all tied
-        span = np.linalg.eigh(matrix @ matrix.T)[1][:, -count:]
+    _, span = leading_eigenpairs(matrix @ matrix.T, count + 10)
     u, values, v = _leading_triples(span.T @ matrix, count)
     return span @ u, values, v

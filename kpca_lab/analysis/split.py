@@ -1,6 +1,6 @@
 """A table's feature columns as training and held-out points. Choices see only the training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -119,18 +119,28 @@ def split_table(
         if not len(fresh.rows):
             raise ValueError(f"{held_out.name} has no row with every feature")
 
-    shift, scale = np.zeros(len(features)), np.ones(len(features))
     constant = np.ptp(train.points, axis=0) == 0
     if constant.all():
         raise ValueError(
             f"the training rows of {table.name} are all the same, so there is nothing to analyze"
         )
-    if choices.standardize:
-        if (faint := ~constant & (np.ptp(train.points, axis=0) < 1 / MAX_MAGNITUDE)).any():
-            raise ValueError(
-                f"column “{features[faint.argmax()]}” of {table.name} varies by less than "
-                f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it"
-            )
-        shift, scale = train.points.mean(axis=0), np.where(constant, 1, train.points.std(axis=0))
-        train, fresh = (Part(part.table, part.rows, (part.points - shift) / scale) for part in (train, fresh))
-    return Split(features, train, fresh, shift, scale, count, tuple(notes))
+    faint = ~constant & (np.ptp(train.points, axis=0) < 1 / MAX_MAGNITUDE)
+    if choices.standardize and faint.any():
+        raise ValueError(
+            f"column “{features[faint.argmax()]}” of {table.name} varies by less than "
+            f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it"
+        )
+    split = Split(
+        features, train, fresh, np.zeros(len(features)), np.ones(len(features)), count, tuple(notes)
+    )
+    return standardised(split) if choices.standardize else split
+
+
+def standardised(split: Split) -> Split:
+    """A split of raw values, with each column given mean 0 and deviation 1 on the training rows."""
+    points = split.train.points
+    shift, scale = points.mean(axis=0), np.where(np.ptp(points, axis=0) == 0, 1, points.std(axis=0))
+    train, fresh = (
+        replace(part, points=(part.points - shift) / scale) for part in (split.train, split.held_out)
+    )
+    return replace(split, train=train, held_out=fresh, shift=shift, scale=scale)

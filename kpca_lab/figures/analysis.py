@@ -113,7 +113,6 @@ def stability_figure(stability: pd.DataFrame) -> go.Figure:
     for trace in traces:
         trace["marker"]["size"] = 12 if trace["meta"] == "near_tie" else 7
     limit = parts.curve("target", [0, last_k + 1], [STABLE_ANGLE] * 2, mode="lines", hoverinfo="skip")
-    del limit["hovertemplate"]
     return parts.figure(
         [*traces, limit | {"name": f"Limit, {STABLE_ANGLE:g}°"}],
         xaxis=parts.k_axis(last_k, "Span of the first k components"),

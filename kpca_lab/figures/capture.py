@@ -64,9 +64,7 @@ def function_figure(study: Study, k: int) -> go.Figure:
         [
             parts.curve("squared_norm", z, whole, mode="lines"),
             parts.curve("captured_norm", z, captured_norm(study, points, k=k), mode="lines"),
-            parts.curve(
-                "sample", rug, 0 * rug, mode="markers", name=name, hoverinfo="skip", hovertemplate=None
-            ),
+            parts.curve("sample", rug, 0 * rug, mode="markers", name=name, hoverinfo="skip"),
         ],
         height=360,
         xaxis={"title": {"text": title}, "range": [z[0], z[-1]], "zeroline": False, "hoverformat": ".3g"},

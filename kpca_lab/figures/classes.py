@@ -66,7 +66,6 @@ def classes_figure(result: Classification, kind: str) -> go.Figure:
     ringed = np.vstack([points[wrong], [np.nan, np.nan]])
     traces.append(parts.curve("wrong", *ringed.T, mode="markers", hoverinfo="skip"))
     traces[-1]["marker"] |= {"size": size + 5, "opacity": 0.8}
-    del traces[-1]["hovertemplate"]
     if to_variates and len(result.shares) <= _MOST_BOUNDED:
         traces += _boundary(result, kind, to_variates, x["range"], y["range"])
     return panel(result.names[kind], traces, x, y)
@@ -86,6 +85,4 @@ def _boundary(
             pieces += [np.asarray(line, dtype=np.float64), np.full((1, 2), np.nan)]
     if not pieces:
         return []
-    trace = parts.curve("boundary", *np.concatenate(pieces).T, mode="lines", hoverinfo="skip")
-    del trace["hovertemplate"]
-    return [trace]
+    return [parts.curve("boundary", *np.concatenate(pieces).T, mode="lines", hoverinfo="skip")]

@@ -67,7 +67,6 @@ def verdict_figure(comparison: Comparison) -> go.Figure:
     traces = [
         parts.curve(quantity, np.repeat(places + 0.13, 3), bars, mode="lines", hoverinfo="skip", opacity=0.45)
     ]
-    del traces[0]["hovertemplate"]
     for column, shift in (("training", -0.13), ("held_out", 0.13)):
         trace = parts.curve(column, places + shift, table[column], mode="markers", hovertemplate="%{y:.3f}")
         trace["marker"]["size"] = 11

@@ -36,7 +36,7 @@ def positive(values: ArrayLike) -> NDArray[np.float64]:
 
 
 def curve(quantity: str, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
-    """A trace in the quantity's own style."""
+    """A trace in the quantity's own style. Plotly would let a template overrule `hoverinfo`."""
     style = STYLES[quantity]
     return {
         "type": "scatter",
@@ -47,7 +47,7 @@ def curve(quantity: str, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
         "y": plain_list(y),
         "line": {"color": style.colour, "dash": style.dash, "width": style.width},
         "marker": {"color": style.colour, "symbol": style.marker, "size": 6},
-        "hovertemplate": "%{y:.4g}",
+        **({} if "hoverinfo" in overrides else {"hovertemplate": "%{y:.4g}"}),
         **overrides,
     }
 

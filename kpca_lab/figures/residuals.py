@@ -103,7 +103,6 @@ def terms_figure(
     trivial = parts.curve(
         "trivial_bound", [0, len(terms) + 2], [radius_squared] * 2, mode="lines", hoverinfo="skip"
     )
-    del trivial["hovertemplate"]
     return parts.figure(
         [*bars, trivial, *ghosts(faint)],
         barmode="stack",

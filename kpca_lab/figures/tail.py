@@ -107,7 +107,6 @@ def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix, *, low_rows: 
             "nticks": 4,
         }
     rug = parts.curve("sample", marks, np.zeros(len(marks)), mode="markers", hoverinfo="skip")
-    del rug["hovertemplate"]
     rug["marker"] |= {"size": 12, "line": {"width": 1, "color": STYLES["sample"].colour}}
     empty = [(a, b) for a, b in ((low, first), (last, high)) if a < b]
     shades = [

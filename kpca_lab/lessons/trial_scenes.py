@@ -36,4 +36,4 @@ def trial_scene(result: Comparison, values: Mapping[str, Any]) -> Scene:
             f"held-out rows, and gives it {added} of the others"
         )
         detail = f"Its accuracy on these rows, as they come, is {own:.1%}. LDA's is {other:.1%}."
-    return Scene(figures, f"**{heading}{' (indicative only)' * result.choices.retuned}.** {detail}")
+    return Scene(figures, f"**{heading}{result.caveat}.** {detail}")

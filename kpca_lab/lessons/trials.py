@@ -109,8 +109,7 @@ class Trial:
         if name == "fitted_width":
             if "b" not in KERNELS[result.choices.kernel].uses:
                 return math.nan
-            multiple = 1 if model.cv_results_ is None else model.cv_results_["bandwidth"].iloc[0]
-            return float(result.choices.width * multiple)
+            return result.choices.width * result.cv_multiple
         column = name.removeprefix("linear_").removesuffix("_score")
         return float(result.table[column].iloc[int(name.startswith("linear_"))])
 

@@ -63,6 +63,8 @@ class Classification(Comparison):
 
     def with_priors(self, priors: Mapping[str, float] | None) -> "Classification":
         """The same fits, deciding by these priors. Classes not named share the rest in proportion."""
+        if not (priors or self.priors):
+            return self
         other = replace(self, priors=priors or None)
         _ = other.all_priors
         return other

@@ -84,6 +84,17 @@ class Comparison(ABC):
         """Whether the held-out figures mean what they say, given independent rows."""
         return "indicative" if self.choices.retuned else "valid"
 
+    @property
+    def caveat(self) -> str:
+        """What follows a heading about these figures; or ''."""
+        return " (indicative only)" if self.choices.retuned else ""
+
+    @property
+    def cv_multiple(self) -> float:
+        """By how much cross-validation widened the kernel."""
+        search = self.models["kernel"].cv_results_
+        return 1.0 if search is None else float(search["bandwidth"].iloc[0])
+
     def scores(self) -> pd.DataFrame:
         """A row for each row used: its `row` number in its file, its `set`, and both methods' results."""
         rows = np.concatenate([self.split.train.rows, self.split.held_out.rows])

@@ -52,7 +52,7 @@ class Relation(Comparison):
 
     def at_level(self, level: float) -> "Relation":
         """The same fits and tests, judged at another level."""
-        return replace(self, level=_checked_level(level))
+        return self if level == self.level else replace(self, level=_checked_level(level))
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from kpca_lab.methods import Classification, Comparison, FitChoices, Prediction,
 from kpca_lab.methods.comparison import all_points
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import counted, quoted
-from kpca_lab.takeaway.method_summary import cv_multiple, kernel_settings, reading_notes
+from kpca_lab.takeaway.method_summary import kernel_settings, reading_notes
 from kpca_lab.takeaway.portable_names import portable_names
 from kpca_lab.takeaway.summary import split_words
 from kpca_lab.takeaway.tables import carried, whole_if_possible
@@ -165,7 +165,7 @@ def comparison_design(
     elif isinstance(comparison, Classification | Prediction):
         target = comparison.label if isinstance(comparison, Classification) else comparison.response
         along = list(dict.fromkeys([*along, target]))
-    settings = kernel_settings(choices, split.train.points, cv_multiple(comparison))
+    settings = kernel_settings(choices, split.train.points, comparison.cv_multiple)
     found = _mapped(split, kernel, "features", n_landmarks, choices.seed, progress)
     return Design(split, *found, settings, choices, along)
 

@@ -53,7 +53,7 @@ def comparison_text(comparison: Comparison, more_notes: Sequence[str] = ()) -> s
 def finding_words(comparison: Comparison) -> list[str]:
     """The answer, and what backs it."""
     finding = comparison.finding
-    return [f"{finding.heading}{' (indicative only)' * (comparison.status == 'indicative')}.", finding.detail]
+    return [f"{finding.heading}{comparison.caveat}.", finding.detail]
 
 
 def reading_notes(split: Split) -> list[str]:
@@ -76,7 +76,7 @@ def other_tables(comparison: Comparison) -> dict[str, DataFrame]:
 def fit_settings(comparison: Comparison) -> dict[str, object]:
     """The question and the choices as they took effect, after any cross-validation. Unused ones are None."""
     choices, split, points = comparison.choices, comparison.split, comparison.split.train.points
-    multiple, second = cv_multiple(comparison), {}
+    multiple, second = comparison.cv_multiple, {}
     if isinstance(comparison, Relation):
         points, others = points[:, : len(comparison.first)], points[:, len(comparison.first) :]
         second = {"b_second": kernel_settings(choices, others, multiple)["b"]}
@@ -87,12 +87,6 @@ def fit_settings(comparison: Comparison) -> dict[str, object]:
         "held_out": len(split.held_out.rows),
     }
     return comparison.question | asdict(choices) | kernel_settings(choices, points, multiple) | second | own
-
-
-def cv_multiple(comparison: Comparison) -> float:
-    """By how much cross-validation widened the kernel."""
-    search = comparison.models["kernel"].cv_results_
-    return 1.0 if search is None else float(search["bandwidth"].iloc[0])
 
 
 def kernel_settings(choices: FitChoices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:

@@ -106,7 +106,7 @@ def compared(
         (question, (data.held_out or data.table).sha256), None if tainted else now
     )
     state.values[controls.RETUNED.name] = retuned = first != now
-    return replace(result, choices=replace(choices, retuned=retuned))
+    return replace(result, choices=replace(choices, retuned=True)) if retuned else result
 
 
 @contextmanager
@@ -134,7 +134,7 @@ def show_answer(comparison: Comparison, view: Callable[[str], go.Figure], alt: s
     finding, indicative = comparison.finding, comparison.status == "indicative"
     with st.container(key="verdict", gap="xsmall"):
         tone: Tone = "doubt" if indicative else "good" if finding.positive else "plain"
-        headline(tone, finding.heading + " (indicative only)" * indicative, finding.detail)
+        headline(tone, finding.heading + comparison.caveat, finding.detail)
         for warning in comparison.warnings:
             callout("doubt", "Warning.", warning)
 

@@ -27,6 +27,7 @@ from kpca_lab.widgets.choices import restore_choices, shown_choices
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.results import First, Results
 from kpca_lab.widgets.sources import FIRST_EXAMPLE, UPLOAD, Data, Sources
+from kpca_lab.widgets.state import replace_query
 
 _MEDIAN = 0.0
 
@@ -107,9 +108,7 @@ def keep_link(choices: Choices, views: Sequence[str]) -> None:
         values: dict[str, Any] = asdict(choices) | {"b": choices.b or _MEDIAN}
         values["view"] = _slug(st.session_state.get("view") or views[0])
         wanted |= write_link((*_CHOICES, _view(views)), values)
-    if wanted != query:
-        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in query}
-        st.query_params.from_dict({**wanted, **others})
+    replace_query(query, wanted)
     link.query, link.state = wanted, _state(views[0])
 
 

@@ -1,6 +1,6 @@
 """The controls' values: kept in the session, so that they outlive a page, and mirrored in the URL."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -97,10 +97,15 @@ def write_controls(controls: Sequence[Control], leave_out: Sequence[Control] = (
     """The second half of `use_controls`, for a page that settles some values itself."""
     state, query = control_state(), _query(controls)
     link = write_link([control for control in controls if control not in leave_out], state.values)
-    if link != query:
-        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in query}
-        st.query_params.from_dict({**link, **others})
+    replace_query(query, link)
     state.link, state.edited = link, False
+
+
+def replace_query(old: Mapping[str, str], new: Mapping[str, str]) -> None:
+    """Put `new` in the place of the parameters `old`, in one step of history, and keep all others."""
+    if new != old:
+        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in old}
+        st.query_params.from_dict({**new, **others})
 
 
 def _query(controls: Sequence[Control]) -> dict[str, str]:
