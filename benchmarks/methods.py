@@ -22,7 +22,7 @@ from timing import header, medians, ms, row, verdict
 from kpca_core import GaussianKernel, LinearKernel
 from kpca_core.canonical.slices import quantile_slices
 from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR, Search
-from kpca_core.examples import parabola_sample, sine_sample
+from kpca_core.rkhs.examples import parabola_sample, sine_sample
 from kpca_lab.methods import relate
 from kpca_lab.reading import read_table
 

@@ -7,9 +7,9 @@ import pandas as pd
 from timing import header, medians, ms, row, verdict
 
 from kpca_core import GaussianKernel
-from kpca_core.ellipticity import elliptical_p_values
-from kpca_core.examples import sine_sample
-from kpca_core.normality import LEVEL, normality_experiment
+from kpca_core.rkhs.ellipticity import elliptical_p_values
+from kpca_core.rkhs.examples import sine_sample
+from kpca_core.rkhs.normality import LEVEL, normality_experiment
 
 SEEDS, N, CLOUDS = 50, 200, 4000
 WIDTHS = (0.1, 0.25, 1)

@@ -69,8 +69,10 @@ HAS_BAND = "document.querySelector('.js-plotly-plot').data?.some((trace) => trac
 def write_bare_app(folder: Path) -> tuple[float, ...]:
     """Write the bare app and its figures, and return the stops of m."""
     sys.path.insert(0, str(ROOT))
-    from kpca_lab.controls import M, Simulation
-    from kpca_lab.figures import residuals, sample, spectrum
+    from kpca_lab.figures import sample
+    from kpca_lab.simulation.controls import M
+    from kpca_lab.simulation.description import Simulation
+    from kpca_lab.topics import residuals, spectrum
 
     figures: dict[str, dict[float, list[object]]] = {"spectrum": {}, "residuals": {}}
     for m in M.stops:

@@ -1,6 +1,6 @@
 """The mathematics of Kernel PCA Lab: arrays in, results out."""
 
-from kpca_core.definiteness import NotPositiveDefiniteError
+import _kpca_compat  # noqa: F401
 from kpca_core.densities import (
     Density,
     MixtureDensity,
@@ -23,10 +23,11 @@ from kpca_core.kernels import (
     WindowKernel,
     named_kernel,
 )
+from kpca_core.kernels.definiteness import NotPositiveDefiniteError
 from kpca_core.process import process_scores, process_spectrum
-from kpca_core.replicates import Replicates, replicate
 from kpca_core.solvers import Spectrum, gram_spectrum, plain_eigenvalues
 from kpca_core.study import Premises, Study, analyze, simulate
+from kpca_core.study.replicates import Replicates, replicate
 
 __version__ = "0.1.0"
 

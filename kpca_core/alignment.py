@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import EPS, Matrix, Vector, blocks
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
 from kpca_core.process import process_scores, process_spectrum
-from kpca_core.progress import Progress, checked_progress
-from kpca_core.scores import scores_and_residuals
+from kpca_core.solvers.scores import scores_and_residuals
 from kpca_core.solvers.spectrum import TIE
 from kpca_core.study import Study
 

@@ -8,17 +8,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from kpca_core import bounds, checks
+from kpca_core import bounds
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
+from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core._utils.workers import in_order
 from kpca_core.alignment import uncaptured
-from kpca_core.arrays import EPS, Matrix, Vector, blocks
 from kpca_core.densities import Density
-from kpca_core.draws import draw_sample
 from kpca_core.kernels import Kernel
 from kpca_core.process import ProcessSpectrum, process_scores, process_spectrum, require_pair
-from kpca_core.progress import Progress, checked_progress
-from kpca_core.replicates import Replicates, replicate_seeds
 from kpca_core.solvers import gram_spectrum
-from kpca_core.workers import in_order
+from kpca_core.study.draws import draw_sample
+from kpca_core.study.replicates import Replicates, replicate_seeds
 
 _MEASURED = ("gram_eigenvalue", "train_residual", "gram_sum", "fixed_sum", "sum_error")
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks, padded
+from kpca_core._utils.estimate import Estimate
+from kpca_core._utils.progress import Progress, checked_progress, silent
 from kpca_core.alignment import process_axis_error
-from kpca_core.arrays import EPS, Matrix, Vector, blocks, padded
 from kpca_core.densities import Density, NormalDensity
-from kpca_core.estimate import Estimate
 from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, WindowKernel
 from kpca_core.process import process_scores
-from kpca_core.progress import Progress, checked_progress, silent
 from kpca_core.shortfall import column_estimate, difference, process_of
 from kpca_core.study import Study
 

@@ -8,25 +8,31 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, betaincinv
 
-from kpca_core.arrays import Vector
+from kpca_core._utils.arrays import Vector
+from kpca_core._utils.estimate import ROUNDING_MARGIN
 from kpca_core.densities import Density
-from kpca_core.estimate import ROUNDING_MARGIN
+from kpca_core.guarantees.records import BOUNDS
 from kpca_core.kernels import Kernel
-from kpca_core.replicates import Replicates, replicate
-from kpca_core.study import Study
+from kpca_core.study import COLUMNS, Study
+from kpca_core.study.replicates import Replicates, replicate
 
-# Each claim: the quantity it is about, and the columns that hold its lower and upper ends.
-CLAIMS: dict[str, tuple[str, str | None, str | None]] = {
-    "theorem6": ("expected_residual", None, "theorem6"),
-    "refined_bound": ("expected_residual", None, "refined_bound"),
-    "split_bound": ("expected_residual", None, "split_bound"),
-    "held_out_bound": ("expected_residual", None, "held_out_bound"),
-    "process_tail_lower": ("process_tail", "process_tail_lower", None),
-    "eigenvalue_interval": ("process_eigenvalue", "eigenvalue_lower", "eigenvalue_upper"),
-    "train_residual": ("expected_residual", None, "train_residual"),
-}
 IMPOSTOR = "train_residual"  # no bound at all: it shows that the experiment can reject one
 SIGNIFICANCE = 0.001
+
+
+def _claims() -> dict[str, tuple[str, str | None, str | None]]:
+    """Each claim: the column that it is about, and those that hold its lower and upper ends."""
+    claims: dict[str, tuple[str, str | None, str | None]] = {}
+    for bound in BOUNDS.values():
+        if bound.quantity in COLUMNS:
+            claim = bound.interval or bound.name
+            _, lower, upper = claims.get(claim, ("", None, None))
+            ends = (bound.name, upper) if bound.side == "lower" else (lower, bound.name)
+            claims[claim] = bound.quantity, *ends
+    return claims | {IMPOSTOR: ("expected_residual", None, IMPOSTOR)}
+
+
+CLAIMS = _claims()
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,17 +2,17 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.parameters import Named, Parameter, look_up, parameters_of
 
 MAX_DIMENSION = 100
 
@@ -192,48 +192,54 @@ def gauss_legendre(count: int) -> tuple[Vector, Vector]:
     return nodes, weights
 
 
-class NamedDensity(NamedTuple):
-    """A density as people meet it. `build` takes the variance and the dimension."""
+VARIANCE = Parameter(
+    "variance",
+    "σ²",
+    "Density variance σ²",
+    "Changing σ² stretches the same sample. With a Gaussian, Laplacian or Matérn kernel, "
+    "the spectra depend only on the product b·σ².",
+    low=0.03,
+    high=10,
+    default=0.25,
+)
+_COORDINATES = "The number of coordinates of a point. They are independent, and each has the variance σ²."
+DIMENSION = Parameter("dimension", "d", "Dimension d", _COORDINATES, low=1, high=10, default=1, whole=True)
 
-    label: str
-    formula: str
-    uses: tuple[str, ...]
-    build: Callable[[float, int], Density]
-
-
-DENSITIES: dict[str, NamedDensity] = {
-    "normal": NamedDensity("Normal", "N(0, σ²)", ("variance", "dimension"), NormalDensity),
-    "uniform": NamedDensity(
+_NAMED: tuple[Named[Density], ...] = (
+    Named("normal", "Normal", "N(0, σ²)", (DIMENSION, VARIANCE), NormalDensity),
+    Named(
+        "uniform",
         "Uniform",
         "the uniform density on [0, √12·σ]",
-        ("variance",),
-        lambda v, _: UniformDensity(0, math.sqrt(12 * v)),
+        (VARIANCE,),
+        lambda variance: UniformDensity(0, math.sqrt(12 * variance)),
     ),
-    "circle": NamedDensity(
+    Named(
+        "circle",
         "Uniform on the circle",
         "the uniform density on [0, 2π)",
         (),
-        lambda *_: UniformDensity(0, 2 * math.pi),
+        lambda: UniformDensity(0, 2 * math.pi),
     ),
-    "mixture": NamedDensity(
-        "Two bumps", "two normal bumps, of variance σ² in all", ("variance",), lambda v, _: MixtureDensity(v)
-    ),
-    "student": NamedDensity(
+    Named("mixture", "Two bumps", "two normal bumps, of variance σ² in all", (VARIANCE,), MixtureDensity),
+    Named(
+        "student",
         "Heavy-tailed",
         "Student's t (3 degrees of freedom) of variance σ²",
-        ("variance",),
-        lambda v, _: StudentDensity(v),
+        (VARIANCE,),
+        StudentDensity,
     ),
-}
+)
+DENSITIES = {named.name: named for named in _NAMED}
+DENSITY_PARAMETERS = parameters_of(_NAMED)
 
 
-def named_density(name: str, *, variance: float = 0.25, dimension: int = 1) -> Density:
+def named_density(name: str, **parameters: float) -> Density:
     """The density that the pages and the command line call `name`."""
-    if name not in DENSITIES:
-        raise ValueError(f"density must be one of {', '.join(DENSITIES)}; got {name!r}")
-    if checks.whole("dimension", dimension) != 1 and "dimension" not in DENSITIES[name].uses:
-        raise ValueError(f"dimension must be 1 for the {name} density, got {dimension}")
-    return DENSITIES[name].build(checks.positive("variance", variance), dimension)
+    named, values = look_up("density", name, DENSITIES, parameters)
+    if parameters.get("dimension", 1) != values.get("dimension", 1):
+        raise ArgumentError("dimension", f"must be 1 for the {name} density, got {parameters['dimension']}")
+    return named.build(**values)
 
 
 def checked_density(density: object) -> Density:

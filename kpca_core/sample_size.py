@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from kpca_core import bounds, checks, guarantees
-from kpca_core.arrays import Vector
+from kpca_core import bounds
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Vector
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.densities import Density
-from kpca_core.draws import draw_sample
-from kpca_core.expected import expected_residual
+from kpca_core.guarantees.records import BOUNDS, ON_RESIDUALS
 from kpca_core.kernels import Kernel
 from kpca_core.process import process_spectrum
-from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study import Study, simulate
+from kpca_core.study.draws import draw_sample
+from kpca_core.study.expected import expected_residual
 
 CONSECUTIVE = 50  # sizes, from k on, that the search for the expected residual tries one by one
 GROWTH = math.sqrt(2)  # of its steps after that
@@ -93,21 +95,12 @@ def learning_curve(
     return pd.DataFrame(rows, index=pd.Index(ms, name="m"))
 
 
-def _our_bounds(study: Study, split: bool, progress: Progress) -> dict[str, Vector]:
-    """The columns of `Study.guarantees` that bound a residual, with or without the costly one."""
-    k, tail = len(study.table), study.spectrum.tail
-    if split or study.centered:
-        table = study.guarantees(n_components=k, progress=progress)
-        return {name: table[name].to_numpy() for name in table.columns if not name.startswith("eigenvalue")}
-    setting = len(study.sample), study.radius_squared, study.delta
-    return {
-        "held_out_bound": guarantees.held_out_bound(
-            study.spectrum, study.held_out, study.radius_squared, study.delta, n_components=k
-        ),
-        "refined_bound": guarantees.refined_bound(tail.value + tail.error, *setting),
-        "split_bound": np.full(k, np.nan),
-        "process_tail_lower": guarantees.process_tail_lower(tail.value - tail.error, *setting),
-    }
+def _our_bounds(study: Study, slow: bool, progress: Progress) -> dict[str, Vector]:
+    """The columns of `Study.guarantees` that bound a residual. The `slow` ones may be left as NaN."""
+    stated = [name for name in study.validity() if BOUNDS[name].ours and BOUNDS[name] in ON_RESIDUALS]
+    wanted = [name for name in stated if slow or not BOUNDS[name].slow]
+    table = study.guarantees(len(study.table), columns=wanted, progress=progress).reindex(columns=stated)
+    return {name: table[name].to_numpy() for name in stated}
 
 
 def least_sample_size(

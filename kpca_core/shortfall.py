@@ -2,20 +2,15 @@
 
 import pandas as pd
 
-from kpca_core import checks
-from kpca_core.estimate import Estimate
+from kpca_core._utils import checks
+from kpca_core._utils.estimate import Estimate
+from kpca_core._utils.progress import Progress
+from kpca_core.guarantees.records import ON_RESIDUALS
 from kpca_core.process import ProcessSpectrum, process_spectrum
-from kpca_core.progress import Progress
 from kpca_core.study import Study
 
 # Each bound on the expected residual or the process tail, and its name once the training residual is off.
-LIMITS = {
-    "theorem6": "theorem6_limit",
-    "refined_bound": "refined_limit",
-    "split_bound": "split_limit",
-    "held_out_bound": "held_out_limit",
-    "process_tail_lower": "lower_limit",
-}
+LIMITS = {bound.name: f"{bound.stem}_limit" for bound in ON_RESIDUALS}
 
 
 def tail_shortfall(study: Study, *, n_components: int = 10, progress: Progress | None = None) -> pd.DataFrame:

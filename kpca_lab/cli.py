@@ -7,18 +7,21 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from kpca_lab.commands import Command, analyze, kcca, kernel_data, kfda, ksir, serve, simulate, sweep
+from kpca_lab.commands import Command, LazyCommand
+from kpca_lab.contents import METHOD_PAGES
 
 PROGRAM = "kpca-lab"
 COMMANDS: dict[str, Command] = {
-    "serve": serve,
-    "simulate": simulate,
-    "sweep": sweep,
-    "analyze": analyze,
-    "kfda": kfda,
-    "kcca": kcca,
-    "ksir": ksir,
-    "kernel-data": kernel_data,
+    "serve": LazyCommand("serve", "run the dashboard"),
+    "simulate": LazyCommand("simulate", "print the spectra, residuals and bounds of one simulated sample"),
+    "sweep": LazyCommand(
+        "sweep", "simulate every combination of settings many times, and write one tidy CSV"
+    ),
+    "analyze": LazyCommand("analyze", "say how many components of your own table can be trusted"),
+    **{page.command: LazyCommand("method", page.summary, (page,)) for page in METHOD_PAGES},
+    "kernel-data": LazyCommand(
+        "kernel_data", "export a table's kernel data as CSV or .mat, for R, SAS and MATLAB"
+    ),
 }
 DEFAULT_COMMAND = "serve"
 
@@ -34,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show δ.
     try:
-        options = _parser().parse_args(_with_command(sys.argv[1:] if arguments is None else arguments))
+        words = _with_command(sys.argv[1:] if arguments is None else arguments)
+        options = _parser(words[0]).parse_args(words)
         COMMANDS[options.command].run(options)
         sys.stdout.flush()
     except ValueError as error:
@@ -69,7 +73,7 @@ class _ShowVersion(argparse.Action):
         parser.exit()
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(chosen: str) -> argparse.ArgumentParser:
     # Abbreviated flags are off: a new flag could make one ambiguous, and break a script that used it.
     shared = _Parser(add_help=False)
     shared.add_argument(
@@ -92,7 +96,8 @@ def _parser() -> argparse.ArgumentParser:
             parents=[shared],
             allow_abbrev=False,
         )
-        command.add_arguments(subparser)
+        if name == chosen:
+            command.add_arguments(subparser)
     return parser
 
 

@@ -1,4 +1,4 @@
-"""The list of pages, and the frame that they share."""
+"""The menu, and the frame that the pages share."""
 
 from copy import copy
 from functools import cache
@@ -6,35 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from kpca_lab.contents import FEATURE_SPACE, PAGES, Page
 from kpca_lab.widgets.presentation import use_presentation
 from kpca_lab.widgets.turns import quick_turn
-
-METHODS = "Feature space"
-
-# By section of the menu: the file in pages/, the name in the menu, the URL path. The first is the home page.
-PAGES = {
-    "": (
-        ("spectrum.py", "Spectrum", ""),
-        ("residuals.py", "Residuals", "residuals"),
-        ("lessons.py", "Lessons", "lessons"),
-        ("your_data.py", "Your data", "your-data"),
-    ),
-    "The paper": (
-        ("tail.py", "Why the tail is underestimated", "tail"),
-        ("shortfall.py", "By how much, at most", "shortfall"),
-        ("bias.py", "Bias or chance", "bias"),
-        ("capture.py", "What the subspace captures", "capture"),
-        ("sample_size.py", "How much data is enough", "sample-size"),
-        ("coverage.py", "Do the bounds hold", "coverage"),
-    ),
-    METHODS: (
-        ("space.py", "What this space is", "space"),
-        ("classes.py", "Separate classes (KFDA)", "classes"),
-        ("relation.py", "Relate two sets of columns (KCCA)", "relation"),
-        ("response.py", "Predict a response (KSIR)", "response"),
-        ("normality.py", "Does it make data normal", "normality"),
-    ),
-}
 
 # Inline, because Streamlit fetches a named icon for the browser's tab from another host.
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke-width="4"
@@ -46,15 +20,29 @@ _CAVEATS = {
     "your-data": "An upload is not in the link, nor are its settings: share a download in its place. "
     "For an example, the link holds the settings and the tab, but no change to how the table is read."
 } | dict.fromkeys(
-    (path for _, _, path in PAGES[METHODS]),
+    (page.path for page in PAGES[FEATURE_SPACE]),
     "An upload is not in the link, nor is a change to how a table is read: share a download in their place.",
 )
 
 
+def show(page: Page) -> None:
+    """Lay out a page that has no file of its own, from its record."""
+    if page.command:
+        from kpca_lab.widgets.method_page import method_page
+
+        method_page(page.topic)
+    else:
+        from kpca_lab.widgets.topic_page import topic_page
+
+        topic_page(page.topic, page.path)
+
+
 @cache
-def _page(folder: Path, file: str, title: str, path: str) -> st.Page:
+def _page(folder: Path, page: Page) -> st.Page:
     """Made once, because that looks at the disk. Running a page marks it, so each run takes a copy."""
-    return st.Page(folder / file, title=title, url_path=path or None, default=not path)
+    file = folder / f"{page.name}.py"
+    layout = file if file.exists() else lambda: show(page)
+    return st.Page(layout, title=page.title, url_path=page.path or None, default=not page.path)
 
 
 def run_current_page(folder: Path) -> None:
@@ -62,12 +50,10 @@ def run_current_page(folder: Path) -> None:
     # A component registers with the running server, and there is none yet when app.py imports this module.
     from kpca_lab.widgets.toolbar import toolbar
 
-    pages = {
-        section: [copy(_page(folder, *entry)) for entry in entries] for section, entries in PAGES.items()
-    }
+    pages = {section: [copy(_page(folder, entry)) for entry in entries] for section, entries in PAGES.items()}
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
-    st.session_state["control_scope"] = METHODS if page in pages[METHODS] else ""
+    st.session_state["control_scope"] = FEATURE_SPACE if page in pages[FEATURE_SPACE] else ""
     with quick_turn():
         toolbar(_CAVEATS.get(page.url_path, ""))
         use_presentation()

@@ -6,39 +6,28 @@ from dataclasses import replace
 import streamlit as st
 
 from kpca_core.bias import measure_bias
-from kpca_lab.controls import SIMULATION
-from kpca_lab.figures.bias import bias_figure, frequency_figure, frequency_table, means_figure
-from kpca_lab.paper_controls import MOST_SUMMED, SAMPLES, SUMMED, affordable_samples, seconds_per_sample
-from kpca_lab.sentences.bias import bias_sentence, frequency_sentence, proposition1_sentence
+from kpca_lab.simulation.controls import SIMULATION
+from kpca_lab.topics.bias import (
+    FORMULAS,
+    MOST_SUMMED,
+    SAMPLES,
+    SUMMED,
+    affordable_samples,
+    bias_figure,
+    bias_sentence,
+    frequency_figure,
+    frequency_sentence,
+    frequency_table,
+    means_figure,
+    proposition1_sentence,
+    seconds_per_sample,
+)
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import slider
 from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import control_state, use_controls
-
-METHOD = r"""
-**Bias** is what remains after averaging over samples. **Chance** is how far one sample strays from that mean.
-
-| Result | What it says |
-|---|---|
-| Proposition 1 | $E\mu_1 \ge \lambda_1$. With $d$ features in all, $E\mu_d \le \lambda_d$. |
-| Proposition 2 | $E\sum_{i \le k}\mu_i \ge \sum_{i \le k}\lambda_i$, so the tail is too small on average. |
-| Theorem 3 | $\sum_{i \le k}\mu_i$ strays by $\epsilon$ with chance $\le 2e^{-2\epsilon^2 m/R^4}$. |
-| Theorem 4 | So does a fixed subspace's mean captured norm, with chance $\le 2e^{-\epsilon^2 m/(2R^4)}$. |
-
-Proposition 2 speaks of sums: a single $\mu_k$ may be biased either way. The fixed subspace here is the
-process's $V_k$, whose expected captured norm is $\sum_{i \le k}\lambda_i$. The mean in Theorem 3 is unknown,
-and the mean over these samples stands in for it.
-
-The bias is the mean of $\sum\mu_i - \sum\lambda_i$. Wherever it lowers the error, what $V_k$ captures of the
-same sample is subtracted in place of $\sum\lambda_i$. That has the same expectation and cancels most of the
-chance. The difference is then never negative, which is the proof of Proposition 2. The table's `paired`
-column says where this was done. A bias of zero or less cannot be drawn on the log axis.
-
-Bars are two Monte Carlo standard errors. The bands are exact 95% binomial intervals, for each $\epsilon$
-alone. A frequency's curve ends where no sample strayed so far.
-"""
 
 st.title("Is it bias or chance?", anchor=False)
 use_controls(*SIMULATION, SUMMED, SAMPLES)
@@ -90,7 +79,7 @@ with right:
     figure = frequency_figure(frequencies, n_samples)
     outputs.plot(figure, "frequencies", "Observed tail frequencies against Theorems 3 and 4")
 st.markdown(bias_sentence(sums, k) + " " + frequency_sentence(frequencies))
-degree = settings.degree if settings.kernel_name == "polynomial" else 1
+degree = settings["degree"] if settings.kernel_name == "polynomial" else 1
 wild = math.isinf(bias.radius_squared) and settings.density.moments <= 4 * degree
 outputs.notes(
     [
@@ -109,5 +98,5 @@ outputs.notes(
 outputs.plot(means_figure(single, sums), "means", "Mean eigenvalues and tails over the process's, against k")
 st.markdown(proposition1_sentence(single.join(sums), features, settings.m))
 
-outputs.method(METHOD)
+outputs.method(FORMULAS)
 outputs.table_and_downloads(single.join(sums), "bias", frequencies=frequencies)

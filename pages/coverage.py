@@ -4,11 +4,10 @@ import math
 
 import streamlit as st
 
-from kpca_lab import experiment
-from kpca_lab.controls import SIMULATION
-from kpca_lab.experiment import SAMPLES
-from kpca_lab.figures.coverage import misses_figure, room_figure
-from kpca_lab.sentences.coverage import coverage_sentence
+from kpca_lab.simulation.controls import SIMULATION
+from kpca_lab.simulation.store import bounded_components
+from kpca_lab.topics import coverage as experiment
+from kpca_lab.topics.coverage import FORMULAS, SAMPLES, coverage_sentence, misses_figure, room_figure
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import slider
@@ -16,31 +15,11 @@ from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import control_state, use_controls
 
-METHOD = r"""
-A bound that holds with probability $1 - \delta$ may miss on a share $\delta$ of samples, and no more. Here
-the density is known, and so is the truth: draw many independent samples, and count. A sample is a **miss**
-if the bound fails at any $k \le K$.
-
-| Claim | It misses when |
-|---|---|
-| Theorem 6; the refined, split and held-out bounds | the expected residual is above it |
-| Tail's lower bound | the process tail $\sum_{i>k} \lambda_i$ is below it |
-| Eigenvalue intervals | a process eigenvalue $\lambda_k$ is outside its interval |
-| Training residual | the expected residual is above it. It is no bound: it shows what failure looks like |
-
-The bars on the left are Clopper–Pearson intervals. A claim is **rejected** when a miss rate of $\delta$ would
-give so many misses less than once in a thousand experiments. A sample is **undecided** when numerical error
-leaves the truth on both sides of a bound, and the upper end of the bar counts it as a miss.
-
-An experiment can refute a bound, but never prove one. Our bounds have proofs in `docs/guarantees.md`, which
-are not peer reviewed.
-"""
-
 st.title("Do the bounds hold as often as they promise?", anchor=False)
 use_controls(*SIMULATION, SAMPLES)
 settings = simulation_sidebar()
 
-if math.isinf(settings.kernel.radius_squared(settings.density.reach)):
+if math.isinf(settings.radius_squared):
     st.markdown(
         "**There is no bound to check, because R² is infinite**: κ(x, x) has no limit under this density. "
         "Theorem 6 and all of ours need a finite R². Choose the uniform density, or a bounded kernel."
@@ -80,7 +59,7 @@ st.markdown(coverage_sentence(result.table, settings.delta))
 outputs.notes(
     [
         f"Each sample has {settings.m:,} points and {settings.held_out:,} held-out points, "
-        f"and is checked up to K = {experiment.bounded_components(settings)}.",
+        f"and is checked up to K = {bounded_components(settings)}.",
         cut,
         "Centred, only the held-out bound is stated." if settings.centered else "",
         "The ratio has a gap wherever the expected residual is zero or unknown."
@@ -89,6 +68,6 @@ outputs.notes(
     ]
 )
 
-outputs.method(METHOD)
-numbers = result.table.reset_index().assign(k=experiment.bounded_components(settings))
+outputs.method(FORMULAS)
+numbers = result.table.reset_index().assign(k=bounded_components(settings))
 outputs.table_and_downloads(numbers.set_index("k"), "coverage")

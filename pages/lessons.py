@@ -1,26 +1,23 @@
 """A guided path: each step sets the controls, asks for a prediction, then shows the plot and what it says."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from kpca_core.progress import Progress, silent
-from kpca_lab.controls import Simulation
+from kpca_lab.lessons.catalogue import read_shelf
 from kpca_lab.lessons.claims import filled
-from kpca_lab.lessons.quantities import Quantities
-from kpca_lab.lessons.scenes import SCENES, Scene, comparison
-from kpca_lab.lessons.shelf import read_shelf
-from kpca_lab.lessons.trial_scenes import trial_scene
+from kpca_lab.lessons.scenes import SCENES, Scene, comparison, trial_scene
 from kpca_lab.lessons.trials import Trial
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import KINDS
-from kpca_lab.paper_controls import EIGENFUNCTION
 from kpca_lab.settings import settings
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.topics.tail import EIGENFUNCTION
 from kpca_lab.widgets import live, outputs
-from kpca_lab.widgets.cache import RESULTS
+from kpca_lab.widgets.cache import page_store
 from kpca_lab.widgets.inputs import slider
 from kpca_lab.widgets.lesson import (
     ask,
@@ -34,7 +31,6 @@ from kpca_lab.widgets.lesson import (
 )
 from kpca_lab.widgets.lesson_trial import trial_sidebar
 from kpca_lab.widgets.presentation import presentation
-from kpca_lab.widgets.progress import in_page, page_progress
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import control_state, use_controls
 from kpca_lab.widgets.text import callout, small_print
@@ -60,17 +56,7 @@ revealed = place.key(step) in place.predictions
 values = control_state().values
 if step.trial is None:
     now = simulation_sidebar(live=revealed and step.plot in LIVE_PLOTS)
-body, busy = st.container(key="step", gap="xsmall"), st.container()
-
-
-def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
-    def with_progress() -> Any:
-        if not in_page():  # A frame is quick, and has no page to draw in.
-            return compute(silent)
-        with busy, page_progress() as progress:
-            return compute(progress)
-
-    return RESULTS.get(key, with_progress)
+body, store = st.container(key="step", gap="xsmall"), page_store()
 
 
 def differences(these: Mapping[str, Any], others: Mapping[str, Any]) -> str:
@@ -89,7 +75,7 @@ def show_question() -> None:
         prose(step.text)
         ask(step, place)
     with right:
-        scene = SCENES["spectrum"](quantities, Simulation.from_values(step.before), 1)
+        scene = SCENES["spectrum"](store, Simulation.from_values(step.before), 1)
         small_print(f"Before: {differences(step.before, step.controls)}")
         alt, figure = next(iter(scene.figures.items()))
         outputs.plot(figure, "before", alt)
@@ -98,20 +84,20 @@ def show_question() -> None:
 def show_answer(prediction: int | None) -> None:
     right, chosen = step.choices[step.answer].rstrip("."), step.choices[prediction or 0].rstrip(".")
     small_print(step.question + ("" if prediction in (None, step.answer) else f" You predicted: {chosen}."))
-    explanation = filled(step.explanation, step.controls, quantities, step.trial).replace("\n\n", "\n")
+    explanation = filled(step.explanation, step.controls, store, step.trial).replace("\n\n", "\n")
     if prediction == step.answer:
         callout("good", f"As you predicted: {right}.", explanation)
     else:
         callout("plain" if prediction is None else "doubt", f"The answer: {right}.", explanation)
     with st.container():
-        for objection in lesson.objections(place.index, quantities):
+        for objection in lesson.objections(place.index, store):
             callout("bad", "Do not rely on this answer.", objection)
 
 
 def scene_at(simulation: Simulation) -> Scene:
     if step.before is not None:
-        return comparison(quantities, Simulation.from_values(step.before), simulation)
-    return SCENES[step.plot](quantities, simulation, int(values[EIGENFUNCTION.name]))
+        return comparison(store, Simulation.from_values(step.before), simulation)
+    return SCENES[step.plot](store, simulation, int(values[EIGENFUNCTION.name]))
 
 
 def frame_at(moved: Simulation) -> live.Frame:
@@ -142,7 +128,7 @@ def show_scene() -> None:
 
 def tried(trial: Trial) -> Comparison:
     """The comparison at the present values. Any fit but the step's is a second try on the held-out rows."""
-    result = trial.result(values, quantities)
+    result = trial.result(values, store)
     retuned = trial.fit_key(values) != trial.fit_key(step.controls)
     return replace(result, choices=replace(result.choices, retuned=retuned))
 
@@ -191,7 +177,6 @@ def show_revealed(result: Comparison | None) -> None:
         small_print(" ".join(result.notes))
 
 
-quantities = Quantities(keep)
 with body:
     if problem:
         callout("bad", "That link cannot be followed.", problem)

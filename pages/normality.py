@@ -7,17 +7,16 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kpca_core.kernels import KERNELS
-from kpca_core.normality import COMPONENTS, NormalityExperiment
-from kpca_lab.figures.normality import pair_figure, quantile_figure, share_figure
-from kpca_lab.method_controls import DEGREE, KERNEL, SEED, STANDARDIZE, WIDTH
-from kpca_lab.methods import FitChoices
-from kpca_lab.normality import EqualSets, equal_sets, p_value_table, projection_table
-from kpca_lab.normality_controls import DRAWN, PROJECTION, ROWS
-from kpca_lab.sentences import normality as sentences
+from kpca_core.rkhs.normality import COMPONENTS, NormalityExperiment
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.controls import KERNEL, SEED, SHAPES, STANDARDIZE, WIDTH
+from kpca_lab.analysis.normality import EqualSets, equal_sets, p_value_table, projection_table
+from kpca_lab.topics import normality as sentences
+from kpca_lab.topics.normality import DRAWN, PROJECTION, ROWS, pair_figure, quantile_figure, share_figure
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.comparisons import answering, kept
 from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.method_page import answering, kept
 from kpca_lab.widgets.private import discreet
 from kpca_lab.widgets.results import is_large
 from kpca_lab.widgets.sidebar import seed_button
@@ -57,13 +56,13 @@ their number suggests. Try a few before you believe a difference.
 """
 
 
-def controls(frame: TableFrame) -> tuple[FitChoices, str, int]:
+def controls(frame: TableFrame) -> tuple[Choices, str, int]:
     """Draw the controls. Returns the kernel's choices, and which kind and number of projection to draw."""
     values = control_state().values
     uses, along = KERNELS[values[KERNEL.name]].uses, values[DRAWN.name]
     projection = replace(PROJECTION, high=COMPONENTS) if along == "components" else PROJECTION
     values[PROJECTION.name] = min(values[PROJECTION.name], projection.high)
-    shape = WIDTH if "b" in uses else DEGREE
+    shape = WIDTH if "b" in uses else SHAPES[uses[0]]
     with frame.sidebar:
         slider(shape)
         menu(DRAWN)
@@ -72,11 +71,11 @@ def controls(frame: TableFrame) -> tuple[FitChoices, str, int]:
         slider(ROWS)
         menu(KERNEL)
         switch(STANDARDIZE)
-    choices = FitChoices(**{c.name: values[c.name] for c in (KERNEL, shape, STANDARDIZE, SEED)})
+    choices = Choices(**{c.name: values[c.name] for c in (KERNEL, shape, STANDARDIZE, SEED)})
     return choices, along, values[PROJECTION.name]
 
 
-def run(frame: TableFrame, choices: FitChoices) -> tuple[EqualSets, NormalityExperiment]:
+def run(frame: TableFrame, choices: Choices) -> tuple[EqualSets, NormalityExperiment]:
     data, rows = frame.data, control_state().values[ROWS.name]
     how = {"rows": rows, "standardize": choices.standardize, "seed": choices.seed}
     sets = kept(frame, ("equal_sets", *how.items()), lambda _: equal_sets(data.table, data.held_out, **how))
@@ -97,7 +96,7 @@ def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, sha
 
 with discreet():
     st.title("Does the kernel map make data normal?", anchor=False)
-    frame = open_table("sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, DEGREE, STANDARDIZE, SEED)
+    frame = open_table("sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, *SHAPES.values(), STANDARDIZE, SEED)
     choices, along, number = controls(frame)
     with answering(frame), st.container(gap=None):
         sets, experiment = run(frame, choices)

@@ -4,16 +4,15 @@ from contextlib import suppress
 
 import streamlit as st
 
-from kpca_lab import space_controls as controls
-from kpca_lab.figures import space as figures
-from kpca_lab.method_controls import ALONG
-from kpca_lab.methods.columns import numeric_columns
-from kpca_lab.sentences import space as sentences
-from kpca_lab.space import fit_bumps, two_columns
+from kpca_lab.analysis.bumps import fit_bumps, two_columns
+from kpca_lab.analysis.controls import ALONG
+from kpca_lab.topics import space as controls
+from kpca_lab.topics import space as figures
+from kpca_lab.topics import space as sentences
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.comparisons import answering, kept
 from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider
+from kpca_lab.widgets.method_page import answering, kept
 from kpca_lab.widgets.private import discreet
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
@@ -54,11 +53,11 @@ which nearly coincide keep finite weights.
 def chosen_columns(frame: TableFrame) -> tuple[str | None, str | None]:
     """Draw the two menus, and read them."""
     menus = ALONG, controls.RESPONSE
-    along, response = (next(iter(frame.chosen(control) or ()), None) for control in menus)
+    along, response = map(frame.chosen, menus)
     with suppress(ValueError):
         along, response = two_columns(frame.data.table, along, response)
     for control, shown in zip(menus, (along, response), strict=True):
-        frame.column_menu(control, numeric_columns(frame.data.table), shown)
+        frame.column_menu(control, shown)
     return along, response
 
 

@@ -7,11 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from kpca_core.arrays import Indices, Matrix, Vector, blocks
+from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.pairs import Pairs, canonical_pairs, pearson
 from kpca_core.canonical.slices import quantile_slices, slice_cross
 from kpca_core.canonical.views import View
-from kpca_core.progress import Progress, silent
 
 _LEAST_SPREAD = 1e-12  # within the classes, as a share of a direction's variance
 

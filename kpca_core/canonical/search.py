@@ -12,10 +12,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from kpca_core import checks
-from kpca_core.arrays import Indices
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Indices
+from kpca_core._utils.progress import Progress
 from kpca_core.canonical.methods import Fit
-from kpca_core.progress import Progress
 
 MOST_ROWS = 4000
 _FOLD_STREAM = 0xF01D  # keeps the folds apart from every other use of the seed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kpca_core.arrays import Indices, Matrix, Vector
+from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core.canonical.views import Moments, View
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 from scipy.sparse import csr_array
 
-from kpca_core import checks
-from kpca_core.arrays import EPS, Indices, Matrix, Vector, blocks
-from kpca_core.definiteness import require_finite
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import EPS, Indices, Matrix, Vector, blocks
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import Kernel, LinearKernel
-from kpca_core.progress import Progress, silent
+from kpca_core.kernels.definiteness import require_finite
 from kpca_core.solvers.cholesky import FeatureMap, PivotedCholesky
 from kpca_core.solvers.problem import distinct_indices, sample_problem
 

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from kpca_core.arrays import Matrix, padded
+from kpca_core._utils.arrays import Matrix, padded
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import gram_spectrum
 
 SCAN_ROWS = 400

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import norm, rankdata
 
-from kpca_core.arrays import Matrix
+from kpca_core._utils.arrays import Matrix
 
 _LEVEL = 1e-3
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from kpca_core import checks
-from kpca_core.progress import Progress, checked_progress
+from kpca_core._utils import checks
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study import Study
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
-from kpca_core.progress import Progress, checked_progress
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.solvers.cholesky import factorise
 from kpca_core.solvers.problem import sample_problem
 from kpca_core.study import Study

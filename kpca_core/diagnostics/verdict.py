@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core import checks
-from kpca_core.arrays import Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Vector
+from kpca_core._utils.progress import Progress
 from kpca_core.guarantees import held_out_bound, residual_range
-from kpca_core.progress import Progress
 from kpca_core.study import Study
 
 

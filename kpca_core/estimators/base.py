@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
 from kpca_core.kernels import GaussianKernel, Kernel, checked_kernel
 
 

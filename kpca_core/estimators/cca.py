@@ -6,16 +6,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.methods import CorrelationFit
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.search import Search
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress, checked_progress
-from kpca_core.scores import column_signs
 from kpca_core.solvers import MEMORY
+from kpca_core.solvers.scores import column_signs
 
 
 class KernelCCA(CanonicalEstimator):

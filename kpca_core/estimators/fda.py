@@ -9,14 +9,14 @@ from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from kpca_core.arrays import Indices, Matrix, Vector
+from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.methods import DiscriminantFit
 from kpca_core.canonical.search import Search
 from kpca_core.canonical.views import View
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
 from kpca_core.estimators.labels import accuracy, checked_labels, checked_priors, numbered_classes
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import MEMORY
 
 Priors = ArrayLike | Mapping[Hashable, float]

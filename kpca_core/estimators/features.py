@@ -4,11 +4,11 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.progress import Progress
 from kpca_core.estimators.base import KernelTransformer
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress
 from kpca_core.solvers import MEMORY
 from kpca_core.solvers.cholesky import MAX_RANK, factorise
 from kpca_core.solvers.problem import sample_problem

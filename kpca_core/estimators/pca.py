@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.estimators.base import KernelTransformer
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress, checked_progress
-from kpca_core.scores import oriented_scores, scores_and_residuals
 from kpca_core.solvers import MEMORY, solve
 from kpca_core.solvers.problem import sample_problem
+from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
 
 _LEAST_RANK = 128  # scores are less accurate than eigenvalues, and a factor this small costs little
 

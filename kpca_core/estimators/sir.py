@@ -8,14 +8,14 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import column_or_1d
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.methods import RegressionFit
 from kpca_core.canonical.search import Search
 from kpca_core.canonical.slices import quantile_slices
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress, checked_progress
 from kpca_core.solvers import MEMORY
 
 

@@ -6,21 +6,13 @@ provided that their number K was chosen beforehand. Numerical error only ever lo
 
 from kpca_core.guarantees.betting import bet
 from kpca_core.guarantees.held_out import held_out_bound, residual_range
+from kpca_core.guarantees.records import GUARANTEES
 from kpca_core.guarantees.split import split_bound
 from kpca_core.guarantees.training import (
     eigenvalue_lower,
     eigenvalue_upper,
     process_tail_lower,
     refined_bound,
-)
-
-GUARANTEES = (
-    "held_out_bound",
-    "refined_bound",
-    "split_bound",
-    "process_tail_lower",
-    "eigenvalue_lower",
-    "eigenvalue_upper",
 )
 
 __all__ = [

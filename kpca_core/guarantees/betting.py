@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector
 
 STAKES = 0.5 ** np.arange(8)
 WEIGHTS = np.append(STAKES[1:], STAKES[-1])

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlog1py, xlogy
 
-from kpca_core import checks
-from kpca_core.arrays import Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Vector
 from kpca_core.guarantees.betting import SLACK, union_log_odds
 
 

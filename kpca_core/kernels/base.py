@@ -2,13 +2,15 @@
 
 import math
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.parameters import Named, Parameter
 
 
 class Kernel(ABC):
@@ -85,3 +87,29 @@ def checked_kernel(kernel: object) -> Kernel:
     if callable(kernel) and not isinstance(kernel, Kernel | type):
         raise ValueError("kernel must be a Kernel: wrap your own function as FunctionKernel(function)")
     return checks.instance("kernel", kernel, Kernel, "GaussianKernel(b=3)")  # type: ignore[type-abstract]
+
+
+@dataclass(frozen=True)
+class NamedKernel(Named[Kernel]):
+    """A kernel for menus, links and flags. `build` takes the points' dimension, and then the parameters.
+
+    A `radial` one depends on the distance alone, so it suits any table, and makes a bump.
+    """
+
+    radial: bool = False
+
+
+B = Parameter(
+    "b",
+    "b",
+    "Kernel b",
+    "A larger b makes the kernel narrower, with bandwidth h = 1/√(2b), and the spectrum flatter.",
+    low=0.03,
+    high=100,
+    default=3,
+)
+
+
+def bandwidth_of(b: float) -> float:
+    """h = 1/√(2b). One b gives every named kernel this same bandwidth."""
+    return 1 / math.sqrt(2 * b)

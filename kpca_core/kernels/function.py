@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
 from kpca_core.kernels.base import Kernel
 
 

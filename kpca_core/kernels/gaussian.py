@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist, pdist
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector
-from kpca_core.kernels.base import Kernel, StationaryKernel
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.parameters import Parameter
+from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
 
 @dataclass(frozen=True)
@@ -157,3 +158,16 @@ def median_distance(sample: ArrayLike, *, seed: int = 0) -> float:
     if not distances.any():  # the few rows that differ were not drawn
         distances = cdist(rows[:1], points)[0]
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
+
+
+def _window(dimension: int, b: float, aspect: float) -> Kernel:
+    widths = [aspect * bandwidth_of(b)] + [bandwidth_of(b)] * (dimension - 1)
+    return WindowKernel(np.diag([width**2 for width in widths]))
+
+
+_DIAGONAL = "The window H is diagonal. Its width is aspect·h along the first axis, and h along any others."
+ASPECT = Parameter("aspect", "aspect", "Window aspect", _DIAGONAL, low=0.25, high=10, default=2)
+NAMED = (
+    NamedKernel("gaussian", "Gaussian", "exp(−b‖x − y‖²)", (B,), lambda _, b: GaussianKernel(b), radial=True),
+    NamedKernel("window", "Gaussian with a window", "exp(−(x − y)′H⁻¹(x − y)/2)", (B, ASPECT), _window),
+)

@@ -1,15 +1,16 @@
 """Stationary kernels other than the Gaussian."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
-from kpca_core.kernels.base import Kernel, StationaryKernel
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
+from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
 
 @dataclass(frozen=True)
@@ -99,3 +100,15 @@ class PeriodicKernel(StationaryKernel):
         exponent: Matrix = cdist(on_circles[0], on_circles[1], "sqeuclidean")
         exponent *= -self.s / 2
         return np.exp(exponent, out=exponent)
+
+
+def _radial(name: str, label: str, formula: str, of_bandwidth: Callable[[float], Kernel]) -> NamedKernel:
+    return NamedKernel(name, label, formula, (B,), lambda _, b: of_bandwidth(bandwidth_of(b)), radial=True)
+
+
+NAMED = (
+    _radial("laplacian", "Laplacian", "exp(−‖x − y‖/h)", lambda h: LaplacianKernel(1 / h)),
+    _radial("matern32", "Matérn 3/2", "(1 + r)exp(−r), r = √3‖x − y‖/h", Matern32Kernel),
+    _radial("matern52", "Matérn 5/2", "(1 + r + r²/3)exp(−r), r = √5‖x − y‖/h", Matern52Kernel),
+    NamedKernel("periodic", "Periodic", "exp(2b(cos(x − y) − 1))", (B,), lambda _, b: PeriodicKernel(2 * b)),
+)

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
 from kpca_core.densities import Density, NormalDensity, checked_density
 from kpca_core.kernels import (
     BrownianKernel,

@@ -6,12 +6,12 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from kpca_core.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, sums_after
+from kpca_core._utils.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, sums_after
+from kpca_core._utils.estimate import Estimate
 from kpca_core.densities import NormalDensity
-from kpca_core.estimate import Estimate
 from kpca_core.kernels import GaussianKernel, WindowKernel
-from kpca_core.mercer import MercerBasis
 from kpca_core.process.result import ProcessSpectrum, from_formula
+from kpca_core.solvers.mercer import MercerBasis
 
 
 def principal_coordinates(kernel: GaussianKernel | WindowKernel, points: Matrix) -> tuple[Matrix, Vector]:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from kpca_core.arrays import TINY, Matrix, padded
+from kpca_core._utils.arrays import TINY, Matrix, padded
+from kpca_core._utils.estimate import Estimate
 from kpca_core.densities import Density
-from kpca_core.estimate import Estimate
 from kpca_core.kernels import GaussianKernel, Kernel, PolynomialKernel
 from kpca_core.process.result import ProcessSpectrum
 from kpca_core.solvers import Spectrum, solve

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core.arrays import EPS, TINY, Vector
-from kpca_core.estimate import Estimate
+from kpca_core._utils.arrays import EPS, TINY, Vector
+from kpca_core._utils.estimate import Estimate
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector, blocks
-from kpca_core.definiteness import TOLERANCE, NotPositiveDefiniteError
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector, blocks
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.definiteness import TOLERANCE, NotPositiveDefiniteError
 from kpca_core.rkhs.inputs import points_for, require_few_pairs
 
 

@@ -2,8 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
 from kpca_core.kernels import Kernel, checked_kernel
 
 MAX_PAIRS = 10**9  # kernel values in one call. They are computed in blocks, so this limits time alone

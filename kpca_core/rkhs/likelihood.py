@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lu_factor, lu_solve
 
-from kpca_core import checks
-from kpca_core.arrays import EPS, Vector
-from kpca_core.definiteness import require_definite, require_finite
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import EPS, Vector
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.definiteness import require_definite, require_finite
 from kpca_core.rkhs.functions import Function
 from kpca_core.rkhs.inputs import MAX_DENSE, points_for
 

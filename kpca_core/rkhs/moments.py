@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core.arrays import Matrix, Vector
+from kpca_core._utils.arrays import Matrix, Vector
 from kpca_core.kernels import Kernel
 from kpca_core.rkhs.functions import Function, finite_dot, require_member
 from kpca_core.rkhs.inputs import points_for

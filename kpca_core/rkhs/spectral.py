@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import Matrix, Vector, blocks
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector, blocks
 from kpca_core.densities import Density
 from kpca_core.process import process_scores, process_spectrum
 from kpca_core.rkhs.functions import Function

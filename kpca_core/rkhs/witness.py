@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from kpca_core.arrays import Matrix, Vector
-from kpca_core.definiteness import NotPositiveDefiniteError, require_definite
+from kpca_core._utils.arrays import Matrix, Vector
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.definiteness import NotPositiveDefiniteError, require_definite
 from kpca_core.rkhs.inputs import MAX_DENSE, points_for
 
 

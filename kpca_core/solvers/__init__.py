@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
+from kpca_core._utils import checks
+from kpca_core._utils.progress import Progress
+from kpca_core._utils.threads import SMALL, one_thread
 from kpca_core.kernels import GaussianKernel, Kernel, WindowKernel
-from kpca_core.progress import Progress
 from kpca_core.solvers import deep
 from kpca_core.solvers.choice import SOLVERS
 from kpca_core.solvers.plain import plain_eigenvalues
 from kpca_core.solvers.problem import MEMORY, Problem, sample_problem
 from kpca_core.solvers.spectrum import Spectrum
-from kpca_core.threads import SMALL, one_thread
 
 __all__ = ["MEMORY", "SOLVERS", "Spectrum", "gram_spectrum", "plain_eigenvalues", "require_solver", "solve"]
 

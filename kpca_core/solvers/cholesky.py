@@ -7,11 +7,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpstrf, dtrtri
 
-from kpca_core.arrays import EPS, Matrix, Vector, blocks
-from kpca_core.definiteness import TOLERANCE, require_definite, require_finite
+from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
+from kpca_core._utils.threads import one_thread
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.definiteness import TOLERANCE, require_definite, require_finite
 from kpca_core.solvers.problem import Problem, UnsuitableError
-from kpca_core.threads import one_thread
 
 MAX_RANK = 4000
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from kpca_core.arrays import EPS, TINY, Vector, padded, sums_after
-from kpca_core.estimate import Estimate, disagreement
+from kpca_core._utils.arrays import EPS, TINY, Vector, padded, sums_after
+from kpca_core._utils.estimate import Estimate, disagreement
 from kpca_core.kernels import GaussianKernel
-from kpca_core.mercer import MercerBasis
 from kpca_core.solvers.compression import NODES, compress, polynomial_bins
 from kpca_core.solvers.graded import MAX_FEATURES, Factorisation, factorise
+from kpca_core.solvers.mercer import MercerBasis
 from kpca_core.solvers.mercer_axes import MercerAxes, square_error
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum, assemble

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.linalg import eigh
 
-from kpca_core.arrays import EPS, Matrix, Vector
-from kpca_core.definiteness import require_definite
-from kpca_core.estimate import Estimate
+from kpca_core._utils.arrays import EPS, Matrix, Vector
+from kpca_core._utils.estimate import Estimate
+from kpca_core.kernels.definiteness import require_definite
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum, assemble

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core.arrays import EPS, TINY, Matrix, Vector, blocks
-from kpca_core.definiteness import require_finite
-from kpca_core.estimate import Estimate
+from kpca_core._utils.arrays import EPS, TINY, Matrix, Vector, blocks
+from kpca_core._utils.estimate import Estimate
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.definiteness import require_finite
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.linalg.blas import dsbmv
 from scipy.linalg.lapack import dgejsv
 
-from kpca_core.arrays import Matrix, Vector
-from kpca_core.mercer import MercerBasis
+from kpca_core._utils.arrays import Matrix, Vector
 from kpca_core.solvers.lanczos import Lanczos
+from kpca_core.solvers.mercer import MercerBasis
 from kpca_core.solvers.problem import UnsuitableError
 
 MAX_FEATURES = 5000

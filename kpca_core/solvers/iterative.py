@@ -8,15 +8,15 @@ import numpy as np
 from scipy.linalg.blas import dsbmv, dsymv
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from kpca_core.arrays import EPS, Matrix, Vector
-from kpca_core.definiteness import require_definite, require_finite
+from kpca_core._utils.arrays import EPS, Matrix, Vector
+from kpca_core._utils.threads import one_thread
 from kpca_core.kernels import GaussianKernel
+from kpca_core.kernels.definiteness import require_definite, require_finite
 from kpca_core.solvers import dense
 from kpca_core.solvers.compression import compress, kernel_bins
 from kpca_core.solvers.expansion import ExpansionAxes, rounding_floor
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum
-from kpca_core.threads import one_thread
 
 Product = Callable[[Vector], Vector]
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kpca_core.arrays import Vector
+from kpca_core._utils.arrays import Vector
 
 
 class Lanczos:

@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from kpca_core.arrays import EPS, TINY, Matrix
-from kpca_core.estimate import Estimate
+from kpca_core._utils.arrays import EPS, TINY, Matrix
+from kpca_core._utils.estimate import Estimate
+from kpca_core._utils.threads import one_thread
 from kpca_core.solvers.cholesky import PivotedCholesky
 from kpca_core.solvers.dense import leading_eigenpairs
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction
 from kpca_core.solvers.problem import Problem, UnsuitableError
 from kpca_core.solvers.spectrum import Spectrum, assemble
-from kpca_core.threads import one_thread
 
 DEFAULT_ACCURACY = 1e-4
 _WORST_CERTIFICATE = 0.05

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core.arrays import EPS, Matrix, Vector
-from kpca_core.mercer import MercerBasis
+from kpca_core._utils.arrays import EPS, Matrix, Vector
+from kpca_core.solvers.mercer import MercerBasis
 
 
 @dataclass(frozen=True, eq=False)

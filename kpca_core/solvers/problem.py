@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core import checks
-from kpca_core.arrays import Indices, Matrix, Vector
-from kpca_core.definiteness import require_definite
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core._utils.progress import Progress, checked_progress, silent
 from kpca_core.kernels import Kernel, checked_kernel
-from kpca_core.progress import Progress, checked_progress, silent
+from kpca_core.kernels.definiteness import require_definite
 
 MEMORY = 2**30  # bytes that a solver's largest array may take
 

@@ -7,15 +7,15 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core import checks
-from kpca_core.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
-from kpca_core.estimate import Estimate, disagreement
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
+from kpca_core._utils.estimate import Estimate, disagreement
+from kpca_core._utils.progress import Progress, silent
+from kpca_core._utils.threads import one_thread
 from kpca_core.kernels import Kernel
-from kpca_core.progress import Progress, silent
 from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.mercer_axes import MercerAxes
 from kpca_core.solvers.problem import Problem
-from kpca_core.threads import one_thread
 
 TIE = 1e-6  # eigenvalues this close, relatively, count as equal
 

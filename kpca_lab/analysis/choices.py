@@ -1,25 +1,61 @@
-"""What a user can choose about the analysis of a table."""
+"""What a user can choose about the work on a table. One set of choices serves every page and command."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
-from kpca_core import checks, named_kernel
-from kpca_core.arrays import Matrix
-from kpca_core.kernels import median_distance
+from kpca_core import Kernel, named_kernel
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, median_distance
 
 MAX_COMPONENTS = 300
+FOLDS = 5
+# The choices that bear on kernel PCA, and on the other methods, in the order of their exports.
+_SPLIT = ("held_out_share", "seed", "retuned")
+OF_ANALYSIS = (
+    "kernel",
+    "b",
+    "degree",
+    "aspect",
+    "standardize",
+    "centered",
+    "components",
+    "delta",
+    "keep",
+    *_SPLIT,
+)
+OF_METHODS = ("kernel", "width", "b", "degree", "aspect", "reg", "cv", "standardize", *_SPLIT)
 
 
 @dataclass(frozen=True)
 class Choices:
-    """`b=None` is the median bandwidth, and `keep` is the share of new data that the verdict asks for.
+    """How a table is split, scaled and fitted. Each function ignores the choices that are not its own.
 
-    `retuned` records that a choice was changed after a result from the held-out rows had been seen.
+    Args:
+        kernel: A name in `kpca_core.kernels.KERNELS`.
+        b: Gives the bandwidth 1/√(2b) outright, in place of `width`.
+        degree: That of the polynomial kernel.
+        aspect: That of the window kernel.
+        standardize: Whether each feature gets mean 0 and deviation 1 on the training rows.
+        centered: Whether kernel PCA subtracts the mean in feature space.
+        components: How many components kernel PCA computes, at most 300.
+        delta: Its bounds hold with probability 1 − δ.
+        keep: The share of new data that its verdict asks for.
+        held_out_share: The share of the rows that the fit never sees, unless a second table is given.
+        seed: Fixes the split, and every other random draw.
+        retuned: Records that a choice was changed after a result from the held-out rows had been seen.
+        width: The bandwidth, as a multiple of the training rows' median distance.
+        reg: The ridge of KFDA, KCCA and KSIR, as a share of the covariance's trace.
+        cv: Whether those three try other bandwidths and ridges, on the training rows.
+        parameters: Any further parameters of the kernel, as pairs of a name and a value.
     """
 
     kernel: str = "gaussian"
     b: float | None = None
-    degree: int = 2
-    aspect: float = 2.0
+    degree: int = int(KERNEL_PARAMETERS["degree"].default)
+    aspect: float = float(KERNEL_PARAMETERS["aspect"].default)
     standardize: bool = True
     centered: bool = False
     components: int = 60
@@ -28,30 +64,79 @@ class Choices:
     held_out_share: float = 0.3
     seed: int = 0
     retuned: bool = False
+    width: float = 1.0
+    reg: float = 1e-3
+    cv: bool = False
+    parameters: tuple[tuple[str, float], ...] = ()
 
     def __post_init__(self) -> None:
-        named_kernel(self.kernel, b=1 if self.b is None else self.b, degree=self.degree, aspect=self.aspect)
+        object.__setattr__(self, "parameters", tuple(dict(self.parameters).items()))
+        self.kernel_at(self.b, 1)
         checks.whole("components", self.components, most=MAX_COMPONENTS)
+        if not 1e-3 <= checks.real("width", self.width) <= 1e3:
+            raise ArgumentError("width", f"must lie between 0.001 and 1,000, got {self.width:g}")
+        if checks.real("reg", self.reg) < 0:
+            raise ArgumentError("reg", f"must be at least 0, got {self.reg:g}")
         checks.whole("seed", self.seed, least=0)
         for name in ("delta", "keep", "held_out_share"):
             checks.probability(name, getattr(self, name))
-        for name in ("standardize", "centered", "retuned"):
+        for name in ("standardize", "centered", "retuned", "cv"):
             checks.flag(name, getattr(self, name))
+
+    def b_for(self, points: Matrix) -> float | None:
+        """The b for these training points, if the kernel has a bandwidth."""
+        if "b" not in KERNELS[self.kernel].uses:
+            return None
+        return self.b or 1 / (2 * (self.width * typical_distance(points, self.seed)) ** 2)
+
+    def kernel_at(self, b: float | None, dimension: int) -> Kernel:
+        """The chosen kernel, with this b, for points of this dimension."""
+        shape = {"b": 1 if b is None else b, "degree": self.degree, "aspect": self.aspect}
+        return named_kernel(self.kernel, dimension=dimension, **shape | dict(self.parameters))
+
+    def kernel_for(self, points: Matrix) -> Kernel:
+        """The chosen kernel, for these training points."""
+        require_suited(self.kernel, points)
+        return self.kernel_at(self.b_for(points), points.shape[1])
+
+    def arguments_for(self, points: Matrix) -> dict[str, Any]:
+        """The arguments of an estimator that is to be fitted to these points."""
+        cv = FOLDS if self.cv else None
+        return {"kernel": self.kernel_for(points), "reg": self.reg, "cv": cv, "seed": self.seed}
+
+
+def choices_from(values: Mapping[str, Any]) -> Choices:
+    """The choices in the values of flags or of controls. Whatever else is among those is passed over."""
+    own = {field.name: values[field.name] for field in fields(Choices) if field.name in values}
+    used = KERNELS[values["kernel"]].uses if values.get("kernel") in KERNELS else ()
+    further = tuple((name, values[name]) for name in used if name in values and name not in own)
+    return Choices(**own, parameters=further)
+
+
+def keywords_of(choices: Choices, names: tuple[str, ...]) -> dict[str, Any]:
+    """Arguments that make these choices again: those `names`, and any other that is not at its default."""
+    changed = (field.name for field in fields(Choices) if getattr(choices, field.name) != field.default)
+    return {name: getattr(choices, name) for name in (*names, *changed)}
+
+
+def shape_of(choices: Choices) -> dict[str, Any]:
+    """The kernel's parameters other than b, as they are exported: None where it has no use for one."""
+    given = {"degree": choices.degree, "aspect": choices.aspect, **dict(choices.parameters)}
+    used = {p.name: given.get(p.name, p.default) for p in KERNELS[choices.kernel].parameters if p.name != "b"}
+    return {"degree": None, "aspect": None} | used
 
 
 def typical_distance(points: Matrix, seed: int) -> float:
     """The rows' median distance, if it can serve as a bandwidth."""
     median = median_distance(points, seed=seed)
     if not 1e-45 < median < 1e45:
-        raise ValueError(
-            f"the rows are typically {median:.3g} apart, too extreme for a bandwidth: standardise them"
-        )
+        words = f"the rows are typically {median:.3g} apart, too extreme for a bandwidth: standardise them"
+        raise InputError("extreme_scale", words, median=median)
     return median
 
 
 def require_suited(kernel: str, points: Matrix) -> None:
     """Refuse rows that the named kernel is not defined on, in a table's terms."""
     if kernel == "brownian" and (points.shape[1] > 1 or points.min() < 0):
-        raise ValueError(
-            "the Brownian kernel needs a single feature that is never negative, and so not standardised"
-        )
+        words = "the Brownian kernel needs a single feature that is never negative, and so not standardised"
+        raise InputError("unsuited_kernel", words, kernel=kernel)

@@ -1,19 +1,17 @@
 """The analysis of a table: the study and the verdict at once, and each further question when it is asked."""
 
-import math
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from kpca_core import Kernel, Study, analyze, diagnostics, named_kernel
+from kpca_core import Study, analyze, diagnostics
+from kpca_core._utils.estimate import ROUNDING_MARGIN
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
-from kpca_core.estimate import ROUNDING_MARGIN
 from kpca_core.kernels import KERNELS
-from kpca_core.progress import Progress, silent
-from kpca_core.scores import oriented_scores
+from kpca_core.solvers.scores import oriented_scores
 from kpca_lab.analysis.cautions import cautions
 from kpca_lab.analysis.choices import Choices, require_suited, typical_distance
 from kpca_lab.analysis.split import Split, split_table
@@ -68,7 +66,7 @@ class Analysis:
         if self.median is None:
             return None
         return diagnostics.bandwidth_scan(
-            partial(_kernel, self.choices, len(self.split.features)),
+            lambda h: self.choices.kernel_at(1 / (2 * h**2), len(self.split.features)),
             self.study.sample,
             (self.median * 2**_SCAN_OCTAVES).tolist(),
             centered=self.choices.centered,
@@ -111,10 +109,8 @@ def analyze_table(
     b = median = regime = None
     if "b" in KERNELS[choices.kernel].uses:
         median = typical_distance(sample, choices.seed)
-        b = 1 / (2 * median**2) if choices.b is None else choices.b
-    kernel = named_kernel(
-        choices.kernel, b=b or 1, degree=choices.degree, aspect=choices.aspect, dimension=sample.shape[1]
-    )
+        b = choices.b or 1 / (2 * (choices.width * median) ** 2)
+    kernel = choices.kernel_at(b, sample.shape[1])
     require_suited(choices.kernel, sample)
 
     study = analyze(
@@ -150,11 +146,4 @@ def analyze_table(
         regime,
         tuple(warnings),
         (*data.notes, *(held_out.notes if held_out else ()), *split.notes, *remarks, *study.notes),
-    )
-
-
-def _kernel(choices: Choices, dimension: int, bandwidth: float) -> Kernel:
-    b = 1 / (2 * math.pow(bandwidth, 2))
-    return named_kernel(
-        choices.kernel, b=b, degree=choices.degree, aspect=choices.aspect, dimension=dimension
     )

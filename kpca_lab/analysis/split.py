@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kpca_core.arrays import Indices, Matrix, Vector
-from kpca_core.checks import MAX_MAGNITUDE
+from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core._utils.checks import MAX_MAGNITUDE
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.reading.table import Table
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from pandas import DataFrame
 
+from kpca_core._utils.messages import spans
 from kpca_core.diagnostics.stability import STABLE_ANGLE
-from kpca_core.notes import spans
 from kpca_lab.analysis.pipeline import Analysis
 
 

@@ -4,14 +4,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from kpca_lab.analysis import Analysis, analyze_table, controls
+from kpca_lab.analysis.choices import choices_from
+from kpca_lab.analysis.words import verdict_words
 from kpca_lab.commands import table_flags, tables
-
-if TYPE_CHECKING:
-    from kpca_lab.analysis import Analysis
-
-SUMMARY = "say how many components of your own table can be trusted"
+from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.takeaway import folder, script
+from kpca_lab.takeaway.results import Results, credit
+from kpca_lab.takeaway.summary import analysis_json, analysis_text, rows_words, validity_words
+from kpca_lab.text.tables import table_csv
 
 _TUNED = (
     "The verdict takes it that --b was chosen without a look at any result from these held-out rows. "
@@ -22,24 +24,16 @@ _TUNED = (
 def add_arguments(parser: ArgumentParser) -> None:
     tables.add_source_flags(parser)
     tables.add_result_flags(parser)
-    table_flags.add_choice_flags(parser)
+    table_flags.add_fit_flags(
+        parser, controls.CENTERED, controls.COMPONENTS, controls.DELTA, controls.KEEP, width=False
+    )
     table_flags.add_reading_flags(parser)
 
 
 def run(options: Namespace) -> None:
-    with tables.checked_run(options):
-        _run(options)
-
-
-def _run(options: Namespace) -> None:
-    from kpca_lab.analysis import Choices, analyze_table
-    from kpca_lab.progress import terminal_progress
-    from kpca_lab.takeaway import folder, script
-    from kpca_lab.takeaway.results import Results, credit
-
-    tables.check_folder(options, folder.NAMES)
-    choices = tables.chosen(Choices, options)
-    with terminal_progress() as progress:
+    with tables.checked_run(options), terminal_progress() as progress:
+        tables.check_folder(options, folder.NAMES)
+        choices = choices_from(vars(options))
         data, held_out, how = tables.read_tables(options)
         analysis = analyze_table(data, choices, held_out=held_out, progress=progress)
         tuned = [_TUNED] if "b" in options and analysis.b is not None and not choices.retuned else []
@@ -57,17 +51,11 @@ def _run(options: Namespace) -> None:
     if stability is None or options.format == "csv":
         _print_csv(analysis)
     else:
-        from kpca_lab.takeaway.summary import analysis_json, analysis_text
-
         sys.stdout.write((analysis_json if options.format == "json" else analysis_text)(analysis, stability))
     if "output" in options:
         tables.announce_folder(options, len(files))
 
 
-def _print_csv(analysis: "Analysis") -> None:
-    from kpca_lab.analysis.words import verdict_words
-    from kpca_lab.export import table_csv
-    from kpca_lab.takeaway.summary import rows_words, validity_words
-
+def _print_csv(analysis: Analysis) -> None:
     notes = (rows_words(analysis), *analysis.notes, *validity_words(analysis))
     tables.print_csv(table_csv(analysis.table), notes, analysis.warnings, verdict_words(analysis))

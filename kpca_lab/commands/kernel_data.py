@@ -4,20 +4,15 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from kpca_core._utils.progress import Progress
+from kpca_core.rkhs.kernel_data import KINDS, LANDMARKS, TooLargeError
+from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import count
-
-if TYPE_CHECKING:
-    from kpca_core.progress import Progress
-    from kpca_lab.takeaway.design import Design
-
-SUMMARY = "export a table's kernel data as CSV or .mat, for R, SAS and MATLAB"
-
-# Written out, because the help must not load NumPy. A test compares them with the core's.
-KINDS = ("features", "full", "reduced")
-LANDMARKS = 200
+from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.controls.flags import count
+from kpca_lab.takeaway import design_files, writing
+from kpca_lab.takeaway.design import Design, table_design
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,11 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from kpca_lab.progress import terminal_progress
-    from kpca_lab.takeaway import design_files, writing
-
-    subjects = tables.naming_flags("label", "features", "ignore", "n_landmarks")
-    with tables.checked_run(options, "file"), subjects, terminal_progress() as progress:
+    with tables.checked_run(options, "file"), terminal_progress() as progress:
         form, files = _destination(options)
         inputs = list(map(Path, tables.paths(options)))
         check = partial(writing.check_files, files, overwrite=options.overwrite, inputs=inputs)
@@ -108,12 +99,8 @@ def _destination(options: Namespace) -> tuple[str, list[Path]]:
     return form, [path] if form == "mat" else [path, Path(f"{path}.json")]
 
 
-def _design(options: Namespace, progress: "Progress") -> "Design":
-    from kpca_core.kernel_data import TooLargeError
-    from kpca_lab.methods import FitChoices
-    from kpca_lab.takeaway.design import table_design
-
-    choices = tables.chosen(FitChoices, options)
+def _design(options: Namespace, progress: Progress) -> Design:
+    choices = choices_from(vars(options))
     data, held_out, _ = tables.read_tables(options)
     try:
         return table_design(

@@ -9,8 +9,6 @@ from pathlib import Path
 
 from kpca_lab.settings import settings
 
-SUMMARY = "run the dashboard"
-
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 

@@ -3,16 +3,16 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from kpca_lab.commands.flags import VARIED, add_fixed_flags, errors_name_flags
-
-SUMMARY = "print the spectra, residuals and bounds of one simulated sample"
+from kpca_core._utils.messages import Note
+from kpca_lab.commands.flags import VARIED, add_fixed_flags, naming_flags
+from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.controls.flags import add_flags
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.text.tables import report_json, report_text, table_csv
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    for flag in VARIED:
-        parser.add_argument(
-            flag.spelling, type=flag.read, default=flag.default, metavar=flag.metavar, help=flag.help
-        )
+    add_flags(parser, *VARIED)
     add_fixed_flags(parser)
     parser.add_argument(
         "--format", choices=("table", "csv", "json"), default="table", help="csv and json keep every digit"
@@ -20,24 +20,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from kpca_lab.export import report_json, report_text, table_csv
-    from kpca_lab.progress import terminal_progress
-    from kpca_lab.recipe import Recipe
-
-    with errors_name_flags(), terminal_progress() as progress:
-        recipe = Recipe.from_options(options)
-        study, table = recipe.run(progress)
+    with naming_flags(options), terminal_progress() as progress:
+        simulation = Simulation.as_asked(vars(options)).checked()
+        study = simulation.run(progress)
+        table = simulation.table_of(study)
 
     notes = list(study.notes)
-    if recipe.guarantees is not None:
-        last = min(recipe.guarantees, len(table))
-        notes.append(f"The sharper bounds are ours, not the paper's, and cover k up to {last}.")
+    if simulation.guarantees is not None:
+        last = min(simulation.guarantees, len(table))
+        words = f"The sharper bounds are ours, not the paper's, and cover k up to {last}."
+        notes.append(Note("our_bounds", words, components=last))
         if last < len(table):
-            notes.append("Past that k they are missing because they were not asked for, not for rounding.")
+            words = "Past that k they are missing because they were not asked for, not for rounding."
+            notes.append(Note("not_asked_for", words))
     if options.format == "csv":
         sys.stdout.write(table_csv(table))
         for note in notes:
             print(f"note: {note}", file=sys.stderr)
     else:
         report = report_json if options.format == "json" else report_text
-        sys.stdout.write(report(recipe.settings() | {"solver": study.solver}, table, notes))
+        sys.stdout.write(report(simulation.settings() | {"solver": study.solver}, table, notes))

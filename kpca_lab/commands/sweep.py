@@ -7,9 +7,11 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from kpca_lab.commands.flags import VARIED, add_fixed_flags, count, errors_name_flags
-
-SUMMARY = "simulate every combination of settings many times, and write one tidy CSV"
+from kpca_lab.commands.flags import VARIED, add_fixed_flags, naming_flags
+from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.controls.flags import add_flags, count, flag_of
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.sweep import Sweep
 
 MAX_SETTINGS = 10_000
 
@@ -28,15 +30,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     grid = parser.add_argument_group(
         "the grid", "Each takes several values, as in --m 100 500 or --m 100,500."
     )
-    for flag in VARIED:
-        grid.add_argument(
-            flag.spelling,
-            type=_several(flag.read),
-            nargs="+",
-            default=SUPPRESS,
-            metavar=flag.metavar,
-            help=f"{flag.help} (default: {flag.default})",
-        )
+    for control in VARIED:
+        flag = flag_of(control)
+        about = f"{flag['help']} (default: {flag['default']})"
+        add_flags(grid, control, type=_several(flag["type"]), nargs="+", default=SUPPRESS, help=about)
     add_fixed_flags(parser)
     add = parser.add_argument
     add("--replicates", type=count, default=10, metavar="R", help="independent samples at each setting")
@@ -48,23 +45,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from kpca_lab.progress import terminal_progress
-    from kpca_lab.recipe import Recipe
-    from kpca_lab.sweep import Sweep
-
     axes = {
-        flag.name: list(itertools.chain(*getattr(options, flag.name, [[flag.default]]))) for flag in VARIED
+        c.name: list(itertools.chain(*getattr(options, c.name, [[flag_of(c)["default"]]]))) for c in VARIED
     }
     if (size := math.prod(map(len, axes.values()))) > MAX_SETTINGS:
         raise ValueError(f"a sweep is limited to {MAX_SETTINGS:,} settings, got {size:,}")
     if options.resume and options.output is None:
         raise ValueError("--resume needs --output")
 
-    with errors_name_flags(), terminal_progress() as progress:
-        grid = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
-        sweep = Sweep(
-            [Recipe.from_options(options, **chosen) for chosen in grid], options.replicates, options.jobs
-        )
+    grid = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
+    with naming_flags(Namespace(**vars(options) | axes)), terminal_progress() as progress:
+        simulations = [Simulation.as_asked(vars(options) | chosen).checked() for chosen in grid]
+        sweep = Sweep(simulations, options.replicates, options.jobs)
         if options.output is None:
             sweep.write(sys.stdout, progress)
         else:

@@ -1,21 +1,16 @@
-"""The flags that say how to read a table, and how to analyze it.
-
-Each is named after a field of `ReadOptions`, `Choices` or `FitChoices`. The help must not load NumPy, so the
-names and defaults are written out here, and a test compares them.
-"""
+"""How to read a table, and how to work on it. Each flag is a field of `ReadOptions` or `Choices`."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable
 from typing import Any
 
-from kpca_lab.commands.flags import KERNEL_NAMES, count
-
-EXAMPLE_NAMES = "iris, wine, breast-cancer, digits, diabetes, rings, moons, sine, parabola, noise"
-FORMAT_NAMES = ("text", "libsvm", "xlsx", "parquet", "npy", "npz", "mat")
+from kpca_lab.analysis import controls
+from kpca_lab.controls import Number, Switch
+from kpca_lab.controls.flags import add_flags, count
+from kpca_lab.reading import FORMATS
 
 _SEVERAL = {"nargs": "+", "action": "extend"}
 _LAYOUT: dict[str, dict[str, Any]] = {
-    "format": {"choices": FORMAT_NAMES, "help": "the kind of file"},
+    "format": {"choices": FORMATS, "help": "the kind of file"},
     "encoding": {"metavar": "NAME", "help": "such as utf-8, utf-16 or cp1252"},
     "separator": {"metavar": "MARK", "help": "one character, or comma, semicolon, tab or space"},
     "decimal": {"metavar": "MARK", "help": "a point or a comma"},
@@ -66,71 +61,16 @@ def read_fields(options: Namespace, *, held_out: bool = False) -> dict[str, Any]
     }
 
 
-def add_choice_flags(parser: ArgumentParser) -> None:
-    """Declare a flag for each field of `Choices`."""
-    add = parser.add_argument_group("analysis").add_argument
-    _add_kernel_flags(add)
-    add("--centered", action="store_true", help="subtract the mean in feature space, as scikit-learn does")
-    add("--components", type=count, default=60, metavar="K", help="the table runs from k = 1 to K")
-    add("--delta", type=float, default=0.05, metavar="D", help="the bounds hold with probability 1 - D")
-    add("--keep", type=float, default=0.9, metavar="SHARE", help="the share of new data to keep")
-    _add_split_flags(add)
+def add_kernel_flags(parser: ArgumentParser, *, width: bool = True) -> None:
+    """Declare the choices that give the kernel."""
+    group = parser.add_argument_group("kernel")
+    add_flags(group, controls.ANY_KERNEL, *controls.SHAPES.values(), controls.STANDARDIZE)
+    add_flags(group, controls.B, *[controls.WIDTH] * width, default=SUPPRESS)
 
 
-def add_kernel_flags(parser: ArgumentParser) -> None:
-    """Declare the fields of `FitChoices` that give the kernel."""
-    add = parser.add_argument_group("kernel").add_argument
-    _add_kernel_flags(add)
-    add(
-        "--width",
-        type=float,
-        default=SUPPRESS,
-        metavar="W",
-        help="in place of --b: the bandwidth is W times that median (default: 1)",
-    )
-
-
-def add_fit_flags(parser: ArgumentParser) -> None:
-    """Declare a flag for each field of `FitChoices`."""
-    add_kernel_flags(parser)
-    add = parser.add_argument_group("fit").add_argument
-    add(
-        "--reg", type=float, default=1e-3, metavar="R", help="the ridge, as a share of the covariance's trace"
-    )
-    add(
-        "--cv",
-        action="store_true",
-        help="choose the bandwidth and the ridge on the training rows, by 5 folds",
-    )
-    _add_split_flags(add)
-
-
-def _add_kernel_flags(add: Callable[..., object]) -> None:
-    add("--kernel", default="gaussian", metavar="NAME", help=f"one of {KERNEL_NAMES}")
-    add(
-        "--b",
-        type=float,
-        default=SUPPRESS,
-        help="the Gaussian kernel is exp(-b |x - y|^2); others get its bandwidth, 1/sqrt(2b) "
-        "(default: the training rows' median distance is the bandwidth)",
-    )
-    add("--degree", type=count, default=2, metavar="P", help="the polynomial kernel is (1 + x'y)^P")
-    add("--aspect", type=float, default=2.0, metavar="A", help="the window is A times wider on one feature")
-    add(
-        "--standardize",
-        action=BooleanOptionalAction,
-        default=True,
-        help="give each feature mean 0 and deviation 1 on the training rows",
-    )
-
-
-def _add_split_flags(add: Callable[..., object]) -> None:
-    add(
-        "--held-out-share",
-        type=float,
-        default=0.3,
-        metavar="SHARE",
-        help="the share of rows held out, without a second file",
-    )
-    add("--seed", type=int, default=0, help="fixes the split and the resampling")
-    add("--retuned", action="store_true", help="say that a setting was chosen after seeing an earlier result")
+def add_fit_flags(parser: ArgumentParser, *own: Number | Switch, width: bool = True) -> None:
+    """Declare the choices of the kernel and of the split, and a command's `own`."""
+    add_kernel_flags(parser, width=width)
+    group = parser.add_argument_group("fit")
+    add_flags(group, *own, controls.HELD_OUT_SHARE, controls.RETUNED)
+    add_flags(group, controls.SEED, type=int, help="fixes the split and the resampling")

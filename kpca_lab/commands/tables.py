@@ -1,29 +1,27 @@
 """What the commands that work on a user's table share: naming it, reading it, and quoting it safely."""
 
-import re
 import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
+from kpca_core._utils.messages import ArgumentError
 from kpca_lab.commands import table_flags
-
-if TYPE_CHECKING:
-    from kpca_lab.reading import ReadOptions, Table
-
-T = TypeVar("T")
+from kpca_lab.commands.flags import naming_flags
+from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
+from kpca_lab.takeaway import folder
+from kpca_lab.text.tables import printable
 
 
 class Tables(NamedTuple):
     """The data and any held-out file. `options` says how each was read."""
 
-    data: "Table"
-    held_out: "Table | None"
-    options: tuple["ReadOptions", ...]
+    data: Table
+    held_out: Table | None
+    options: tuple[ReadOptions, ...]
 
 
 def add_source_flags(
@@ -36,7 +34,7 @@ def add_source_flags(
         "--example",
         metavar="NAME",
         default=SUPPRESS,
-        help=f"in place of FILE, one of {table_flags.EXAMPLE_NAMES}",
+        help=f"in place of FILE, one of {', '.join(EXAMPLES)}",
     )
     add("--held-out", metavar="FILE", default=SUPPRESS, help=held_out)
 
@@ -57,26 +55,12 @@ def add_result_flags(parser: ArgumentParser) -> None:
 @contextmanager
 def checked_run(options: Namespace, output: str = "folder") -> Iterator[None]:
     """Refuse flags that do not go together, and keep a file's text in any error from driving the terminal."""
-    from kpca_lab.export import printable
-
     try:
         _check_flags(options, output)
-        yield
+        with naming_flags(options):
+            yield
     except ValueError as error:
         raise ValueError(printable(str(error))) from error
-
-
-@contextmanager
-def naming_flags(*names: str) -> Iterator[None]:
-    """Where an error's subject is one of these arguments, name its flag instead."""
-    subject = rf"(?:^|(?<=: ))({'|'.join(names)})(?=: | must | is limited | with \d)"
-    try:
-        yield
-    except ValueError as error:
-        reworded = re.sub(
-            subject, lambda m: f"--{m[0].removeprefix('n_')}".replace("_", "-"), str(error), count=1
-        )
-        raise ValueError(reworded) from error
 
 
 @contextmanager
@@ -95,25 +79,13 @@ def paths(options: Namespace) -> list[str]:
 
 def check_folder(options: Namespace, names: Sequence[str]) -> None:
     """Refuse, before any work, an --output that could not take files of these names."""
-    from kpca_lab.takeaway import folder
-
     if "output" in options:
         inputs = map(Path, paths(options))
         folder.check_folder(Path(options.output), overwrite=options.overwrite, inputs=inputs, names=names)
 
 
-def chosen(kind: type[T], options: Namespace) -> T:
-    """A dataclass of choices, from the flags that are named after its fields."""
-    dataclass: Any = kind
-    names = [field.name for field in fields(dataclass)]
-    with naming_flags(*names):
-        return kind(**{name: getattr(options, name) for name in names if name in options})
-
-
-def read_tables(options: Namespace, needed: Callable[["Table"], Sequence[str]] | None = None) -> Tables:
+def read_tables(options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None) -> Tables:
     """The second file has the first one's features, or the `needed` columns, however they look there."""
-    from kpca_lab.reading import ReadOptions, example_table
-
     how = ReadOptions(**table_flags.read_fields(options))
     data = example_table(options.example, how) if "example" in options else _read(options.file, how)
     features = tuple(needed(data) if needed else data.named("feature"))
@@ -125,8 +97,6 @@ def read_tables(options: Namespace, needed: Callable[["Table"], Sequence[str]] |
 
 def remark(text: str) -> None:
     """A line on standard error, after whatever is already on standard output."""
-    from kpca_lab.export import printable
-
     sys.stdout.flush()
     print(printable(text), file=sys.stderr)
 
@@ -159,16 +129,16 @@ def _check_flags(options: Namespace, output: str) -> None:
         raise ValueError("a flag says how to read a held-out file, but there is no --held-out FILE")
 
 
-def _read(path: str, how: "ReadOptions", *, held_out: bool = False) -> "Table":
+def _read(path: str, how: ReadOptions, *, held_out: bool = False) -> Table:
     """Read a file. An error names the file, and the flag that would settle an ambiguity."""
-    from kpca_lab.reading import AmbiguousError, read_file
-
     try:
         return read_file(path, how)
     except AmbiguousError as error:
         flag = table_flags.read_flag(error.option, held_out=held_out)
         ways = " or ".join(f"{flag} {shlex.quote(choice)}" for choice in error.choices[:20])
         raise ValueError(f"{path}: {error.args[0]} Choose with {ways}") from error
+    except ArgumentError as error:
+        raise ValueError(f"{path}: {error.naming(table_flags.read_flag(error.argument))}") from error
     except ValueError as error:
         if isinstance(error.__cause__, OSError) and path in str(error):
             raise

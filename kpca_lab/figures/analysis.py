@@ -8,10 +8,11 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from kpca_core.diagnostics.stability import STABLE_ANGLE
+from kpca_core.guarantees.records import OVER_RESIDUALS
 from kpca_lab.analysis import Analysis
 from kpca_lab.figures import parts
+from kpca_lab.figures.parts import interval_bars
 from kpca_lab.figures.scores import scores_figure
-from kpca_lab.figures.spectrum import interval_bars
 from kpca_lab.figures.style import BLUE, GREEN, GREY, PURPLE, STYLES, VERMILION
 
 __all__ = [
@@ -23,7 +24,6 @@ __all__ = [
     "stability_figure",
 ]
 
-_BOUNDS = ("theorem6", "refined_bound", "split_bound", "held_out_bound")
 _RESIDUAL = "Residual (mean squared distance)"
 _HALF_STEP = 2**0.25  # of the bandwidth scan
 _SCANNED = {
@@ -66,7 +66,7 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
         parts.curve(column, table.index, parts.positive(table[column]))
         for column in ("train_residual", "held_out_residual")
     ]
-    for column in _BOUNDS:
+    for column in (bound.name for bound in OVER_RESIDUALS):
         if column in table:
             name = f"{STYLES[column].name}: {analysis.validity[column]}"
             traces.append(parts.curve(column, table.index, parts.positive(table[column]), name=name))

@@ -1,5 +1,6 @@
 """The traces, axes and marks that figures are made of, as Plotly's plain dictionaries."""
 
+import html
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
+from kpca_lab.figures import parts
 from kpca_lab.figures.style import GREY, SHADE, STYLES
 
 Spec = dict[str, Any]
@@ -17,6 +19,9 @@ Spec = dict[str, Any]
 _ROUND_ENDS = (10, 20, 30, 40, 60, 80)
 _GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
 LEGEND = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
+
+
+_LONGEST_NAME = 40
 
 
 def round_end(k: float, available: int) -> int:
@@ -181,3 +186,24 @@ def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Fi
         "hovermode": "x unified",
     }
     return _Figure({"data": list(traces), "layout": frame | layout})
+
+
+def interval_bars(intervals: pd.DataFrame, bottom: float) -> parts.Spec:
+    """An upright bar with caps at each k. Lower ends stop at `bottom`, which is out of view."""
+    ends = np.column_stack([intervals.clip(lower=bottom).to_numpy(), np.full(len(intervals), np.nan)])
+    return parts.curve(
+        "eigenvalue_upper",
+        np.repeat(intervals.index.to_numpy(), 3),
+        ends.ravel(),
+        meta="intervals",
+        hovertemplate="%{text}",
+        text=[f"{low:.3g} to {high:.3g}" for low, high in intervals.to_numpy() for _ in range(3)],
+    )
+
+
+def literal(text: str) -> str:
+    """A user's text, such that Plotly reads no tag, formula or template in it. A long one is cut short."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    if len(text) > _LONGEST_NAME:
+        text = f"{text[: _LONGEST_NAME - 13]}…{text[-12:]}"
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")

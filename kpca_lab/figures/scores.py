@@ -1,41 +1,19 @@
 """The scatter plot of a table's scores, coloured by one of its columns."""
 
-import html
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from kpca_core import checks
+from kpca_core._utils import checks
 from kpca_lab.analysis import Analysis
 from kpca_lab.figures import parts
-from kpca_lab.figures.style import BLUE, GOLD, GREEN, GREY, PURPLE, VERMILION
+from kpca_lab.figures.parts import literal
+from kpca_lab.figures.style import GREY, LOOKS
 
 MOST_POINTS = 4000
-_LONGEST_NAME = 40
-LOOKS = [
-    (BLUE, "circle"),
-    (VERMILION, "triangle-up"),
-    (GREEN, "square"),
-    (PURPLE, "diamond"),
-    (GOLD, "triangle-down"),
-    ("#56B4E9", "square-open"),
-    ("#E69F00", "circle-open"),
-    ("#7B5FD0", "triangle-up-open"),
-    ("#CC3355", "star"),
-    ("#7A9A2E", "diamond-open"),
-]
 
 Group = tuple[str, NDArray[np.bool_], parts.Spec]
-
-
-def literal(text: str) -> str:
-    """A user's text, such that Plotly reads no tag, formula or template in it. A long one is cut short."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    if len(text) > _LONGEST_NAME:
-        text = f"{text[: _LONGEST_NAME - 13]}…{text[-12:]}"
-    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 
 
 def scores_figure(

@@ -6,13 +6,30 @@ near-black. What belongs to the process is blue, and what belongs to the sample 
 
 from dataclasses import dataclass
 
+from kpca_core.guarantees.records import BOUNDS, LineStyle
+
 BLUE = "#1680C4"
 VERMILION = "#D55E00"
 GREEN = "#009E73"
 PURPLE = "#C46A9E"
 GOLD = "#B8860B"
 GREY = "#808495"
+_HUES = {"blue": BLUE, "vermilion": VERMILION, "green": GREEN, "purple": PURPLE, "gold": GOLD, "grey": GREY}
 SHADE = "rgba(128, 132, 149, 0.18)"
+
+
+LOOKS = [
+    (BLUE, "circle"),
+    (VERMILION, "triangle-up"),
+    (GREEN, "square"),
+    (PURPLE, "diamond"),
+    (GOLD, "triangle-down"),
+    ("#56B4E9", "square-open"),
+    ("#E69F00", "circle-open"),
+    ("#7B5FD0", "triangle-up-open"),
+    ("#CC3355", "star"),
+    ("#7A9A2E", "diamond-open"),
+]
 
 
 @dataclass(frozen=True)
@@ -25,13 +42,17 @@ class Style:
     hatch: str = ""  # The pattern of a bar.
 
 
+def _of_bound(line: LineStyle) -> Style:
+    return Style(line.legend, _HUES[line.hue], line.dash, line.marker, line.width)
+
+
 STYLES = {
+    **{name: _of_bound(bound.line) for name, bound in BOUNDS.items()},
     "process_eigenvalue": Style("Process λ<sub>k</sub>", BLUE, "dash", "square-open"),
     "gram_eigenvalue": Style("Gram μ<sub>k</sub>", VERMILION),
     "ratio": Style("Ratio μ<sub>k</sub>/λ<sub>k</sub>", GREEN, marker="triangle-down"),
     "plain_eigenvalue": Style("Ordinary floating point", GREY, marker="x-thin-open"),
     "plain_negative": Style("Ordinary, but negative", GREY, marker="line-ew-open"),
-    "theorem6": Style("Theorem 6", GOLD, marker="triangle-down", width=3),
     "held_out_residual": Style("Held-out residual", GREEN, "dot", "triangle-up"),
     "expected_residual": Style("Expected residual", PURPLE, marker="diamond"),
     "train_residual": Style("Training residual", VERMILION),
@@ -40,17 +61,12 @@ STYLES = {
     "complexity_term": Style("Complexity", GREY, hatch="/"),
     "train_term": Style("Training", VERMILION, hatch="."),
     "trivial_bound": Style("Trivial, R²", BLUE, "longdashdot"),
-    "refined_bound": Style("Refined (ours)", GOLD, "dash", "triangle-left-open"),
-    "split_bound": Style("Split (ours)", GREY, "dashdot", "star"),
-    "held_out_bound": Style("Held-out bound (ours)", GREEN, "longdash", "triangle-up-open"),
-    "process_tail_lower": Style("Lower bound (ours)", BLUE, "dot", "triangle-right-open"),
     "verdict_bound": Style("Verdict's bound", PURPLE, marker="square", width=2.5),
     "target": Style("Target", GREY, "dash", width=1.5),
     "numerical_error": Style("Numerical error", GREY, marker="line-ew-open", width=1.5),
     "stable": Style("Stable", BLUE),
     "unstable": Style("Not stable", VERMILION, marker="x-thin-open"),
     "near_tie": Style("Near-tie with the next", GOLD, marker="diamond-open"),
-    "theorem7": Style("Theorem 7", GOLD, marker="triangle-up", width=3),
     "shortfall": Style("Shortfall", BLUE, marker="square"),
     "surplus": Style("Negative shortfall (its size)", VERMILION, marker="circle-open"),
     "optimism": Style("Expected − training", PURPLE, marker="diamond"),

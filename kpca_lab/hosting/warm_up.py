@@ -11,9 +11,9 @@ def warm_up() -> None:
     """
     import plotly.io
 
-    from kpca_lab.controls import Simulation
     from kpca_lab.figures.sample import sample_figure
-    from kpca_lab.figures.spectrum import spectrum_figure
+    from kpca_lab.simulation.description import Simulation
+    from kpca_lab.topics.spectrum import spectrum_figure
 
     example = Simulation.from_values({})
     study = example.run()

@@ -9,12 +9,14 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
-from kpca_lab.controls import SIMULATION, Control, Simulation, settle
-from kpca_lab.findings import number
-from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, Quantities
-from kpca_lab.lessons.trials import COUNTS, Trial
-from kpca_lab.methods.comparison import decimal, signed
-from kpca_lab.paper_controls import EIGENFUNCTION
+from kpca_lab.controls import Control
+from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, value
+from kpca_lab.lessons.trials import Trial
+from kpca_lab.simulation.controls import SIMULATION
+from kpca_lab.simulation.description import Simulation, settle
+from kpca_lab.simulation.store import Store
+from kpca_lab.text.numbers import decimal, number
+from kpca_lab.topics.tail import EIGENFUNCTION
 
 CONTROLS: dict[str, Control] = {control.name: control for control in (*SIMULATION, EIGENFUNCTION)}
 PLACEHOLDER = re.compile(r"\{(\w+\([^(){}]*\))\}")
@@ -55,20 +57,20 @@ class Term:
     changes: Mapping[str, Any]
     trial: Trial | None = None
 
-    def value(self, controls: Mapping[str, Any], quantities: Quantities) -> float:
+    def value(self, controls: Mapping[str, Any], store: Store) -> float:
         values = {**controls, **self.changes}
         if self.trial:
-            return self.trial.value(self.name, values, quantities)
+            return self.trial.value(self.name, values, store)
         if settle(values)[1]:  # The server would put other settings in their place.
             return math.nan
-        return quantities.value(self.name, self.k, Simulation.from_values(values))
+        return value(self.name, self.k, Simulation.from_values(values), store)
 
 
 def read_term(text: str, trial: Trial | None = None) -> Term:
     if not (match := _TERM.fullmatch(text)):
         raise ValueError(f"“{text}” is neither a number nor a quantity such as {_sample(trial)}")
     name, arguments = match[1], [part.strip() for part in match[2].split(",") if match[2].strip()]
-    if name not in (known := trial.method.quantities if trial else AT_K + WITHOUT_K):
+    if name not in (known := trial.quantities if trial else AT_K + WITHOUT_K):
         raise ValueError(f"“{name}” is not a quantity{_of(trial)}: {one_of(name, known)}")
     k = None
     if name in AT_K:
@@ -77,11 +79,11 @@ def read_term(text: str, trial: Trial | None = None) -> Term:
         k = int(arguments.pop(0))
     changes = {}
     for argument in arguments:
-        control, equals, value = (part.strip() for part in argument.partition("="))
+        control, equals, given = (part.strip() for part in argument.partition("="))
         if not equals:
             setting = "width=0.5" if trial else "m=5000"
             raise ValueError(f"in {text}, “{argument}” must set a control, as in {setting}")
-        changes[control] = control_value(control, value, trial)
+        changes[control] = control_value(control, given, trial)
     return Term(name, k, changes, trial)
 
 
@@ -95,9 +97,9 @@ class Claim:
     sides: tuple[Term | Decimal, ...]
     signs: tuple[str, ...]
 
-    def objection(self, controls: Mapping[str, Any], quantities: Quantities) -> str:
+    def objection(self, controls: Mapping[str, Any], store: Store) -> str:
         """What the core finds instead; or '' if the claim holds. An unknown number supports no claim."""
-        sides = [side.value(controls, quantities) if isinstance(side, Term) else side for side in self.sides]
+        sides = [side.value(controls, store) if isinstance(side, Term) else side for side in self.sides]
         if all(_holds(a, sign, b) for (a, b), sign in zip(pairwise(sides), self.signs, strict=True)):
             return ""
         found = [side for side in sides if not isinstance(side, Decimal)]
@@ -128,18 +130,18 @@ def read_claim(text: str, trial: Trial | None = None) -> Claim:
     return Claim(text, sides, tuple(parts[1::2]))
 
 
-def filled(text: str, controls: Mapping[str, Any], quantities: Quantities, trial: Trial | None = None) -> str:
+def filled(text: str, controls: Mapping[str, Any], store: Store, trial: Trial | None = None) -> str:
     """`text`, with the number in place of each `{quantity(k)}`."""
 
     def written(match: re.Match[str]) -> str:
         term = read_term(match[1], trial)
-        value = term.value(controls, quantities)
-        if not math.isfinite(value):
+        found = term.value(controls, store)
+        if not math.isfinite(found):
             return "(unknown)"
-        if term.name in ("parting_k", *COUNTS):
-            return f"{value:.0f}"
+        if term.name in ("parting_k", *(trial.method.counts if trial else ())):
+            return f"{found:.0f}"
         if trial and term.name.endswith("_score"):
-            return f"{value:.1%}" if trial.plot == "classes" else signed(value)
-        return decimal(value) if trial else number(value)
+            return trial.method.score(found)
+        return decimal(found) if trial else number(found)
 
     return PLACEHOLDER.sub(written, text)

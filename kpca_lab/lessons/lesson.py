@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NoReturn, TypeVar
 
-from kpca_lab.controls import settle
 from kpca_lab.lessons.claims import (
     PLACEHOLDER,
     Claim,
@@ -18,11 +17,11 @@ from kpca_lab.lessons.claims import (
     read_term,
 )
 from kpca_lab.lessons.places import Key, line_of
-from kpca_lab.lessons.quantities import Quantities
 from kpca_lab.lessons.scenes import SCENES
 from kpca_lab.lessons.trials import METHODS, Trial, example
-from kpca_lab.methods.columns import class_column, numeric_columns, response_column, two_sets
 from kpca_lab.reading import EXAMPLES
+from kpca_lab.simulation.description import settle
+from kpca_lab.simulation.store import Store
 
 FORMAT = 1
 MAX_BYTES = 50_000
@@ -87,25 +86,23 @@ class Lesson:
     steps: tuple[Step, ...]
     source: Source
 
-    def objections(self, index: int, quantities: Quantities) -> list[str]:
+    def objections(self, index: int, store: Store) -> list[str]:
         """The settings of a step that this server cannot give; or else its claims that do not hold."""
         step = self.steps[index]
-        return [
-            self.source.message(("step", index, name), note) for name, note in _unmet(step, quantities)
-        ] or [
+        return [self.source.message(("step", index, name), note) for name, note in _unmet(step, store)] or [
             self.source.message(("step", index, "claims"), objection, claim.text)
             for claim in step.claims
-            if (objection := claim.objection(step.controls, quantities))
+            if (objection := claim.objection(step.controls, store))
         ]
 
 
-def _unmet(step: Step, quantities: Quantities) -> list[tuple[str, str]]:
+def _unmet(step: Step, store: Store) -> list[tuple[str, str]]:
     """The settings that cannot be given: the key of each, and why."""
     if step.trial is None:
         asked = {"controls": step.controls, "before": step.before or {}}
         return [(name, note) for name, values in asked.items() for note in settle(values)[1]]
     try:
-        step.trial.result(step.controls, quantities)
+        step.trial.result(step.controls, store)
     except ValueError as error:
         return [("controls", str(error))]
     return []
@@ -201,23 +198,24 @@ def _trial(source: Source, key: Key, table: dict[str, Any], plot: str) -> Trial:
     if name not in EXAMPLES:
         source.refuse((*key, "table"), f"there is no example “{name}”: {one_of(name, EXAMPLES)}")
     data = example(name)
-    read = partial(_names, numeric_columns(data), f"a numeric column of {name}", 1)
-    given = {
-        control.name: _at(source, (*key, control.name), read, table[control.name])
+    given: dict[str, Any] = {
+        control.name: _at(
+            source,
+            (*key, control.name),
+            partial(_names, control.offered(data), f"a numeric column of {name}", 1),
+            table[control.name],
+        )
         for control in METHODS[plot].columns
         if control.name in table
     }
     try:
-        if plot == "relation":
-            return Trial(plot, name, tuple(map(tuple, two_sets(data, **given))))
-        if plot == "response":
-            if len(chosen := given.get("response", ())) > 1:
-                raise ValueError("the response must be one column")
-            return Trial(plot, name, ((response_column(data, *chosen),),))
-        class_column(data)
+        for name_of in (c.name for c in METHODS[plot].columns if c.name in given and not c.several):
+            if len(given[name_of]) > 1:
+                raise ValueError(f"the {name_of} must be one column")
+            (given[name_of],) = given[name_of]
+        return Trial(plot, name, tuple(METHODS[plot].ask(data, **given).items()))
     except ValueError as error:
         source.refuse((*key, ["table", *given][-1]), str(error))
-    return Trial(plot, name)
 
 
 def _step(source: Source, key: Key, table: dict[str, Any]) -> Step:

@@ -1,18 +1,21 @@
 """What a step reveals: the other pages' figures, and their sentences, at whatever the controls now say."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from kpca_lab import findings
-from kpca_lab.controls import Simulation
-from kpca_lab.figures import parts, residuals, spectrum, tail
-from kpca_lab.lessons.quantities import Quantities
-from kpca_lab.paper_controls import largest_aligned_m
-from kpca_lab.sentences.residuals import excess_sentence, no_theorem_sentence, ours_sentence
-from kpca_lab.sentences.tail import eigenfunction_sentence, rough_axes_sentence
+from kpca_core.guarantees.records import OVER_RESIDUALS
+from kpca_lab.figures import parts
+from kpca_lab.methods import Comparison
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.store import Store, too_large_for_plain
+from kpca_lab.topics import residuals, spectrum, tail
+from kpca_lab.topics.comparison import method_of
+from kpca_lab.topics.residuals import excess_sentence, no_theorem_sentence, ours_sentence
+from kpca_lab.topics.tail import eigenfunction_sentence, largest_aligned_m, rough_axes_sentence
 
 _SPECTRA = "Process and Gram eigenvalues against k"
 _RESIDUALS = "The residuals against k"
@@ -26,24 +29,21 @@ class Scene:
     sentence: str
 
 
-def _spectrum(quantities: Quantities, settings: Simulation, _: int) -> Scene:
-    table = quantities.study(settings).table
+def _spectrum(store: Store, settings: Simulation, _: int) -> Scene:
+    table = store.study(settings).table
     last_k = spectrum.first_view(table)
     figures = {
         _SPECTRA: spectrum.spectrum_figure(table, last_k),
         "Gram over process eigenvalue against k": spectrum.ratio_figure(table, last_k),
     }
-    return Scene(figures, findings.spectrum_sentence(table))
+    return Scene(figures, spectrum.spectrum_sentence(table))
 
 
-def _eigenfunctions(quantities: Quantities, settings: Simulation, wanted: int) -> Scene:
-    study, alignment = quantities.study(settings), quantities.alignment(settings)
-    if alignment is None:
-        most = largest_aligned_m(settings)
+def _eigenfunctions(store: Store, settings: Simulation, wanted: int) -> Scene:
+    if settings.m > (most := largest_aligned_m(settings)) or settings.centered:
         return Scene({}, f"**The eigenfunctions are drawn only uncentred, and up to m = {most:,}.**")
-    drawn = tail.eigenfunctions_up_to(
-        wanted, settings, study, alignment, lambda key, compute: quantities.keep(key, lambda _: compute())
-    )
+    study = store.study(settings)
+    drawn = tail.eigenfunctions_up_to(wanted, settings, study, store)
     sentence = (
         f"{eigenfunction_sentence(drawn.table, drawn.k, settings.m)} {rough_axes_sentence(drawn.turned)}"
     )
@@ -51,43 +51,45 @@ def _eigenfunctions(quantities: Quantities, settings: Simulation, wanted: int) -
     return Scene({"Eigenfunctions and their estimates, over a rug of the sample": figure}, sentence.rstrip())
 
 
-def _rounding(quantities: Quantities, settings: Simulation, _: int) -> Scene:
-    table, plain = quantities.study(settings).table, quantities.plain(settings)
+def _rounding(store: Store, settings: Simulation, _: int) -> Scene:
+    study, hidden = store.study(settings), settings.centered or too_large_for_plain(settings)
+    table, plain = study.table, None if hidden else store.plain(settings, study)
     if plain is None:
         sentence = "**Ordinary floating point is not shown**: it needs an uncentred sample that it can hold."
     else:
-        sentence = findings.rounding_sentence(table, *plain)
+        sentence = spectrum.rounding_sentence(table, *plain)
     return Scene({_SPECTRA: spectrum.spectrum_figure(table, len(table), plain)}, sentence)
 
 
-def _theorem6(quantities: Quantities, settings: Simulation, _: int) -> Scene:
-    study, terms = quantities.study(settings), quantities.terms(settings)
+def _theorem6(store: Store, settings: Simulation, _: int) -> Scene:
+    study = store.study(settings)
     table, last_k = study.table, residuals.first_view(study.table)
     figures = {_RESIDUALS: residuals.residuals_figure(table, last_k)}
-    if terms is None:
+    if not study.premises.theorems_apply:
         return Scene(figures, f"{no_theorem_sentence(study.premises)} {excess_sentence(table)}")
+    terms = store.terms(settings, study)
     figures["The terms of Theorem 6 against k"] = residuals.terms_figure(terms, last_k, study.radius_squared)
-    return Scene(figures, findings.bound_sentence(table, study.radius_squared))
+    return Scene(figures, residuals.bound_sentence(table, study.radius_squared))
 
 
-def _bounds(quantities: Quantities, settings: Simulation, k: int) -> Scene:
-    table, bounds = quantities.study(settings).table, quantities.bounds(settings)
+def _bounds(store: Store, settings: Simulation, k: int) -> Scene:
+    study = store.study(settings)
+    table, bounds = study.table, store.bounds(settings, study)
     if bounds is None:
-        return _theorem6(quantities, settings, k)
+        return _theorem6(store, settings, k)
     # Only the truth and its upper bounds, so that they can be told apart.
+    upper = bounds.filter([bound.name for bound in OVER_RESIDUALS])
     truth = table.filter(["theorem6", "expected_residual", "held_out_residual"])
-    figure = residuals.residuals_figure(truth, len(bounds), guarantees=bounds.filter(like="_bound"))
+    figure = residuals.residuals_figure(truth, len(bounds), guarantees=upper)
     # Whole decades would leave up to two of them empty, and press the curves together.
-    heights = np.log10(
-        parts.positive(np.concatenate([truth[: len(bounds)], bounds.filter(like="_bound")], None))
-    )
+    heights = np.log10(parts.positive(np.concatenate([truth[: len(bounds)], upper], None)))
     if np.isfinite(heights).any() and (high := np.nanmax(heights)) - (low := np.nanmin(heights)) > 2:
         figure.layout.yaxis.range = [low - 0.1, high + 0.1]
     return Scene({_RESIDUALS: figure}, ours_sentence(table, bounds))
 
 
 # By the name that a lesson gives as its `plot`. The last argument is the eigenfunction control.
-SCENES: dict[str, Callable[[Quantities, Simulation, int], Scene]] = {
+SCENES: dict[str, Callable[[Store, Simulation, int], Scene]] = {
     "spectrum": _spectrum,
     "eigenfunctions": _eigenfunctions,
     "rounding": _rounding,
@@ -96,9 +98,9 @@ SCENES: dict[str, Callable[[Quantities, Simulation, int], Scene]] = {
 }
 
 
-def comparison(quantities: Quantities, before: Simulation, now: Simulation) -> Scene:
+def comparison(store: Store, before: Simulation, now: Simulation) -> Scene:
     """Two pairs of spectra on the same axes."""
-    first, second = (quantities.study(settings).table for settings in (before, now))
+    first, second = (store.study(settings).table for settings in (before, now))
     last_k = max(spectrum.first_view(first), spectrum.first_view(second))
     figures = [spectrum.spectrum_figure(table, last_k) for table in (first, second)]
     deepest = min((figure.layout.yaxis.to_plotly_json() for figure in figures), key=lambda y: y["range"][0])
@@ -110,9 +112,19 @@ def comparison(quantities: Quantities, before: Simulation, now: Simulation) -> S
     if a.shape == b.shape and np.isfinite(a).all() and np.allclose(a, b, rtol=1e-6, atol=0):
         sentence = f"**The two plots are the same**: all {len(a)} λₖ and μₖ agree to six digits."
     else:
-        k = findings.parting_k(first)
+        k = spectrum.parting_k(first)
         earlier = "there was no such k" if k is None else f"that k was {k}"
-        sentence = findings.spectrum_sentence(second)
-        if findings.parting_k(second) is not None and findings.finite_rank(second) is None:
+        sentence = spectrum.spectrum_sentence(second)
+        if spectrum.parting_k(second) is not None and spectrum.finite_rank(second) is None:
             sentence += f" Before, {earlier}."
     return Scene({f"Before: {_SPECTRA}": figures[0], f"Now: {_SPECTRA}": figures[1]}, sentence)
+
+
+def trial_scene(result: Comparison, values: Mapping[str, Any]) -> Scene:
+    """The kernel method's view, the linear one's, and their scores. The examples hold no user's text."""
+    method = method_of(result)
+    finding, figures = (
+        method.finding(result, values),
+        {plot.alt: plot.figure for plot in method.plots(result)},
+    )
+    return Scene(figures, f"**{finding.claim or finding.heading}{result.caveat}.** {finding.detail}")

@@ -1,57 +1,29 @@
 """A step that tries a kernel method on an example table: its controls, its fit, and the numbers it gives."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
 from kpca_core.kernels import KERNELS
-from kpca_lab import method_controls as controls
-from kpca_lab.controls import Choice, Control, Number, Switch, write_link
-from kpca_lab.lessons.quantities import Quantities
-from kpca_lab.method_controls import Columns
-from kpca_lab.methods import Classification, Comparison, Relation, classify, predict, relate
+from kpca_lab.analysis import controls
+from kpca_lab.controls import Choice, Control, Setting
+from kpca_lab.controls.links import write_link
+from kpca_lab.methods import Comparison
 from kpca_lab.reading import Table, example_table
+from kpca_lab.simulation.store import Store
+from kpca_lab.topics.comparison import Method, methods
 
 _SCORES = ("training_score", "held_out_score", "linear_training_score", "linear_held_out_score")
 _ALWAYS = (*_SCORES, "fitted_width", "fitted_reg")
-_FIT = (
-    *(controls.CV, controls.WIDTH, controls.REG, controls.KERNEL, controls.DEGREE),
+_FIT: tuple[Setting, ...] = (
+    *(controls.CV, controls.WIDTH, controls.REG, controls.KERNEL, *controls.SHAPES.values()),
     *(controls.STANDARDIZE, controls.HELD_OUT_SHARE, controls.SEED),
 )
-COUNTS = ("misses", "false_alarms")
-
-
-@dataclass(frozen=True)
-class Method:
-    """`columns` are the keys by which a step names its columns. `tuning` are the arguments of `run`."""
-
-    run: Callable[..., Comparison]
-    controls: tuple[Number | Switch | Choice, ...]
-    quantities: tuple[str, ...]
-    columns: tuple[Columns, ...] = ()
-    tuning: tuple[str, ...] = ()
-
-
 # By the name that a lesson gives as its `plot`, which is also the path of the method's page.
-METHODS = {
-    "classes": Method(classify, (controls.CLASS, controls.PRIOR, *_FIT), (*_ALWAYS, *COUNTS)),
-    "relation": Method(
-        relate,
-        (*_FIT, controls.LEVEL),
-        (*_ALWAYS, "p_value", "linear_p_value"),
-        columns=(controls.FIRST, controls.SECOND),
-    ),
-    "response": Method(
-        predict,
-        (controls.DIRECTIONS, controls.SLICES, *_FIT),
-        _ALWAYS,
-        columns=(controls.RESPONSE,),
-        tuning=("directions", "slices"),
-    ),
-}
+METHODS = methods()
 
 
 @cache
@@ -62,47 +34,47 @@ def example(name: str) -> Table:
 
 @dataclass(frozen=True)
 class Trial:
-    """One of METHODS on one of the examples. `columns` has the names for each of the method's `columns`."""
+    """One of METHODS on one of the examples. `columns` has the name or names for each of the method's."""
 
     plot: str
     table: str
-    columns: tuple[tuple[str, ...], ...] = ()
+    columns: tuple[tuple[str, Any], ...] = ()
 
     @property
-    def method(self) -> Method:
+    def method(self) -> Method[Any]:
         return METHODS[self.plot]
 
     @property
-    def controls(self) -> dict[str, Control]:
-        return {control.name: control for control in self.method.controls}
+    def controls(self) -> dict[str, Setting]:
+        return {control.name: control for control in (*self.method.readings, *self.method.tuning, *_FIT)}
+
+    @property
+    def quantities(self) -> tuple[str, ...]:
+        """The numbers that a step can quote."""
+        of_both = (f"{kind}{name}" for name in self.method.table_numbers for kind in ("", "linear_"))
+        return (*_ALWAYS, *self.method.counts, *of_both)
 
     def fit_key(self, values: Mapping[str, Any]) -> tuple[object, ...]:
         """Equal for values that give the same fit. A prior or a level only changes how it is used."""
-        return self, controls.fit_choices(values), *(values[name] for name in self.method.tuning)
+        return self, controls.fit_choices(values), *self.method.tuned(values).values()
 
-    def result(self, values: Mapping[str, Any], quantities: Quantities) -> Comparison:
+    def result(self, values: Mapping[str, Any], store: Store) -> Comparison:
         """The comparison at these values of the controls. Those that give none raise `ValueError`."""
-        arguments = {name: values[name] for name in self.method.tuning} | {
-            control.name: names[0] if control is controls.RESPONSE else names
-            for control, names in zip(self.method.columns, self.columns, strict=True)
-        }
+        arguments = self.method.tuned(values) | dict(self.columns)
         run = partial(self.method.run, example(self.table), controls.fit_choices(values), **arguments)
-        result: Comparison = quantities.keep(self.fit_key(values), lambda progress: run(progress=progress))
-        if isinstance(result, Relation):
-            return result.at_level(values[controls.LEVEL.name])
-        if isinstance(result, Classification):
-            name, percent = chosen_class(result, values), values[controls.PRIOR.name]
-            return result.with_priors({name: percent / 100} if percent else None)
+        result: Comparison = self.method.read(
+            store.get(self.fit_key(values), lambda progress: run(progress=progress)), values
+        )
         return result
 
-    def value(self, name: str, values: Mapping[str, Any], quantities: Quantities) -> float:
+    def value(self, name: str, values: Mapping[str, Any], store: Store) -> float:
         """One of the method's `quantities`. It is NaN if it does not exist at these values."""
         try:
-            result = self.result(values, quantities)
+            result = self.result(values, store)
         except ValueError:
             return math.nan
-        if isinstance(result, Classification) and name in COUNTS:
-            return mistakes(result, chosen_class(result, values))[COUNTS.index(name)]
+        if name in self.method.counts:
+            return self.method.counts[name](result, values)
         model = result.models["kernel"]
         if name == "fitted_reg":
             return float(model.reg_)
@@ -117,35 +89,23 @@ class Trial:
         """The method's own page with this table and these values, relative to any other page."""
         names = list(example(self.table).frame)
         numbers = {
-            control.name: tuple(names.index(name) + 1 for name in chosen)
-            for control, chosen in zip(self.method.columns, self.columns, strict=True)
+            control: tuple(
+                names.index(name) + 1 for name in ([chosen] if isinstance(chosen, str) else chosen)
+            )
+            for control, chosen in self.columns
         }
-        every = (controls.TABLE, *self.method.columns, *self.method.controls, controls.RETUNED)
+        every = (controls.TABLE, *self.method.columns, *self.controls.values(), controls.RETUNED)
         linked = {**values, **numbers, controls.TABLE.name: self.table, controls.RETUNED.name: retuned}
         return f"{self.plot}?{urlencode(write_link(every, linked), safe=',')}"
 
     def controls_from(self, values: Mapping[str, Any]) -> dict[str, Control]:
         """The controls with these values as their defaults, so that a link names only what differs."""
         return {
-            control.name: _with_default(control, values[control.name]) for control in self.method.controls
+            control.name: _with_default(control, values[control.name]) for control in self.controls.values()
         }
 
 
-def _with_default(control: Number | Switch | Choice, value: Any) -> Control:
+def _with_default(control: Setting, value: Any) -> Control:
     if isinstance(control, Choice):
         return replace(control, options=tuple(sorted(control.options, key=lambda option: option[0] != value)))
     return replace(control, default=value)
-
-
-def chosen_class(result: Classification, values: Mapping[str, Any]) -> str:
-    """The class whose prior the controls set."""
-    number, count = int(values[controls.CLASS.name]), len(result.shares)
-    if number > count:
-        raise ValueError(f"class must be from 1 to {count} for this table")
-    return result.classes[number - 1]
-
-
-def mistakes(result: Classification, name: str) -> tuple[int, int]:
-    """Of the held-out rows, how many of this class KFDA misses, and how many others it gives to it."""
-    counts, place = result.confusion("kernel").to_numpy(), result.classes.index(name)
-    return int(counts[place].sum() - counts[place, place]), int(counts[:, place].sum() - counts[place, place])

@@ -10,14 +10,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import binomtest, random_table
 
-from kpca_core import LinearKernel, checks
-from kpca_core.arrays import Indices, Matrix, Vector, blocks
+from kpca_core import LinearKernel
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
+from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.methods import NoSpreadError
 from kpca_core.canonical.permutation import PermutationTest
 from kpca_core.estimators import KernelFDA
-from kpca_core.progress import Progress, silent
-from kpca_lab.methods.choices import FitChoices
-from kpca_lab.methods.columns import class_column, other_features
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.columns import class_column, other_features
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
@@ -28,12 +30,12 @@ from kpca_lab.methods.comparison import (
     all_points,
     by_method,
     numbered,
-    p_words,
     split_for,
 )
 from kpca_lab.methods.labels import class_key, numbered_classes, with_classes
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed, quoted
+from kpca_lab.text.numbers import p_words
 
 LEVEL = 0.05
 _STREAM = 0xC1A5  # keeps the shuffles apart from every other use of the seed
@@ -57,6 +59,14 @@ class Classification(Comparison):
     priors: Mapping[str, float] | None = None
 
     @property
+    def target(self) -> str:
+        return self.label
+
+    @property
+    def yardstick(self) -> tuple[str, float]:
+        return "Commonest class", self.baseline
+
+    @property
     def shares(self) -> Vector:
         """Each training class's share of the training rows."""
         return self.models["kernel"].priors_
@@ -76,7 +86,9 @@ class Classification(Comparison):
         keys = list(map(class_key, known))
         for name, prior in (self.priors or {}).items():
             if class_key(name) not in keys:
-                raise ValueError(f"prior: there is no class {quoted(name)}. The classes are {listed(known)}")
+                raise ArgumentError(
+                    "prior", f"there is no class {quoted(name)}. The classes are {listed(known)}", joint=": "
+                )
             given[keys.index(class_key(name))] = checks.probability("prior", prior)
         rest, left = np.where(given > 0, 0, self.shares), 1 - float(given.sum())
         if left <= 1e-9 if rest.any() else abs(left) > 1e-6:
@@ -134,15 +146,16 @@ class Classification(Comparison):
             )
         else:
             contrast = f"These rows cannot tell KFDA from LDA ({p_words(p)})."
-        verdict = "Yes" if separates else "No evidence of separation"
+        count = f"KFDA gets {kernel.sum():,} of {len(kernel):,} held-out rows right"
         return Finding(
-            f"{verdict}: KFDA gets {kernel.sum():,} of {len(kernel):,} held-out rows right",
+            f"{'Yes' if separates else 'No evidence of separation'}: {count}",
             f"That is {own['held_out']:.1%} (95% interval {own['lower']:.1%} to {own['upper']:.1%}), against "
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
             f"{'beyond' if separates else 'within'} chance ({p_words(own['p_value'])}). "
             f"LDA's accuracy is {other['held_out']:.1%}, and naming the commonest class gets "
             f"{self.baseline:.1%}. {contrast}",
             separates,
+            count if separates else "",
         )
 
     @property
@@ -178,7 +191,7 @@ class Classification(Comparison):
 
 def classify(
     data: Table,
-    choices: FitChoices | None = None,
+    choices: Choices | None = None,
     *,
     label: str | None = None,
     priors: Mapping[str, float] | None = None,
@@ -186,7 +199,7 @@ def classify(
     progress: Progress = silent,
 ) -> Classification:
     """Tell the column `label` from the features of `data`, and judge that on other rows, or on `held_out`."""
-    choices, label = choices or FitChoices(), class_column(data, label)
+    choices, label = choices or Choices(), class_column(data, label)
     first, second = with_classes(data, label), held_out and with_classes(held_out, label)
     split = split_for(first, choices, second, other_features(data, label), label)
     points, count = split.train.points, len(split.train.rows)

@@ -1,4 +1,4 @@
-"""What the three comparisons of a kernel method with its linear one have in common."""
+"""What all comparisons of a kernel method with its linear one have in common."""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,13 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kpca_core import Kernel
-from kpca_core.arrays import Matrix
+from kpca_core._utils.arrays import Matrix
 from kpca_core.estimators.canonical import CanonicalEstimator
-from kpca_lab.analysis import Choices
 from kpca_lab.analysis.cautions import row_cautions
+from kpca_lab.analysis.choices import FOLDS, Choices
 from kpca_lab.analysis.split import Split, split_table
-from kpca_lab.methods.choices import FOLDS, FitChoices
 from kpca_lab.reading import Table
+from kpca_lab.text.numbers import decimal
 
 Mask = NDArray[np.bool_]
 
@@ -30,11 +30,15 @@ LEAST_HELD_OUT = 3
 
 @dataclass(frozen=True)
 class Finding:
-    """The answer to a method's question, and what backs it. `positive` is whether the answer is yes."""
+    """The answer to a method's question, and what backs it. `positive` is whether the answer is yes.
+
+    `claim` is the heading without a “Yes”, for a reader who has not been put the question.
+    """
 
     heading: str
     detail: str
     positive: bool
+    claim: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ class Comparison(ABC):
     measure: ClassVar[str]  # what `table` scores them by
 
     data: Table
-    choices: FitChoices
+    choices: Choices
     split: Split = field(repr=False)
     models: Mapping[str, CanonicalEstimator] = field(repr=False)
 
@@ -73,6 +77,31 @@ class Comparison(ABC):
 
     @abstractmethod
     def _row_results(self) -> dict[str, object]: ...
+
+    @property
+    def target(self) -> str | None:
+        """The column that the fit is judged against, if there is one."""
+        return None
+
+    @property
+    def sets(self) -> dict[str, slice]:
+        """The features that each of the fit's kernels takes. Only several sets have names."""
+        return {"": slice(None)}
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        """The fitted kernel of each of the `sets`."""
+        return [self.models["kernel"].kernel_]
+
+    @property
+    def ranges(self) -> pd.DataFrame:
+        """By method: `lower` and `upper`, which say how sure the held-out score is."""
+        return self.table[["lower", "upper"]]
+
+    @property
+    def yardstick(self) -> tuple[str, float] | None:
+        """What a fit must beat, and the score of that."""
+        return None
 
     @property
     def is_held_out(self) -> Mask:
@@ -122,8 +151,7 @@ class Comparison(ABC):
     def notes(self) -> tuple[str, ...]:
         """How the fit was made, and what else only informs."""
         model, split = self.models["kernel"], self.split
-        kernels: list[Kernel] = [model.kernel_, *filter(None, [getattr(model, "kernel_y_", None)])]
-        widths = " and ".join(f"{k.bandwidth:.3g}" for k in kernels if math.isfinite(k.bandwidth))
+        widths = " and ".join(f"{k.bandwidth:.3g}" for k in self.kernels if math.isfinite(k.bandwidth))
         settings = f"{f'h = {widths} and ' if widths else ''}the ridge {decimal(model.reg_)}"
         notes = [
             f"Fitted on {len(split.train.rows):,} rows and judged on {len(split.held_out.rows):,} others, "
@@ -149,14 +177,13 @@ class Comparison(ABC):
 
 def split_for(
     table: Table,
-    choices: FitChoices,
+    choices: Choices,
     held_out: Table | None,
     features: Sequence[str],
     target: str | None = None,
 ) -> Split:
     """The rows that have these features and the target, split as the analysis of components splits them."""
-    how = Choices(standardize=choices.standardize, held_out_share=choices.held_out_share, seed=choices.seed)
-    split = split_table(table, how, held_out, features=list(features), target=target)
+    split = split_table(table, choices, held_out, features=list(features), target=target)
     if (count := len(split.held_out.rows)) < LEAST_HELD_OUT:
         raise ValueError(
             f"only {count} row{' is' if count == 1 else 's are'} held out, and at least {LEAST_HELD_OUT} are "
@@ -178,21 +205,3 @@ def numbered(prefix: str, variates: Matrix) -> dict[str, object]:
 def by_method(names: Mapping[str, str], rows: Sequence[Mapping[str, float]]) -> pd.DataFrame:
     """A `table` from the kernel method's row and the linear one's."""
     return pd.DataFrame(rows, index=pd.Index([names[kind] for kind in KINDS], name="method"))
-
-
-def p_words(p: float, least: float = 0.001) -> str:
-    """A p-value as it is quoted. It is rounded up, so that it never seems to pass a level that it fails."""
-    if p < least:
-        return f"p\N{NO-BREAK SPACE}<\N{NO-BREAK SPACE}{least:g}"
-    digits = 3 if p < 0.1 else 2
-    return f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{math.ceil(p * 10**digits - 1e-9) / 10**digits:g}"
-
-
-def decimal(value: float) -> str:
-    """A setting as a slider shows it: 0.000001, and not 1e-06."""
-    return np.format_float_positional(value, 6, fractional=False, trim="-") if value >= 1e-9 else f"{value:g}"
-
-
-def signed(value: float) -> str:
-    """Two decimals, or more just under 1, with a true minus sign and no negative zero."""
-    return f"{value:z,.{4 if 0.995 <= value < 1 else 2}f}".replace("-", "−")

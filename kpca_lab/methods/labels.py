@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from kpca_core.arrays import Indices
+from kpca_core._utils.arrays import Indices
 from kpca_lab.reading import Table
 from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.words import quoted

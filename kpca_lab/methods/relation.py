@@ -8,14 +8,16 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from kpca_core import LinearKernel, checks
-from kpca_core.arrays import Matrix
+from kpca_core import Kernel, LinearKernel
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.permutation import PermutationTest, permutation_test
 from kpca_core.estimators import KernelCCA
-from kpca_core.progress import Progress, silent
-from kpca_lab.methods.choices import FitChoices
-from kpca_lab.methods.columns import two_sets
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.columns import two_sets
 from kpca_lab.methods.comparison import (
     KINDS,
     PERMUTATIONS,
@@ -24,12 +26,11 @@ from kpca_lab.methods.comparison import (
     all_points,
     by_method,
     numbered,
-    p_words,
-    signed,
     split_for,
 )
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed
+from kpca_lab.text.numbers import p_words, signed
 
 PAIRS = 3
 
@@ -49,6 +50,20 @@ class Relation(Comparison):
     variates: Mapping[str, tuple[Matrix, Matrix]] = field(repr=False)
     tests: Mapping[str, PermutationTest] = field(repr=False)
     level: float = 0.05
+
+    @property
+    def sets(self) -> dict[str, slice]:
+        return {"first": slice(len(self.first)), "second": slice(len(self.first), None)}
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        return [self.models["kernel"].kernel_, self.models["kernel"].kernel_y_]
+
+    @property
+    def ranges(self) -> pd.DataFrame:
+        """The correlations that are within chance."""
+        lowest = [self.tests[kind].null.min() for kind in KINDS]
+        return pd.DataFrame({"lower": lowest, "upper": self.table["chance"]})
 
     def at_level(self, level: float) -> "Relation":
         """The same fits and tests, judged at another level."""
@@ -72,16 +87,17 @@ class Relation(Comparison):
     def finding(self) -> Finding:
         own, other = (self.table.iloc[i] for i in range(2))
         related = bool(own["p_value"] <= self.level)
-        heading = "Yes, they are related" if related else "No evidence of a relation"
+        score = f"KCCA's correlation on held-out rows is {signed(own['held_out'])}"
         doubt = "" if related else " They may still be weakly related."
         return Finding(
-            f"{heading}: KCCA's correlation on held-out rows is {signed(own['held_out'])}",
+            f"{'Yes, they are related' if related else 'No evidence of a relation'}: {score}",
             f"That gives {p_words(own['p_value'])}. Evidence at the {100 * self.level:.3g}% level starts "
             f"above {signed(own['chance'])}.{doubt} On its own training rows it is "
             f"{signed(own['training'])}, "
             f"which proves nothing. CCA's is {signed(other['held_out'])} held out "
             f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.",
             related,
+            f"They are related: {score}" if related else "",
         )
 
     @property
@@ -114,7 +130,7 @@ class Relation(Comparison):
 
 def relate(
     data: Table,
-    choices: FitChoices | None = None,
+    choices: Choices | None = None,
     *,
     first: Sequence[str] | None = None,
     second: Sequence[str] | None = None,
@@ -123,7 +139,7 @@ def relate(
     progress: Progress = silent,
 ) -> Relation:
     """Correlate two sets of the columns of `data`, and test that on other rows, or on `held_out`."""
-    choices, level = choices or FitChoices(), _checked_level(level)
+    choices, level = choices or Choices(), _checked_level(level)
     first, second = two_sets(data, first, second)
     split = split_for(data, choices, held_out, [*first, *second])
     count = len(split.train.rows)
@@ -149,5 +165,7 @@ def relate(
 
 def _checked_level(level: float) -> float:
     if checks.probability("level", level) < 1 / (PERMUTATIONS + 1):
-        raise ValueError(f"level must be at least {1 / (PERMUTATIONS + 1):g}, the least possible p-value")
+        raise ArgumentError(
+            "level", f"must be at least {1 / (PERMUTATIONS + 1):g}, the least possible p-value"
+        )
     return level

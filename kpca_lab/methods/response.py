@@ -8,12 +8,13 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from kpca_core import LinearKernel, checks
-from kpca_core.arrays import Matrix, Vector, blocks
+from kpca_core import LinearKernel
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector, blocks
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.estimators import KernelSIR
-from kpca_core.progress import Progress, silent
-from kpca_lab.methods.choices import FitChoices
-from kpca_lab.methods.columns import other_features, response_column
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.columns import other_features, response_column
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
@@ -22,11 +23,11 @@ from kpca_lab.methods.comparison import (
     all_points,
     by_method,
     numbered,
-    signed,
     split_for,
 )
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import quoted
+from kpca_lab.text.numbers import signed
 
 RESAMPLES = 999
 _LEAST_RESAMPLED = 10  # held-out rows for any interval,
@@ -54,6 +55,14 @@ class Prediction(Comparison):
     predicted: Mapping[str, Vector] = field(repr=False)
     resampled: Mapping[str, Vector] = field(repr=False)
     importance: pd.DataFrame | None = field(repr=False)
+
+    @property
+    def target(self) -> str:
+        return self.response
+
+    @property
+    def yardstick(self) -> tuple[str, float]:
+        return "The mean alone", 0.0
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -142,7 +151,7 @@ class Prediction(Comparison):
 
 def predict(
     data: Table,
-    choices: FitChoices | None = None,
+    choices: Choices | None = None,
     *,
     response: str | None = None,
     directions: int = 1,
@@ -151,7 +160,7 @@ def predict(
     progress: Progress = silent,
 ) -> Prediction:
     """Regress the column `response` on some directions among the features, and judge that on other rows."""
-    choices, response = choices or FitChoices(), response_column(data, response)
+    choices, response = choices or Choices(), response_column(data, response)
     directions, slices = (
         checks.whole("directions", directions, most=100),
         checks.whole("slices", slices, 2, 1000),

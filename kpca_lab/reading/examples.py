@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core.arrays import Matrix
-from kpca_core.examples import parabola_sample, sine_sample
+from kpca_core._utils.arrays import Matrix
+from kpca_core.rkhs.examples import parabola_sample, sine_sample
 from kpca_lab.reading.draft import Cells, Reading, array_cells
 from kpca_lab.reading.limits import LIMITS
 from kpca_lab.reading.options import GUESS, ReadOptions

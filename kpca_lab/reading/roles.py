@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from kpca_core._utils.messages import ArgumentError
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.numerals import DATE, blank_missing
 from kpca_lab.reading.options import ReadOptions
@@ -161,8 +162,8 @@ def _check(options: ReadOptions, names: list[str]) -> None:
     for option, wanted in chosen.items():
         for name in wanted:
             if name not in known:
-                raise ValueError(
-                    f"{option}: there is no column {quoted(name)}. The columns are {listed(names)}."
+                raise ArgumentError(
+                    option, f"there is no column {quoted(name)}. The columns are {listed(names)}.", joint=": "
                 )
     if options.label and options.label in (*options.ignore, *(options.features or ())):
         raise ValueError(f"Column {quoted(options.label)} cannot be the label and also a feature or ignored.")

@@ -8,14 +8,13 @@ import numpy as np
 from pandas import DataFrame
 
 from kpca_core import Kernel, __version__
-from kpca_core.arrays import Indices, Matrix
-from kpca_core.kernel_data import LANDMARKS, KernelData, check_size, kernel_data, most_columns
+from kpca_core._utils.arrays import Indices, Matrix
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
-from kpca_core.progress import Progress, silent
-from kpca_lab.analysis import Choices
+from kpca_core.rkhs.kernel_data import LANDMARKS, KernelData, check_size, kernel_data, most_columns
+from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import Part, Split, split_table
-from kpca_lab.export import settings_text
-from kpca_lab.methods import Classification, Comparison, FitChoices, Prediction, Relation
+from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import all_points
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import counted, quoted
@@ -23,6 +22,7 @@ from kpca_lab.takeaway.method_summary import kernel_settings, reading_notes
 from kpca_lab.takeaway.portable_names import portable_names
 from kpca_lab.takeaway.summary import split_words
 from kpca_lab.takeaway.tables import carried, whole_if_possible
+from kpca_lab.text.tables import settings_text
 
 _HOLDS = {
     "features": "the features F, for which FF′ ≈ K. A ridge or a PCA on them is the kernel method's",
@@ -39,7 +39,7 @@ class Design:
     data: KernelData
     matrix: Matrix = field(repr=False)
     kernel: Mapping[str, object]
-    choices: FitChoices
+    choices: Choices
     along: Sequence[str]
 
     @property
@@ -124,7 +124,7 @@ class Design:
 
 def table_design(
     data: Table,
-    choices: FitChoices | None = None,
+    choices: Choices | None = None,
     *,
     kind: str = "features",
     n_landmarks: int = LANDMARKS,
@@ -136,12 +136,11 @@ def table_design(
 
     With `hold_out_share`, the choices' share of `data` is held out, as a comparison would draw it.
     """
-    choices = choices or FitChoices()
-    how = Choices(standardize=choices.standardize, held_out_share=choices.held_out_share, seed=choices.seed)
+    choices = choices or Choices()
     if held_out is not None or hold_out_share:
-        split = split_table(data, how, held_out)
+        split = split_table(data, choices, held_out)
     else:
-        split = split_table(data, how, data)  # With a second table, all of the first is for training.
+        split = split_table(data, choices, data)  # With a second table, all of the first is for training.
         split = replace(split, held_out=Part(data, split.train.rows[:0], split.train.points[:0]))
     points = split.train.points
     kernel, settings = choices.kernel_for(points), kernel_settings(choices, points)
@@ -156,15 +155,9 @@ def comparison_design(
 
     Its classes or its response go along. A relation has those of its first set, and of its `second`.
     """
-    split, choices, along = comparison.split, comparison.choices, carried(comparison.data)
-    kernel = comparison.models["kernel"].kernel_
-    if isinstance(comparison, Relation):
-        count = len(comparison.first)
-        split = _some_features(split, slice(count, None) if second else slice(count))
-        kernel = comparison.models["kernel"].kernel_y_ if second else kernel
-    elif isinstance(comparison, Classification | Prediction):
-        target = comparison.label if isinstance(comparison, Classification) else comparison.response
-        along = list(dict.fromkeys([*along, target]))
+    split = _some_features(comparison.split, list(comparison.sets.values())[second])
+    kernel, choices = comparison.kernels[second], comparison.choices
+    along = list(dict.fromkeys([*carried(comparison.data), *filter(None, [comparison.target])]))
     settings = kernel_settings(choices, split.train.points, comparison.cv_multiple)
     found = _mapped(split, kernel, "features", n_landmarks, choices.seed, progress)
     return Design(split, *found, settings, choices, along)

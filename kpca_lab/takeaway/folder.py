@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from kpca_core.progress import Progress, silent
-from kpca_lab.export import table_csv
+from kpca_core._utils.progress import Progress, silent
 from kpca_lab.takeaway.report import report_page, results_svgs
 from kpca_lab.takeaway.results import Results
 from kpca_lab.takeaway.summary import analysis_json
 from kpca_lab.takeaway.tables import reading_frame, scores_csv, spreadsheet_csv, worst_rows
 from kpca_lab.takeaway.writing import check_place, encoded, staged
+from kpca_lab.text.tables import table_csv
 
 _FIGURES = ("residuals", "spectrum", "stability", "learning", "bandwidth", "scores")
 _TABLES = ("table", "errors", "stability", "learning", "bandwidth", "scores", "worst_rows", "columns")

@@ -7,7 +7,7 @@ from importlib.resources import files
 import pandas as pd
 from pandas import DataFrame
 
-from kpca_lab.export import UNKNOWN, printable
+from kpca_lab.text.tables import UNKNOWN, printable
 
 
 def document(title: str, body: Iterable[str]) -> str:

@@ -1,29 +1,27 @@
 """The files of a comparison, the same for a page's downloads and for a command's folder."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
-from kpca_core.progress import Progress, silent
-from kpca_lab.export import table_csv
-from kpca_lab.methods import Classification, Comparison, Prediction, Relation
+from kpca_core._utils.progress import Progress, silent
+from kpca_lab.analysis.choices import OF_METHODS, keywords_of
+from kpca_lab.methods import Comparison
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.method_report import Drawn, comparison_figures, comparison_report
+from kpca_lab.takeaway.method_report import comparison_figures, comparison_report
 from kpca_lab.takeaway.method_summary import comparison_json, other_tables
 from kpca_lab.takeaway.reproduce import keywords, script_parts
 from kpca_lab.takeaway.tables import identified, reading_frame, spreadsheet_csv
+from kpca_lab.text.tables import table_csv
+from kpca_lab.topics import Plot
+from kpca_lab.topics.comparison import method_of, methods
 
 _ALWAYS = ("report.html", "reproduce.py", "comparison.json", "table.csv", "scores.csv", "columns.csv")
 NAMES = (
     *_ALWAYS,
-    *(f"{name}.csv" for name in ("confusion", "pairs", "null", "importance", "cv")),
-    *(f"{name}.svg" for name in ("verdict", "kernel", "linear", "kernel_null", "linear_null", "importance")),
+    *("cv.csv", "verdict.svg", "kernel.svg", "linear.svg"),
+    *(name for method in methods().values() for name in method.files),
 )
-_FUNCTIONS: dict[type[Comparison], str] = {
-    Classification: "classify",
-    Relation: "relate",
-    Prediction: "predict",
-}
 
 # The user's text enters only as the `repr` of a value, never in a comment or in the docstring.
 _TEMPLATE = '''\
@@ -36,13 +34,14 @@ Run it with Python. If the data have moved, give each file's path as an argument
 
 import numpy as np
 
+from kpca_lab.analysis import Choices
 from kpca_lab.export import printable
-from kpca_lab.methods import FitChoices, {function}
+from kpca_lab.methods import {function}
 from kpca_lab.reading import {readers}
 {finder}
 
 {reading}
-choices = FitChoices(
+choices = Choices(
 {choices}
 )
 question = dict(
@@ -92,7 +91,7 @@ class MethodFiles:
             return self._svg(stem)
         if name == "report.html":
             pictures: dict[str, str] = {}
-            for stem, (title, _) in self._figures.items():
+            for stem, (_, title, _) in self._figures.items():
                 progress("Drawing the figures", len(pictures) / len(self._figures))
                 pictures[title] = self._svg(stem)
             return comparison_report(comparison, pictures, self.more_notes)
@@ -109,7 +108,7 @@ class MethodFiles:
         )
 
     @cached_property
-    def _figures(self) -> dict[str, Drawn]:
+    def _figures(self) -> dict[str, Plot]:
         return comparison_figures(self.comparison)
 
     @cached_property
@@ -127,7 +126,9 @@ class MethodFiles:
         comparison = self.comparison
         known = {name: values.tolist() for name, values in comparison.table.dropna(axis="columns").items()}
         return _TEMPLATE.format(
-            **script_parts(comparison.split, asdict(comparison.choices), known, self.options, self.paths),
-            function=_FUNCTIONS[type(comparison)],
+            **script_parts(
+                comparison.split, keywords_of(comparison.choices, OF_METHODS), known, self.options, self.paths
+            ),
+            function=method_of(comparison).run.__name__,
             question=keywords(comparison.question),
         )

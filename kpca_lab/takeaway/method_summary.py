@@ -1,17 +1,16 @@
 """A comparison as the command line prints it: strict JSON for programs, and text for people."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from pandas import DataFrame
 
-from kpca_core.arrays import Matrix
-from kpca_core.kernels import KERNELS
+from kpca_core._utils.arrays import Matrix
+from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, shape_of
 from kpca_lab.analysis.split import Split
-from kpca_lab.export import UNKNOWN, settings_text, strict_json
-from kpca_lab.methods import Comparison, FitChoices, Relation
+from kpca_lab.methods import Comparison
 from kpca_lab.takeaway.results import credit
 from kpca_lab.takeaway.summary import data_record, lines, reading_text
+from kpca_lab.text.tables import UNKNOWN, settings_text, strict_json
 
 
 def comparison_json(comparison: Comparison, more_notes: Sequence[str] = ()) -> str:
@@ -76,22 +75,21 @@ def other_tables(comparison: Comparison) -> dict[str, DataFrame]:
 def fit_settings(comparison: Comparison) -> dict[str, object]:
     """The question and the choices as they took effect, after any cross-validation. Unused ones are None."""
     choices, split, points = comparison.choices, comparison.split, comparison.split.train.points
-    multiple, second = comparison.cv_multiple, {}
-    if isinstance(comparison, Relation):
-        points, others = points[:, : len(comparison.first)], points[:, len(comparison.first) :]
-        second = {"b_second": kernel_settings(choices, others, multiple)["b"]}
+    first, *others = (
+        kernel_settings(choices, points[:, part], comparison.cv_multiple) for part in comparison.sets.values()
+    )
+    second = {f"b_{name}": other["b"] for name, other in zip(list(comparison.sets)[1:], others, strict=True)}
     own = {
         "reg": comparison.models["kernel"].reg_,
         "held_out_share": choices.held_out_share if split.held_out.table is split.train.table else None,
         "m": len(split.train.rows),
         "held_out": len(split.held_out.rows),
     }
-    return comparison.question | asdict(choices) | kernel_settings(choices, points, multiple) | second | own
+    return comparison.question | keywords_of(choices, OF_METHODS) | first | second | own
 
 
-def kernel_settings(choices: FitChoices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:
+def kernel_settings(choices: Choices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:
     """What gives the kernel for these training points, once it is `multiple` times as wide."""
-    uses, b = KERNELS[choices.kernel].uses, choices.b_for(points)
+    b = choices.b_for(points)
     width = choices.width * multiple if b and choices.b is None else None
-    shape = {name: getattr(choices, name) if name in uses else None for name in ("degree", "aspect")}
-    return {"kernel": choices.kernel, "width": width, "b": b and b / multiple**2, **shape}
+    return {"kernel": choices.kernel, "width": width, "b": b and b / multiple**2, **shape_of(choices)}

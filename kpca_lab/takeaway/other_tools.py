@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kpca_core import gram_spectrum
-from kpca_core.progress import Progress, silent
+from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import Analysis
 
 _QUOTED = 5  # eigenvalues

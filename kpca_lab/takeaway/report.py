@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 
 from kpca_core import __version__
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
-from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.analysis.split import Split
-from kpca_lab.export import UNKNOWN, settings_text
 from kpca_lab.takeaway.markup import document, paragraphs, picture, section, table, tag, verdict
 from kpca_lab.takeaway.other_tools import conventions
 from kpca_lab.takeaway.results import Results, credit, settings_used
 from kpca_lab.takeaway.summary import rows_words, validity_words
 from kpca_lab.takeaway.tables import reading_frame, worst_rows
+from kpca_lab.text.tables import UNKNOWN, settings_text
 
 _TITLE = "How many components can I trust?"
 _PAPER = (

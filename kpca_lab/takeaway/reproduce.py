@@ -1,10 +1,10 @@
 """A Python script that repeats an analysis from the same files, and checks that it gets the same numbers."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import asdict
 
 from kpca_core import __version__
 from kpca_lab.analysis import Analysis
+from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of
 from kpca_lab.analysis.split import Split
 from kpca_lab.reading import ReadOptions
 from kpca_lab.reading.examples import is_example
@@ -79,7 +79,13 @@ def script(
     leading = analysis.table[["gram_eigenvalue", "train_residual", "held_out_residual"]].head(_RECORDED)
     known = {name: values[values.notna().cummin()].tolist() for name, values in leading.items()}
     return _TEMPLATE.format(
-        **script_parts(analysis.split, asdict(analysis.choices), known, (options, held_out_options), paths),
+        **script_parts(
+            analysis.split,
+            keywords_of(analysis.choices, OF_ANALYSIS),
+            known,
+            (options, held_out_options),
+            paths,
+        ),
         certified=f"== {analysis.verdict.certified}" if analysis.verdict.certified else "is None",
     )
 

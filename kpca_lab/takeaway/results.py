@@ -1,13 +1,14 @@
 """An analysis with every further question answered, as the report and the folder need it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import plotly.graph_objects as go
 from pandas import DataFrame
 
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
-from kpca_core.progress import Progress, silent
 from kpca_lab.analysis import Analysis
+from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of
 from kpca_lab.figures import analysis as figures
 from kpca_lab.reading import EXAMPLES, Table
 from kpca_lab.reading.examples import is_example
@@ -72,7 +73,7 @@ def settings_used(analysis: Analysis) -> dict[str, object]:
     if split.held_out.table is not split.train.table:
         unused.add("held_out_share")
     return (
-        asdict(choices)
+        keywords_of(choices, OF_ANALYSIS)
         | dict.fromkeys(unused)
         | {
             "b": analysis.b,

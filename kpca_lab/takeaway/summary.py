@@ -7,9 +7,9 @@ from pandas import DataFrame
 
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.analysis.split import Split
-from kpca_lab.export import printable, report_json, report_text, table_records
 from kpca_lab.reading.table import Table
 from kpca_lab.takeaway.results import settings_used
+from kpca_lab.text.tables import printable, report_json, report_text, table_records
 
 
 def analysis_json(analysis: Analysis, stability: DataFrame) -> str:

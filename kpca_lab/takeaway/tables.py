@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
-from kpca_core.progress import Progress, silent
+from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import Analysis
 from kpca_lab.analysis.split import Split
 from kpca_lab.reading.table import Table

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from kpca_lab.band import REPLICATES, gram_band, is_quick
-from kpca_lab.controls import Simulation
+from kpca_lab.simulation.band import REPLICATES, gram_band, is_quick
+from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.state import control_state

@@ -7,8 +7,9 @@ import streamlit as st
 
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices
-from kpca_lab.analysis.choices import MAX_COMPONENTS
-from kpca_lab.controls import ASPECT, DEGREE, DELTA, KERNEL, SEED
+from kpca_lab.analysis.choices import MAX_COMPONENTS, OF_ANALYSIS
+from kpca_lab.analysis.controls import SHAPES
+from kpca_lab.simulation.controls import DELTA, KERNEL, SEED
 
 _PERCENTAGES = ("keep", "held_out_share")
 _TUNING = ("kernel", "b", "degree", "aspect", "standardize", "centered", "held_out_share", "seed")
@@ -45,9 +46,23 @@ def choice_controls(*, split: bool) -> Choices:
         )
         _number("b", "Bandwidth parameter b", 1e-12, 1e12, 0.01, about, value=None, placeholder="median")
     if "degree" in uses:
-        _number("degree", DEGREE.label, int(DEGREE.low), int(DEGREE.high), 1, "The power of 1 + x′y.")
+        _number(
+            "degree",
+            SHAPES["degree"].label,
+            int(SHAPES["degree"].low),
+            int(SHAPES["degree"].high),
+            1,
+            "The power of 1 + x′y.",
+        )
     if "aspect" in uses:
-        _number("aspect", ASPECT.label, float(ASPECT.low), float(ASPECT.high), 0.25, ASPECT.help)
+        _number(
+            "aspect",
+            SHAPES["aspect"].label,
+            float(SHAPES["aspect"].low),
+            float(SHAPES["aspect"].high),
+            0.25,
+            SHAPES["aspect"].help,
+        )
     st.toggle(
         "Standardise the columns",
         help="Give each feature mean 0 and deviation 1 on the training rows, so that units do not matter.",
@@ -92,7 +107,7 @@ def _key(name: str) -> str:
 
 
 def _shown(choices: Choices) -> dict[str, Any]:
-    values = {name: value for name, value in asdict(choices).items() if name != "retuned"}
+    values = {name: value for name, value in asdict(choices).items() if name in OF_ANALYSIS[:-1]}
     return values | {name: round(100 * values[name], 10) for name in _PERCENTAGES}
 
 

@@ -8,21 +8,10 @@ import streamlit as st
 
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.choices import MAX_COMPONENTS
-from kpca_lab.controls import (
-    ASPECT,
-    CENTERED,
-    COMPONENTS,
-    DEGREE,
-    DELTA,
-    KERNEL,
-    SEED,
-    Choice,
-    Control,
-    Number,
-    Switch,
-    read_link,
-    write_link,
-)
+from kpca_lab.analysis.controls import SHAPES
+from kpca_lab.controls import Choice, Control, Number, Switch
+from kpca_lab.controls.links import read_link, write_link
+from kpca_lab.simulation.controls import CENTERED, COMPONENTS, DELTA, KERNEL, SEED
 from kpca_lab.widgets.choices import restore_choices, shown_choices
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.results import First, Results
@@ -38,7 +27,7 @@ class _Bandwidth(Number):
 
 
 _CHOICES: tuple[Control, ...] = (
-    *(KERNEL, DEGREE, ASPECT, CENTERED),
+    *(KERNEL, SHAPES["degree"], SHAPES["aspect"], CENTERED),
     *(replace(control, always_linked=False) for control in (DELTA, SEED)),
     replace(COMPONENTS, high=MAX_COMPONENTS, default=Choices.components, always_linked=False),
     _Bandwidth("b", "", "", 1e-12, 1e12, _MEDIAN, always_linked=False),

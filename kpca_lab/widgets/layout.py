@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from kpca_lab.presentation import Presentation
+from kpca_lab.controls.presentation import Presentation
 
 _FRAME, _LARGE_TYPE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("frame.css", "large.css")

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from kpca_lab.controls import Control, write_link
+from kpca_lab.controls import Control
+from kpca_lab.controls.links import write_link
+from kpca_lab.lessons.catalogue import Shelf
 from kpca_lab.lessons.claims import CONTROLS
 from kpca_lab.lessons.lesson import LETTERS, Step
-from kpca_lab.lessons.shelf import Shelf
-from kpca_lab.lessons.trials import METHODS
+from kpca_lab.lessons.trials import METHODS, Trial
 from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.state import ControlState, control_state
 
@@ -22,7 +23,7 @@ _USUAL_TYPE, _LARGE_TYPE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lesson.css", "lesson_large.css")
 )
 STYLE = f"<style>{_USUAL_TYPE}</style>"
-_OF_ANY_STEP = {*CONTROLS, *(control.name for method in METHODS.values() for control in method.controls)}
+_OF_ANY_STEP = {*CONTROLS, *(name for plot in METHODS for name in Trial(plot, "").controls)}
 
 
 @dataclass

@@ -15,8 +15,9 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 from streamlit.components.v2 import component
 
-from kpca_lab.controls import DELTA, VARIANCE, B, M, Simulation
 from kpca_lab.hosting.frames import Easel
+from kpca_lab.simulation.controls import DELTA, VARIANCE, B, M
+from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.state import ControlState, control_state
 from kpca_lab.widgets.turns import frame_turn, visitor

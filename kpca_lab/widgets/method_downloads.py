@@ -7,9 +7,9 @@ from functools import partial
 
 import streamlit as st
 
-from kpca_core.kernel_data import LANDMARKS
-from kpca_core.progress import Progress
-from kpca_lab.methods import Comparison, Relation
+from kpca_core._utils.progress import Progress
+from kpca_core.rkhs.kernel_data import LANDMARKS
+from kpca_lab.methods import Comparison
 from kpca_lab.takeaway import design_files
 from kpca_lab.takeaway.design import comparison_design
 from kpca_lab.takeaway.method_files import MethodFiles
@@ -82,7 +82,7 @@ def _kernel_data_buttons(comparison: Comparison, button: Callable[[str, str, Mak
         f"of this page's rows and kernel, in at most {landmarks} columns. The command `kpca-lab kernel-data` "
         "gives more columns, the full K and the reduced K(X, landmarks)."
     )
-    for side in ("first", "second") if isinstance(comparison, Relation) else ("",):
+    for side in comparison.sets:
         with st.container(horizontal=True, gap="xsmall"):
             for ending, label in _KERNEL_DATA.items():
                 make = partial(_kernel_data, comparison, landmarks, side == "second", ending)

@@ -1,13 +1,15 @@
 """How a page shows a plot, a table, its notes and its method."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from kpca_lab.export import table_csv
+from kpca_lab.text.tables import table_csv
+from kpca_lab.topics import Plot
 
 Numbers = pd.DataFrame | Callable[[], pd.DataFrame]  # A function is called only once its table is asked for.
 
@@ -26,6 +28,16 @@ def plot(figure: go.Figure, name: str, alt: str, *, edition: int = 0) -> None:
             "edition": edition,  # Plotly ignores it. Streamlit rebuilds a chart whose configuration changes.
         },
     )
+
+
+def plots(
+    these: Sequence[Plot], widths: Sequence[float] = (3, 2), gap: Literal["small", "xsmall"] = "small"
+) -> None:
+    """Draw one plot, or several side by side."""
+    places: Sequence[Any] = st.columns(widths, gap=gap) if len(these) > 1 else [nullcontext()] * len(these)
+    for place, (name, alt, figure) in zip(places, these, strict=True):
+        with place:
+            plot(figure, name, alt)
 
 
 def notes(sentences: Iterable[str]) -> None:

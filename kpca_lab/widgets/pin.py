@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from kpca_lab.controls import Simulation
-from kpca_lab.pin import PIN, pin_sentence
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.pin import PIN, pin_sentence
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.state import control_state
 

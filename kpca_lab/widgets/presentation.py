@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kpca_lab.presentation import CONTROLS, LARGE, Presentation, read_presentation
+from kpca_lab.controls.presentation import CONTROLS, LARGE, Presentation, read_presentation
 from kpca_lab.widgets.layout import style_sheet
 
 _USUAL = Presentation()

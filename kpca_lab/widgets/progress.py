@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager
 from time import thread_time
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from kpca_core.progress import Progress, silent
-from kpca_lab.progress import paced
+from kpca_core._utils.progress import Progress, paced, silent
 from kpca_lab.widgets.turns import HEAVY, QUICK, place_in_line, stop_if_outdated
 
 # Seconds of processor time.
@@ -23,8 +23,8 @@ def in_page() -> bool:
 
 
 @contextmanager
-def page_progress() -> Iterator[Progress]:
-    """A callback for the core, which draws a bar here once the work proves long, and removes it after.
+def page_progress(place: DeltaGenerator | None = None) -> Iterator[Progress]:
+    """A callback for the core, which draws a bar here, or in an empty `place`, while the work proves long.
 
     Work that proves heavy waits its turn. It is abandoned at its next report when its visitor moves a
     control or leaves. The work for a frame is short, and has no page to draw in.
@@ -32,7 +32,7 @@ def page_progress() -> Iterator[Progress]:
     if not in_page():
         yield silent
         return
-    slot, start = st.empty(), thread_time()
+    slot, start = place or st.empty(), thread_time()
 
     def draw(stage: str, share: float) -> None:
         slot.progress(share, text=f"{stage}…", width=320)

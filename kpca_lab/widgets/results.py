@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast
 
 import pandas as pd
 
+from kpca_core._utils.progress import Progress
 from kpca_core.kernels import KERNELS
-from kpca_core.progress import Progress
 from kpca_lab import takeaway
 from kpca_lab.analysis import Analysis, Choices, analyze_table
 from kpca_lab.reading import ReadOptions

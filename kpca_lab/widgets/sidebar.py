@@ -7,24 +7,22 @@ import streamlit as st
 
 from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
-from kpca_lab.controls import (
-    ASPECT,
+from kpca_lab.controls import Number
+from kpca_lab.simulation.controls import (
     CENTERED,
     COMPONENTS,
-    DEGREE,
     DELTA,
     DENSITY,
-    DIMENSION,
     HELD_OUT,
     KERNEL,
+    PARAMETERS,
     SEED,
     SIMULATION,
     VARIANCE,
     B,
     M,
-    Number,
-    Simulation,
 )
+from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.state import control_state
@@ -41,7 +39,7 @@ def simulation_sidebar(*, live: bool = False) -> Simulation:
     with st.sidebar, st.container(gap="xsmall"):
         st.header("Kernel PCA Lab", anchor=False)
         menu(KERNEL)
-        menu(DENSITY, settings.pair.densities)
+        menu(DENSITY, settings.densities)
         each = f" in each of {settings.dimension} coordinates" if settings.dimension > 1 else ""
         st.caption(
             f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, "
@@ -59,15 +57,12 @@ def simulation_sidebar(*, live: bool = False) -> Simulation:
 
 def _sliders(settings: Simulation, live: bool) -> None:
     """Those that the pair uses. The four main ones come first, to be in view on a laptop."""
-    uses, limit = settings.pair.uses, settings.largest_m
-    live_m = settings.largest_live_m if live else 0
-    quick = settings.m <= live_m
-    if B.name in uses:
-        slider(B, aside=lambda b: f"h = {(2 * b) ** -0.5:.3g}", live_up_to=quick * B.high)
-    if DEGREE.name in uses:
-        slider(DEGREE)
-    if VARIANCE.name in uses:
-        slider(VARIANCE, live_up_to=quick * VARIANCE.high)
+    limit, live_m = settings.largest_m, settings.largest_live_m if live else 0
+    quick, uses = settings.m <= live_m, settings.uses
+    first = [name for name in (*KERNELS[settings.kernel_name].uses[:1], VARIANCE.name) if name in uses]
+    for control in map(PARAMETERS.__getitem__, first):
+        aside = (lambda b: f"h = {(2 * b) ** -0.5:.3g}") if control is B else None
+        slider(control, aside, live_up_to=quick * (control in (B, VARIANCE)) * control.high)
     if limit < M.high:
         reason = f"This kernel and density cost more than the paper's, so m stops at {limit:,}."
         limited = replace(M, high=limit, help=f"{M.help} {reason}")
@@ -75,9 +70,9 @@ def _sliders(settings: Simulation, live: bool) -> None:
     else:
         slider(M, live_up_to=live_m, sweeps=live)
     slider(DELTA, live_up_to=quick * DELTA.high)
-    for control in (DIMENSION, ASPECT):
-        if control.name in uses:
-            slider(control)
+    for name in reversed(uses):
+        if name not in first:
+            slider(PARAMETERS[name])
 
 
 def seed_button(label: str, control: Number) -> None:

@@ -6,7 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from kpca_lab.controls import KERNEL, Control, Number, Refusal, read_link, settle, write_link
+from kpca_lab.controls import Control, Number
+from kpca_lab.controls.links import Refusal, read_link, write_link
+from kpca_lab.simulation.controls import KERNEL, SIMULATION
+from kpca_lab.simulation.description import settle
 
 
 @dataclass
@@ -36,8 +39,10 @@ class ControlState:
     link: dict[str, str] = field(default_factory=dict)
     refusals: list[Refusal] = field(default_factory=list)
     # What had to give way to the choice of kernel and density.
-    adjustments: list[str] = field(default_factory=list)
+    adjustments: Sequence[str] = field(default_factory=list)
     motion: Motion = field(default_factory=Motion)
+    # By control: the table, or the columns, that its value was chosen for.
+    meant_for: dict[str, object] = field(default_factory=dict)
 
     def edit(self, control: Control, value: object) -> None:
         """Record what the user did to one control."""
@@ -79,7 +84,7 @@ def read_controls(controls: Sequence[Control]) -> bool:
     if KERNEL in controls:
         settled, adjustments = settle(state.values)
         if adjustments:
-            state.values.update(settled)
+            state.values.update({control.name: settled.values[control.name] for control in SIMULATION})
             state.adjustments = adjustments
             state.revision += 1
 
@@ -87,7 +92,7 @@ def read_controls(controls: Sequence[Control]) -> bool:
     notes = st.empty()
     if state.refusals or state.adjustments:
         with notes.container(gap="xsmall"):
-            st.warning(" ".join([refusal.reason for refusal in state.refusals] + state.adjustments))
+            st.warning(" ".join([refusal.reason for refusal in state.refusals] + [*state.adjustments]))
             if state.refusals:
                 st.text("The link said: " + ", ".join(refusal.echo for refusal in state.refusals))
     return linked

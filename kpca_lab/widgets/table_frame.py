@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpca_lab.controls import Control
-from kpca_lab.method_controls import OF_ONE_TABLE, TABLE, Columns
+from kpca_lab.analysis.controls import TABLE, Columns
+from kpca_lab.controls import Control, Number
 from kpca_lab.reading import EXAMPLES
 from kpca_lab.widgets.picker import pick_data
 from kpca_lab.widgets.presentation import is_shown
@@ -31,49 +32,43 @@ class TableFrame:
 
     def keep_link(self) -> None:
         """Write the controls into the URL. Nothing that tells of an upload enters it."""
-        write_controls(self.controls, leave_out=() if self.is_on_server else (TABLE, *OF_ONE_TABLE))
+        write_controls(
+            self.controls, leave_out=() if self.is_on_server else (TABLE, *_of_one_table(self.controls))
+        )
 
-    def chosen(self, control: Columns) -> list[str] | None:
-        """The names of the columns that the user has chosen, if any."""
+    def chosen(self, control: Columns) -> Any:
+        """The name that the user has chosen, or the names; or None."""
         numbers, names = control_state().values[control.name], list(self.data.table.frame)
-        return None if numbers is None else [names[number - 1] for number in numbers]
+        found = [names[number - 1] for number in numbers or ()]
+        return found if control.several and numbers is not None else next(iter(found), None)
 
-    def column_menu(self, control: Columns, offered: Sequence[str], shown: str | None) -> None:
-        """A menu for one column."""
-        if is_shown(control.name):
-            key = self._prepared(control, shown)
-            self.sidebar.selectbox(
-                control.label,
-                list(dict.fromkeys([*offered, *filter(None, [shown])])),
-                None,
-                key=key,
-                help=control.help,
-                placeholder="Choose a column",
-                on_change=lambda: self._record(control, [st.session_state[key]]),
-            )
-
-    def columns_menu(self, control: Columns, offered: Sequence[str], shown: Sequence[str]) -> None:
-        """A menu for several columns."""
-        if is_shown(control.name):
-            key = self._prepared(control, list(shown))
-            self.sidebar.multiselect(
-                control.label,
-                list(dict.fromkeys([*offered, *shown])),
-                key=key,
-                help=control.help,
-                wrap=len(shown) <= 8,
-                on_change=lambda: self._record(control, st.session_state[key]),
-            )
-
-    def _prepared(self, control: Columns, shown: object) -> str:
+    def column_menu(self, control: Columns, shown: Any) -> None:
+        """A menu for one column, or for several. It starts from the name or names that are `shown`."""
+        if not is_shown(control.name):
+            return
+        names = list(shown or ()) if control.several else [shown] * bool(shown)
+        offered = list(dict.fromkeys([*control.offered(self.data.table), *names]))
         key = f"{control.name}_{self.data.table.sha256[:12]}"  # Keys reach the browser, so they hold no name.
-        st.session_state[key] = shown
-        return key
+        st.session_state[key] = names if control.several else shown
+        common: dict[str, Any] = {
+            "key": key,
+            "help": control.help,
+            "on_change": lambda: self._record(control, key),
+        }
+        if control.several:
+            self.sidebar.multiselect(control.label, offered, wrap=len(names) <= 8, **common)
+        else:
+            self.sidebar.selectbox(control.label, offered, None, placeholder="Choose a column", **common)
 
-    def _record(self, control: Columns, chosen: Sequence[str | None]) -> None:
+    def _record(self, control: Columns, key: str) -> None:
+        chosen = st.session_state[key] if control.several else [st.session_state[key]]
         names = list(self.data.table.frame)
         numbers = tuple(names.index(name) + 1 for name in chosen if name in names)
         control_state().edit(control, None if None in chosen else numbers)
+
+
+def _of_one_table(controls: Sequence[Control]) -> list[Control]:
+    return [c for c in controls if isinstance(c, Columns) or (isinstance(c, Number) and c.of_one_table)]
 
 
 def open_table(example: str, *controls: Control) -> TableFrame:
@@ -96,10 +91,11 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     data = pick_data(sidebar)
 
     state.values[TABLE.name], columns = sources.chosen, (data.table.sha256, *data.table.frame)
-    stale = [control for control in OF_ONE_TABLE if not (linked and control in every)]
-    if state.values.get("columns") != hash(columns):
-        state.values |= {control.name: control.default for control in stale} | {"columns": hash(columns)}
-        state.revision += 1
+    for control in _of_one_table(every):
+        if state.meant_for.get(control.name, hash(columns)) != hash(columns) and not linked:
+            state.values[control.name] = control.default
+            state.revision += 1
+        state.meant_for[control.name] = hash(columns)
     for control in every:
         if isinstance(control, Columns) and max(state.values[control.name] or [0]) >= len(columns):
             trouble.warning(f"The link's {control.name} names a column past the last, so it is left out.")

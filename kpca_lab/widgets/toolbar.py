@@ -7,7 +7,7 @@ from pathlib import Path
 
 from streamlit.components.v2 import component
 
-from kpca_lab.glossary import GLOSSARY
+from kpca_lab.text.glossary import GLOSSARY
 
 _TERMS = "".join(f"<dt>{term}</dt><dd>{meaning}</dd>" for term, meaning in GLOSSARY.items())
 

@@ -11,8 +11,8 @@ from time import monotonic
 
 import streamlit as st
 
+from kpca_lab.hosting.turns import Line
 from kpca_lab.settings import settings
-from kpca_lab.turns import Line
 
 QUICK = Line(places=1, lease=0.4)
 HEAVY = Line(places=settings().heavy_jobs)

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
-from kpca_lab import findings
-from kpca_lab.navigation import PAGES
+from kpca_lab.contents import PAGES
+from kpca_lab.topics import spectrum
 from support.machine import ROOT
 
 PAPER = {"b": 3, "variance": 0.25, "m": 500, "delta": 0.05, "components": 60, "held_out": 2000, "seed": 0}
@@ -97,7 +97,7 @@ def test_a_deep_link_to_a_cold_server_then_every_slider(page, cold_server, name)
         page.goto(url + PATHS[name])
         values = dict(PAPER)
         expect_view(page, name, values)
-        expect(page.get_by_test_id("stTopNavLink")).to_have_text([title for _, title, _ in PAGES[""]])
+        expect(page.get_by_test_id("stTopNavLink")).to_have_text([entry.title for entry in PAGES[""]])
         expect(page.locator(f".st-key-{name}_plot")).to_be_in_viewport(ratio=1)
         expect(page.get_by_test_id("stMain").locator("p:has(strong)").first).to_be_in_viewport(ratio=1)
         for key in ("b", "variance", "m", "delta"):
@@ -333,7 +333,7 @@ def test_a_drag_redraws_on_still_axes_and_is_one_step_of_history(page, server):
     for share in (0.9, 0.7):
         move(share)
         eventually(page, follows)
-    sentence = findings.spectrum_sentence(core_table(PAPER | {"b": value_of(page, "b")}))
+    sentence = spectrum.spectrum_sentence(core_table(PAPER | {"b": value_of(page, "b")}))
     expect(page.locator(".st-key-sentence p:visible")).to_have_text(sentence.replace("**", ""))
     assert "sent sent" not in " ".join(page.evaluate("log"))
     assert from_plot(page, "spectrum", AXES) == axes

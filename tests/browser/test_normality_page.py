@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from kpca_lab.methods import FitChoices
-from kpca_lab.normality import equal_sets
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.normality import equal_sets
 from kpca_lab.reading.examples import example_table
 
 
 def test_a_narrow_kernel_shows_its_artefact(page, server):
-    table = equal_sets(example_table("sine"), seed=7).experiment(FitChoices(width=0.1, seed=7)).table
+    table = equal_sets(example_table("sine"), seed=7).experiment(Choices(width=0.1, seed=7)).table
     page.goto(f"{server}/normality?width=0.1&seed=7")
     selector = ".st-key-normal_shares_plot .js-plotly-plot"
     trace = page.wait_for_function(

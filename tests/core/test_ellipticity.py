@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import sqrtm
 from scipy.stats import chi2
 
-from kpca_core.ellipticity import elliptical_p_values
+from kpca_core.rkhs.ellipticity import elliptical_p_values
 
 SHAPE = (2, 200, 1000)
 SHEAR = np.array([[2.0, 1.0], [-0.3, 0.5]])

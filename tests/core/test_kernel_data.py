@@ -4,7 +4,7 @@ from scipy.linalg import subspace_angles
 from scipy.spatial.distance import cdist
 
 from kpca_core import BrownianKernel, GaussianKernel, LinearKernel, PolynomialKernel
-from kpca_core.kernel_data import KINDS, TooLargeError, kernel_data
+from kpca_core.rkhs.kernel_data import KINDS, TooLargeError, kernel_data
 
 SAMPLE, NEW = np.random.default_rng(0).normal(size=(2, 40, 3))
 KERNEL = GaussianKernel(b=0.4)

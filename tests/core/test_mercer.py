@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from kpca_core.mercer import MercerBasis
+from kpca_core.solvers.mercer import MercerBasis
 
 X = np.linspace(-1.5, 2.5, 9)
 

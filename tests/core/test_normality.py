@@ -7,9 +7,9 @@ from scipy.stats import shapiro
 from sklearn.decomposition import KernelPCA
 
 from kpca_core import FunctionKernel, GaussianKernel, LinearKernel, PolynomialKernel
-from kpca_core.ellipticity import elliptical_p_values
-from kpca_core.examples import sine_sample
-from kpca_core.normality import SETS, normality_experiment
+from kpca_core.rkhs.ellipticity import elliptical_p_values
+from kpca_core.rkhs.examples import sine_sample
+from kpca_core.rkhs.normality import SETS, normality_experiment
 
 TRAIN, FRESH = np.split(sine_sample(120, seed=5), 2)
 MEDIAN = GaussianKernel.from_median(TRAIN)

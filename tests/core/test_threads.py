@@ -2,7 +2,7 @@ import pandas as pd
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
-from kpca_core.threads import one_thread
+from kpca_core._utils.threads import one_thread
 
 
 def threads():

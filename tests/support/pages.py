@@ -5,12 +5,19 @@ from html import unescape
 
 from streamlit.testing.v1 import AppTest
 
+from kpca_lab.contents import PAGES
 from support.machine import ROOT
 
 
 def visit(page, **query):
-    """The page of that file in pages/, after one run from a link."""
-    app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
+    """The page of that name, after one run from a link."""
+    if (file := ROOT / "pages" / f"{page}.py").exists():
+        app = AppTest.from_file(file, default_timeout=60)
+    else:
+        entry = next(entry for section in PAGES.values() for entry in section if entry.name == page)
+        app = AppTest.from_string(
+            f"from kpca_lab.navigation import Page, show\nshow({entry!r})", default_timeout=60
+        )
     app.query_params.update(query)
     return app.run()
 

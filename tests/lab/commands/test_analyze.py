@@ -3,7 +3,7 @@ import json
 import runpy
 import subprocess
 import sys
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,9 @@ import pytest
 
 from kpca_lab import cli
 from kpca_lab.analysis import Choices, analyze_table
+from kpca_lab.analysis.choices import OF_ANALYSIS, choices_from
 from kpca_lab.commands import table_flags
-from kpca_lab.reading import EXAMPLES, FORMATS, ReadOptions, example_table
+from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.takeaway import script
 from kpca_lab.takeaway.folder import NAMES
 from support.analyses import awkward_file, csv_bytes
@@ -43,7 +44,7 @@ def test_the_json_describes_the_data(capsys, file):
     found, frame = report(capsys, file), pd.read_csv(file)
     assert list(found) == [
         *("settings", "table", "notes", "data"),
-        *("verdict", "validity", "warnings", "errors", "stability"),
+        *("verdict", "validity", "warnings", "errors", "stability", "note_kinds", "warning_kinds"),
     ]
     data = found["data"]
     assert (data["name"], data["rows"], data["rows_used"]) == (NAME, 71, 70)
@@ -94,16 +95,15 @@ def test_a_terminal_gets_no_control_character(capsys, tmp_path):
 
 
 def test_every_field_has_its_flag_and_its_default():
-    parse = cli._parser().parse_args
+    parse = cli._parser("analyze").parse_args
     plain = vars(parse(["analyze", "f"]))
-    assert {name: plain.get(name) for name in asdict(Choices())} == asdict(Choices())
+    assert set(OF_ANALYSIS) - set(plain) == {"b"}
+    assert choices_from(plain) == Choices()
     flags = "--file-format text --encoding ascii --separator tab --decimal , --thousands . --no-header "
     flags += "--skip-rows 2 --part p --transposed --missing -999 x --label l --features a b --ignore c"
     given = table_flags.read_fields(parse(["analyze", "f", *flags.split()]))
     assert set(given) == {field.name for field in fields(ReadOptions)}
     assert ReadOptions(**given).missing == ("-999", "x")
-    assert table_flags.EXAMPLE_NAMES.split(", ") == list(EXAMPLES)
-    assert table_flags.FORMAT_NAMES == FORMATS
 
 
 @pytest.mark.parametrize(

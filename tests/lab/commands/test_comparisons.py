@@ -2,7 +2,6 @@ import io
 import json
 import runpy
 import sys
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,8 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from kpca_lab import cli
+from kpca_lab.analysis.choices import OF_METHODS, Choices, choices_from
 from kpca_lab.figures import svg
-from kpca_lab.methods import FitChoices
 from support.analyses import csv_bytes
 from support.command_line import refusal
 
@@ -36,15 +35,24 @@ def report(capsys, *arguments):
 
 @pytest.mark.parametrize("command", ["kfda", "kcca", "ksir"])
 def test_the_defaults_are_those_of_the_pages(command):
-    flags = vars(cli._parser().parse_args([command]))
-    assert {"width": 1, "b": None} | {n: flags[n] for n in asdict(FitChoices()) if n in flags} == asdict(
-        FitChoices()
-    )
+    flags = vars(cli._parser(command).parse_args([command]))
+    assert set(OF_METHODS) - set(flags) == {"b", "width"}
+    assert choices_from(flags) == Choices()
 
 
 def test_kfda_with_a_prior_and_a_second_file_agrees_with_scikit_learn(capsys):
     found = report(capsys, "kfda", "a.csv", "--held-out", "b.csv", "--prior", "a=1=0.9")
-    assert list(found) == ["settings", "table", "notes", "data", "verdict", "warnings", "confusion"]
+    assert list(found) == [
+        "settings",
+        "table",
+        "notes",
+        "data",
+        "verdict",
+        "warnings",
+        "confusion",
+        "note_kinds",
+        "warning_kinds",
+    ]
     train, new = ((f[["x", "z", "y"]], f["class"]) for f in map(pd.read_csv, ("a.csv", "b.csv")))
     peer = LinearDiscriminantAnalysis(priors=[0.1, 0.9]).fit(*train)
     assert (found["table"][1]["method"], found["table"][1]["held_out"]) == ("LDA", peer.score(*new))

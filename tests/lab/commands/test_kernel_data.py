@@ -7,7 +7,7 @@ import pytest
 from scipy.io import loadmat
 from scipy.spatial.distance import cdist
 
-from kpca_core import kernel_data as core
+from kpca_core.rkhs import kernel_data as core
 from kpca_lab.cli import main
 from kpca_lab.commands import kernel_data
 from kpca_lab.takeaway import design_files

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 from kpca_core import GaussianKernel, Matern32Kernel, NormalDensity, UniformDensity, simulate
+from kpca_core.densities import DENSITIES
+from kpca_core.kernels import KERNELS
 from kpca_core.solvers import SOLVERS
-from kpca_lab import recipe
 from kpca_lab.cli import main
-from kpca_lab.commands.flags import SOLVER_NAMES
+from kpca_lab.simulation import description as recipe
 from support.command_line import refusal
 
 SETTINGS = {"b": 1.5, "variance": 2.0, "m": 40, "delta": 0.1, "seed": 7, "components": 45, "held_out": 300}
@@ -37,7 +38,7 @@ def test_csv_has_exactly_the_numbers_that_python_gets(study, capsys):
 
 def test_json_has_them_too_with_the_settings_and_notes(study, capsys):
     report = json.loads(output_of(capsys, *FLAGS, "--format", "json").out, parse_constant=pytest.fail)
-    assert list(report) == ["settings", "table", "notes"]
+    assert list(report) == ["settings", "table", "notes", "note_kinds"]
     defaults = {"kernel": "gaussian", "density": "normal", "dimension": 1, "centered": False}
     unused = dict.fromkeys(["degree", "aspect", "guarantees", "tolerance"])
     assert report["settings"] == SETTINGS | defaults | unused | {"solver": study.solver}
@@ -97,8 +98,11 @@ def test_a_bad_setting_is_refused_by_name(name, value, capsys):
     assert re.search(rf"\b{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
 
 
-def test_the_help_names_every_solver():
-    assert SOLVER_NAMES.split(", ") == list(SOLVERS)
+def test_the_help_names_every_solver_kernel_and_density(capsys):
+    with pytest.raises(SystemExit):
+        main(["simulate", "--help"])
+    words = " ".join(capsys.readouterr().out.split())
+    assert all(f"one of {', '.join(names)} " in words for names in (SOLVERS, KERNELS, DENSITIES))
 
 
 def test_centring_solver_and_tolerance_reach_the_core(capsys):

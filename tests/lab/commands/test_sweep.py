@@ -5,11 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from kpca_core import LaplacianKernel, UniformDensity, replicate
-from kpca_core.densities import DENSITIES
-from kpca_core.kernels import KERNELS
-from kpca_lab import sweep
 from kpca_lab.cli import main
-from kpca_lab.commands import flags
+from kpca_lab.simulation import sweep
 
 SMALL = [
     "sweep",
@@ -99,8 +96,3 @@ def test_a_refusal_is_one_line_and_leaves_the_file_alone(whole, tmp_path, capsys
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert path.read_text() == whole
-
-
-def test_the_help_lists_every_kernel_and_density():
-    assert flags.KERNEL_NAMES.split(", ") == list(KERNELS)
-    assert flags.DENSITY_NAMES.split(", ") == list(DENSITIES)

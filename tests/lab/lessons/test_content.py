@@ -7,22 +7,24 @@ import numpy as np
 import pytest
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
-from kpca_core.progress import silent
-from kpca_lab.controls import M, Simulation
+from kpca_core._utils.progress import silent
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.hosting.memo import Memo
+from kpca_lab.lessons.catalogue import read_shelf
 from kpca_lab.lessons.claims import filled, read_claim
 from kpca_lab.lessons.lesson import LessonError, read_lesson
-from kpca_lab.lessons.quantities import AT_K, WITHOUT_K, Quantities
-from kpca_lab.lessons.scenes import SCENES, comparison
-from kpca_lab.lessons.shelf import read_shelf
-from kpca_lab.lessons.trial_scenes import trial_scene
+from kpca_lab.lessons.quantities import AT_K, WITHOUT_K
+from kpca_lab.lessons.scenes import SCENES, comparison, trial_scene
 from kpca_lab.lessons.trials import METHODS
-from kpca_lab.memo import Memo
-from kpca_lab.methods import FitChoices, classify, predict, relate
+from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import EXAMPLES, example_table
+from kpca_lab.simulation.controls import M
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.store import Store
 from support.machine import ROOT
 
 KEPT = Memo(max_bytes=2**26)
-CORE = Quantities(lambda key, compute: KEPT.get(key, lambda: compute(silent)))
+CORE = Store(lambda key, compute: KEPT.get(key, lambda: compute(silent)))
 MANUAL = (ROOT / "docs" / "lecturers.md").read_text(encoding="utf-8")
 EXAMPLE = "\n".join(
     re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
@@ -137,7 +139,7 @@ def test_the_answers_to_the_exercises_on_statistics():
     moons = classify(example_table("moons"))
     counts = [moons.with_priors({"lower": prior}).confusion("kernel") for prior in (0.05, 0.95)]
     unrelated = relate(example_table("sine"), first=["x1"], second=["x3"])
-    narrow = predict(example_table("parabola"), FitChoices(width=0.2, reg=1e-6))
+    narrow = predict(example_table("parabola"), Choices(width=0.2, reg=1e-6))
     assert not unrelated.finding.positive
     truths = [
         [n for c in counts for n in (c.loc["lower", "upper"], c.loc["upper", "lower"])],

@@ -8,9 +8,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpca_lab import settings
+from kpca_lab.lessons.catalogue import read_shelf
 from kpca_lab.lessons.lesson import LessonError, read_lesson
-from kpca_lab.lessons.shelf import read_shelf
 from support.machine import ROOT
+from support.pages import visit
 
 TEXT = '''format = 1
 title = "Mine"
@@ -248,9 +249,8 @@ def test_a_second_try_is_indicative_and_the_full_page_gives_the_same_finding(vis
     assert heading.endswith("(indicative only)")
 
     path, query = app.get("link_button")[0].proto.url.split("?")
-    full = AppTest.from_file(ROOT / "pages" / f"{path}.py", default_timeout=60)
-    full.query_params.update(parse_qsl(query))
-    assert f"(indicative only)</b>{detail}" in unescape(shown(full.run()))
+    full = visit(path, **dict(parse_qsl(query)))
+    assert f"(indicative only)</b>{detail}" in unescape(shown(full))
 
 
 def test_settings_that_give_no_fit_are_named(visit):

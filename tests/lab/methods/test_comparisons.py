@@ -12,11 +12,14 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix, r2_score
 
 from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR
-from kpca_lab.figures import methods as figures
-from kpca_lab.figures.classes import classes_figure
-from kpca_lab.methods import FitChoices, classify, predict, relate
-from kpca_lab.methods.comparison import p_words
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import example_table, read_table
+from kpca_lab.text.numbers import p_words
+from kpca_lab.topics.classes import classes_figure
+from kpca_lab.topics.comparison import verdict_figure
+from kpca_lab.topics.relation import null_figure, variates_figure
+from kpca_lab.topics.response import importance_figure, response_figure
 from support.tables import table_of
 
 RNG = np.random.default_rng(0)
@@ -150,7 +153,7 @@ def test_noise_gets_no_yes_from_any_method():
         (relate, {"first": ["kind"]}, "must hold numbers"),
         (relate, {"level": 1e-4}, "level"),
         (predict, {"response": "x2"}, "is 1 in all the training rows"),
-        (predict, {"response": "x0", "choices": FitChoices(held_out_share=0.01)}, "only 1 row is held out"),
+        (predict, {"response": "x0", "choices": Choices(held_out_share=0.01)}, "only 1 row is held out"),
     ],
 )
 def test_a_question_with_no_answer_gets_its_cause(run, question, cause):
@@ -179,9 +182,9 @@ def test_every_figure_is_valid_and_keeps_a_users_text_as_text():
     relation, prediction = relate(data), predict(data)
     results = [classify(table) for table in (data, two, example_table("wine"))]
     drawn = [classes_figure(result, "kernel") for result in results]
-    drawn += [figures.verdict_figure(result) for result in (results[0], relation, prediction)]
-    drawn += [figures.variates_figure(relation, "kernel"), figures.null_figure(relation, "linear")]
-    drawn += [figures.response_figure(prediction, "kernel"), figures.importance_figure(prediction)]
+    drawn += [verdict_figure(result) for result in (results[0], relation, prediction)]
+    drawn += [variates_figure(relation, "kernel"), null_figure(relation, "linear")]
+    drawn += [response_figure(prediction, "kernel"), importance_figure(prediction)]
     for figure in drawn:
         text = str(go.Figure(figure.to_dict()).to_dict())
         assert not any(tag in text for tag in ("<b>u", "<i>", "<a>", "$b$"))
@@ -225,7 +228,7 @@ def test_a_bootstrap_of_few_rows_is_withheld_or_doubted(rows, words):
     result = predict(table_of(RNG.normal(size=(rows, 2)).cumsum(axis=1)))
     assert words in " ".join([result.finding.heading, *result.warnings])
     assert result.table["lower"].isna().all() == (rows == 20)
-    assert np.isfinite(figures.verdict_figure(result).layout.yaxis.range).all()
+    assert np.isfinite(verdict_figure(result).layout.yaxis.range).all()
 
 
 def test_no_method_is_called_better_by_a_chosen_prior_or_among_failures():

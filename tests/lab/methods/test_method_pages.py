@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kpca_lab.methods import FitChoices, classify, predict, relate
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.widgets.cache import RESULTS
 from support.pages import text, visit
@@ -48,7 +49,7 @@ def test_a_link_gives_that_comparison_and_is_kept(page, run, query, question):
     query = query | {"table": "wine", "kernel": "laplacian", "width": "0.7", "reg": "0.02", "seed": "3"}
     app = visit(page, **query)
     assert said(app) == words(
-        run(example_table("wine"), FitChoices("laplacian", 0.7, reg=0.02, seed=3), **question)
+        run(example_table("wine"), Choices("laplacian", width=0.7, reg=0.02, seed=3), **question)
     )
     assert link(app) == query
 
@@ -56,7 +57,7 @@ def test_a_link_gives_that_comparison_and_is_kept(page, run, query, question):
 def test_a_second_try_is_indicative_also_for_the_reader_of_its_link_and_the_first_is_not():
     app, moons = visit("classes"), example_table("moons")
     labelled(app.toggle, "Standardise the columns").set_value(False).run()
-    assert said(app) == words(classify(moons, FitChoices(standardize=False)), indicative=True)
+    assert said(app) == words(classify(moons, Choices(standardize=False)), indicative=True)
     assert said(visit("classes", **link(app))) == said(app)
     labelled(app.toggle, "Standardise the columns").set_value(True).run()
     assert said(app) == words(classify(moons))

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from scipy.io import loadmat
 
-from kpca_lab.methods import FitChoices, classify, predict, relate
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import ReadOptions, read_table
 from kpca_lab.takeaway.design import comparison_design
 from kpca_lab.takeaway.method_files import NAMES, MethodFiles
@@ -25,7 +26,7 @@ def words(svg):
 
 
 def test_the_report_stands_alone_and_the_users_text_stays_text():
-    result = classify(TABLE, FitChoices(retuned=True))
+    result = classify(TABLE, Choices(retuned=True))
     files = MethodFiles(result).texts()
     page = files["report.html"]
     assert not re.search(r"<script|<b>|<i>|src=|href=\"[^#]", page)
@@ -46,7 +47,7 @@ def test_a_null_distribution_is_filled_and_columns_label_their_ticks():
 
 @pytest.mark.parametrize("second", [False, True])
 def test_a_relations_kernel_data_is_of_each_set_under_the_kernel_that_it_states(second):
-    design = comparison_design(relate(TABLE, FitChoices(width=0.5), first=["@y"]), 200, second=second)
+    design = comparison_design(relate(TABLE, Choices(width=0.5), first=["@y"]), 200, second=second)
     assert design.split.features == (["score_1", "<i>x</i>"] if second else ["@y"])
     raw = TABLE.frame[design.split.features].loc[design.split.train.rows].to_numpy()
     points = (raw - raw.mean(axis=0)) / raw.std(axis=0)

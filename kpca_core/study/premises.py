@@ -1,0 +1,22 @@
+"""What the bounds of a study rest on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Premises:
+    """What the bounds rest on, besides independent and identically distributed rows."""
+
+    kernel_from_sample: bool
+    bounded: bool
+    centered: bool
+
+    @property
+    def theorems_apply(self) -> bool:
+        """Whether Theorems 6 and 7 are stated for this case: uncentred, with a finite R²."""
+        return self.bounded and not self.centered
+
+    @property
+    def theorems_valid(self) -> bool:
+        """Whether they are guarantees. With a kernel chosen from the sample they are only indicative."""
+        return self.theorems_apply and not self.kernel_from_sample

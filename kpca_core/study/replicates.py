@@ -1,0 +1,116 @@
+"""The same study over many independent samples."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from kpca_core._utils import checks
+from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core._utils.workers import in_order
+from kpca_core.densities import Density
+from kpca_core.kernels import Kernel
+from kpca_core.process import require_pair
+from kpca_core.study.pipeline import Study, simulate
+
+MAX_REPLICATES = 100_000
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """`table` is indexed by (replicate, k). Replicate r is `simulate` with the seed `seeds[r]`."""
+
+    table: pd.DataFrame
+    seeds: tuple[int, ...]
+
+    def values(self, column: str) -> pd.DataFrame:
+        """One column, with a row for each replicate and a column for each k."""
+        return self.table[column].unstack()
+
+    def mean(self) -> pd.DataFrame:
+        """The mean at each k. Unknown if any replicate is: dropping the smallest would bias it."""
+        return self.table.groupby("k").mean(skipna=False)
+
+    def standard_error(self) -> pd.DataFrame:
+        """The Monte Carlo error of `mean`. It is too small for a column that rare samples dominate."""
+        return self.table.groupby("k").std(skipna=False) / math.sqrt(len(self.seeds))
+
+    def quantile(self, share: float) -> pd.DataFrame:
+        """The value at each k that this share of the replicates stays under. Unknown if any replicate is."""
+        complete = self.table.notna().groupby("k").all()
+        quantiles = self.table.groupby("k").quantile(
+            checks.probability("share", share), interpolation="nearest"
+        )
+        return quantiles.where(complete)
+
+
+def replicate_seeds(seed: int, n_replicates: int) -> tuple[int, ...]:
+    """Distinct 32-bit seeds. More replicates extend the same list."""
+    count = checks.whole("n_replicates", n_replicates, most=MAX_REPLICATES)
+    words = np.random.SeedSequence(checks.whole("seed", seed, least=0)).generate_state(count + 100)
+    return tuple(dict.fromkeys(map(int, words)))[:count]
+
+
+def measure_replicates(
+    measure: Callable[[Study], T],
+    kernel: Kernel,
+    density: Density,
+    *,
+    n_replicates: int = 100,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Iterator[T]:
+    """`measure(study)` for each replicate in turn. Only what it returns is kept."""
+    require_pair(kernel, density)
+    seeds, progress = replicate_seeds(seed, n_replicates), checked_progress(progress)
+    jobs = ((measure, kernel, density, one, settings) for one in seeds)
+    for done, result in enumerate(in_order(_measure_one, jobs, n_jobs), start=1):
+        progress("Replicates", done / len(seeds))
+        yield result
+
+
+def replicate(
+    kernel: Kernel,
+    density: Density,
+    *,
+    n_replicates: int = 100,
+    seed: int = 0,
+    measure: Callable[[Study], pd.DataFrame] | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Replicates:
+    """Repeat `simulate(kernel, density, **settings)` over independent seeds.
+
+    Each replicate keeps its `study.table`, or the DataFrame by k that `measure(study)` returns. `n_jobs` and
+    the back end are joblib's, and do not change the numbers.
+    """
+    tables = measure_replicates(
+        measure or _table,
+        kernel,
+        density,
+        n_replicates=n_replicates,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+        **settings,
+    )
+    table = pd.concat(dict(enumerate(tables)), names=["replicate", "k"])
+    return Replicates(table, replicate_seeds(seed, n_replicates))
+
+
+def _table(study: Study) -> pd.DataFrame:
+    return study.table
+
+
+def _measure_one(
+    measure: Callable[[Study], T], kernel: Kernel, density: Density, seed: int, settings: dict[str, Any]
+) -> T:
+    return measure(simulate(kernel, density, seed=seed, **settings))

@@ -1,0 +1,152 @@
+"""The controls of the work on a table, for every page, link, flag and lesson."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS
+from kpca_lab.analysis.choices import FOLDS, MAX_COMPONENTS, Choices, choices_from
+from kpca_lab.analysis.columns import numeric_columns
+from kpca_lab.controls import Choice, Compound, Number, Setting, Switch
+from kpca_lab.reading import Table
+from kpca_lab.simulation import controls
+
+
+@dataclass(frozen=True)
+class TableName(Compound):
+    """One of the server's tables."""
+
+    name: str = "table"
+    label: str = "Table"
+    help: str = ""
+    expects: str = "a table on this server"
+
+    def parse(self, text: str) -> str:
+        return text
+
+    def format(self, value: str) -> str:
+        return value
+
+
+@dataclass(frozen=True)
+class Columns(Compound):
+    """One column of the table, or `several`. A link has their numbers from 1, and all else their names."""
+
+    name: str
+    label: str
+    help: str
+    otherwise: str = ""  # What is taken if none is chosen.
+    several: bool = False
+    offered: Callable[[Table], list[str]] = numeric_columns
+    expects: str = "column numbers, with commas between"
+
+    def parse(self, text: str) -> tuple[int, ...]:
+        if not re.fullmatch(r"(none|[1-9][0-9]{0,6}(,[1-9][0-9]{0,6})*)", text.strip()):
+            raise ValueError(f"it must be {self.expects}")
+        return tuple(map(int, re.findall(r"[0-9]+", text)))
+
+    def format(self, value: tuple[int, ...]) -> str:
+        return ",".join(map(str, value)) or "none"
+
+
+TABLE = TableName()
+ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
+
+ANY_KERNEL = controls.KERNEL
+KERNEL = Choice(
+    "kernel",
+    "Kernel",
+    "The command line and Python have more.",
+    tuple((name, named.label) for name, named in KERNELS.items() if named.radial or name == "polynomial"),
+)
+# What shapes a kernel, other than its bandwidth.
+SHAPES = {name: Number.of(parameter) for name, parameter in KERNEL_PARAMETERS.items() if name != "b"}
+B = Number(
+    "b",
+    "Bandwidth parameter b",
+    "b = 1/(2h²), for a bandwidth h: scikit-learn's gamma. Left out, h is the median distance between "
+    "training rows.",
+    low=1e-12,
+    high=1e12,
+    default=0,  # The median.
+)
+WIDTH = Number(
+    "width",
+    "Bandwidth ÷ median",
+    "The bandwidth h, as a multiple of the median distance between training rows. A narrow kernel can fit "
+    "anything, and a wide one is nearly linear.",
+    low=0.05,
+    high=10,
+    default=1,
+)
+REG = Number(
+    "reg",
+    "Ridge",
+    "Added to the covariance in feature space, as a share of its trace. With too little, "
+    "the method fits noise.",
+    low=0.000001,
+    high=1,
+    default=0.001,
+)
+CV = Switch(
+    "cv",
+    "Cross-validate",
+    f"Choose the bandwidth and the ridge by {FOLDS}-fold cross-validation, on the training rows alone.",
+)
+STANDARDIZE = Switch(
+    "standardize",
+    "Standardise the columns",
+    "Give each column mean 0 and deviation 1 on the training rows, so that units do not matter.",
+    default=True,
+)
+HELD_OUT_SHARE = Number(
+    "held_out_share",
+    "Share held out",
+    "The share of the rows that the fit never sees. A second file takes their place.",
+    low=0.01,
+    high=0.95,
+    default=0.3,
+)
+SEED = replace(controls.SEED, help="Hold out other rows.")
+RETUNED = Switch("retuned", "Retuned", "Say that a setting was chosen after seeing an earlier result.")
+FIT: tuple[Setting, ...] = (
+    KERNEL,
+    *SHAPES.values(),
+    WIDTH,
+    REG,
+    CV,
+    STANDARDIZE,
+    HELD_OUT_SHARE,
+    SEED,
+    RETUNED,
+)
+
+CENTERED = replace(
+    controls.CENTERED,
+    label="Centre in feature space",
+    help="Off, as in the paper, the first component mostly describes what all rows share. On, as in "
+    "scikit-learn, that is removed, and the components describe how rows differ.",
+)
+COMPONENTS = replace(
+    controls.COMPONENTS,
+    label="Components to compute",
+    help="The most that a verdict can name.",
+    high=MAX_COMPONENTS,
+    always_linked=False,
+)
+DELTA = replace(controls.DELTA, label="Risk δ", help="The verdict has confidence 1 − δ.", always_linked=False)
+KEEP = Number("keep", "Keep", "The share of new data that the components must keep.", 0.01, 0.9999, 0.9)
+
+
+def in_effect(values: Mapping[str, Any]) -> list[Setting]:
+    """Those of the FIT controls that bear on the fit at these values, in the order of a sidebar."""
+    uses = KERNELS[values["kernel"]].uses
+    by_hand = [] if values["cv"] else [WIDTH, REG] if "b" in uses else [REG]
+    shapes = [SHAPES[name] for name in uses if name in SHAPES]
+    return [CV, *by_hand, KERNEL, *shapes, STANDARDIZE, HELD_OUT_SHARE, SEED]
+
+
+def fit_choices(values: Mapping[str, Any]) -> Choices:
+    """What the FIT controls say, less whatever has no effect, and without RETUNED."""
+    return choices_from({control.name: values[control.name] for control in in_effect(values)})

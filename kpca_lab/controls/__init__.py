@@ -1,0 +1,130 @@
+"""The kinds of control. Each control is declared once, for its widget, its link, its flag and lessons."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:  # The app loads this module before NumPy's threads are set.
+    from kpca_core._utils.parameters import Parameter
+
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+# Round numbers that lie almost evenly on a log scale, ten to a decade.
+_MANTISSAS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number in a closed range. `name` is its query parameter."""
+
+    name: str
+    label: str
+    help: str
+    low: float
+    high: float
+    default: float
+    whole: bool = False
+    log: bool = True
+    always_linked: bool = False  # If not, a link leaves the default out.
+    of_one_table: bool = False  # If so, it has no meaning for another table.
+
+    @classmethod
+    def of(cls, p: "Parameter", *, always_linked: bool = False) -> Self:
+        """The control of a kernel's or a density's parameter."""
+        return cls(p.name, p.label, p.help, p.low, p.high, p.default, p.whole, not p.whole, always_linked)
+
+    @cached_property
+    def stops(self) -> tuple[float, ...]:
+        """Where a slider can rest. A link may name any value between them."""
+        if not self.log:
+            return tuple(range(int(self.low), int(self.high) + 1))
+        decades = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
+        rounds = (float(f"{mantissa}e{decade}") for decade in decades for mantissa in _MANTISSAS)
+        inside = {x for x in rounds if self.low < x < self.high and (x.is_integer() or not self.whole)}
+        return tuple(sorted(inside | {self.low, self.default, self.high}))
+
+    @property
+    def expects(self) -> str:
+        return f"a {'whole ' if self.whole else ''}number from {self.low:,} to {self.high:,}"
+
+    def parse(self, text: str) -> float:
+        value = float(text) if _DECIMAL.fullmatch(text.strip()) else math.nan
+        if not self.low <= value <= self.high or (self.whole and not value.is_integer()):
+            raise ValueError(f"{self.name} must be {self.expects}")
+        return int(value) if self.whole else value
+
+    def format(self, value: float) -> str:
+        """The shortest text that parses back to exactly `value`."""
+        return repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Switch:
+    """An on-or-off choice. `name` is its query parameter."""
+
+    name: str
+    label: str
+    help: str
+    default: bool = False
+    always_linked = False
+    expects = "true or false"
+
+    def parse(self, text: str) -> bool:
+        word = text.strip().lower()
+        if word not in ("true", "false", "1", "0"):
+            raise ValueError(f"{self.name} must be {self.expects}")
+        return word in ("true", "1")
+
+    def format(self, value: float) -> str:
+        return "true" if value else "false"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of a few names. `options` pairs each with its label, and the first is the default."""
+
+    name: str
+    label: str
+    help: str
+    options: tuple[tuple[str, str], ...]
+    always_linked = False
+
+    @property
+    def default(self) -> str:
+        return self.options[0][0]
+
+    @property
+    def expects(self) -> str:
+        return f"one of {', '.join(dict(self.options))}"
+
+    def parse(self, text: str) -> str:
+        word = text.strip().lower()
+        if word not in dict(self.options):
+            raise ValueError(f"{self.name} must be {self.expects}")
+        return word
+
+    def format(self, value: str) -> str:
+        return value
+
+
+class Compound(ABC):
+    """A value of several parts, which is None until it is set. The errors of `parse` name the faulty part."""
+
+    name: str
+    label: str
+    help: str
+    expects: str
+    default = None
+    always_linked = False
+
+    @abstractmethod
+    def parse(self, text: str) -> Any: ...
+
+    @abstractmethod
+    def format(self, value: Any) -> str: ...
+
+
+Setting = Number | Switch | Choice  # These have a widget and a flag of their own kind.
+Control = Setting | Compound

@@ -1,0 +1,77 @@
+"""How a link asks for the pages to be presented: the size of the type, and which controls show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from kpca_lab.contents import PAGES
+
+LARGE, CONTROLS = "large", "controls"
+
+# The names that `controls=` takes. A control that has a query parameter goes by that name.
+SIDEBAR = (
+    *("kernel", "density", "dimension", "degree", "aspect", "b", "variance", "m", "delta", "components"),
+    *("held_out", "seed", "centered", "reset", "play"),
+)
+ABOVE_PLOTS = (
+    *("deep", "rounding", "intervals", "band", "linear", "paper_only", "eigenfunction", "summed", "draws"),
+    *("guarantees", "k", "target", "to_limit", "samples", "pin"),
+)
+YOUR_DATA = ("table", "upload", "keep", "standardize", "held_out_share")
+METHODS = (
+    *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),
+    *("width", "reg", "cv", "drawn", "projection", "rows"),
+    *("along", "bump_shape", "bumps", "bump_width", "penalty", "probe"),
+)
+NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
+
+
+@dataclass(frozen=True)
+class Presentation:
+    large: bool = False
+    controls: tuple[str, ...] | None = None  # None shows them all.
+
+    def shows(self, name: str) -> bool:
+        return self.controls is None or name in self.controls
+
+    @property
+    def needs_sidebar(self) -> bool:
+        return self.controls is None or not set(self.controls) <= set(ABOVE_PLOTS)
+
+    @property
+    def link(self) -> dict[str, str]:
+        """The query parameters that ask for this. The defaults need none."""
+        link = {LARGE: "true"} if self.large else {}
+        if self.controls is not None:
+            link[CONTROLS] = ",".join(self.controls) or "none"
+        return link
+
+
+def _all_names() -> tuple[str, ...]:
+    """NAMES, and any other that a kernel, a density or a page's record declares. These are slow to load."""
+    from kpca_core.densities import DENSITY_PARAMETERS
+    from kpca_core.kernels import KERNEL_PARAMETERS
+
+    records = (page.topic for section in PAGES.values() for page in section)
+    own = (control.name for record in records if record for control in record.controls)
+    return tuple(dict.fromkeys([*NAMES, *KERNEL_PARAMETERS, *DENSITY_PARAMETERS, *own]))
+
+
+def read_presentation(query: Mapping[str, str], before: Presentation) -> tuple[Presentation, dict[str, str]]:
+    """`before`, changed as the query asks, and by parameter the reason for refusing a value."""
+    now, refused = before, {}
+    if LARGE in query:
+        word = query[LARGE].strip().lower()
+        now = replace(now, large=word in ("true", "1"))
+        if word not in ("true", "1", "false", "0"):
+            refused[LARGE] = "The link's large must be true or false, so the usual type is used."
+    if CONTROLS in query:
+        asked = set(query[CONTROLS].lower().replace(",", " ").split())
+        names = NAMES if asked <= {*NAMES, "all", "none"} else _all_names()
+        known = tuple(name for name in names if name in asked)
+        now = replace(now, controls=known if known or asked == {"none"} else None)
+        if asked not in ({"all"}, {"none"}) and (not known or len(known) < len(asked)):
+            outcome = f"Only these show: {', '.join(known)}." if known else "They all show."
+            refused[CONTROLS] = (
+                f"The link's controls must be all, none, or a list from: {', '.join(names)}. {outcome}"
+            )
+    return now, refused

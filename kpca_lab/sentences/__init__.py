@@ -1,1 +1,0 @@
-"""What each page says about its numbers. No Streamlit."""

@@ -1,0 +1,137 @@
+"""The one description of a simulated experiment, for sliders, links, flags and lessons."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+from pandas import DataFrame
+
+from kpca_core import Study, simulate
+from kpca_core._utils import checks
+from kpca_core._utils.messages import ArgumentError, Note
+from kpca_core._utils.progress import Progress
+from kpca_core.densities import DENSITIES
+from kpca_core.kernels import KERNELS
+from kpca_core.process import require_pair
+from kpca_core.solvers import require_solver
+from kpca_lab.simulation.controls import HELD_OUT, PARAMETERS, SIMULATION
+from kpca_lab.simulation.pairs import Pair
+
+_DEFAULTS = {control.name: control.default for control in SIMULATION} | {
+    "guarantees": None,
+    "solver": "auto",
+    "tolerance": None,
+}
+# In every export, used or not, and in this order. Any other parameter is there only where it is used.
+_ALWAYS_EXPORTED = ("b", "variance", "dimension", "degree", "aspect")
+
+
+@dataclass(frozen=True)
+class Simulation(Pair):
+    """All that decides a simulated study. With `held_out=0` the study has the spectra alone."""
+
+    m: int
+    delta: float
+    held_out: int
+    seed: int
+    components: int
+    guarantees: int | None
+    centered: bool
+    solver: str
+    tolerance: float | None
+
+    @classmethod
+    def as_asked(cls, values: Mapping[str, Any]) -> Self:
+        """Each setting from `values`, by name, or else from the paper's example."""
+        given: dict[str, Any] = {**_DEFAULTS, **values}
+        parameters = tuple((name, given[name]) for name in PARAMETERS)
+        return cls(given["kernel"], given["density"], parameters, *(given[name] for name in _OWN))
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> "Simulation":
+        """What a page shows for these values of its controls: the nearest simulation that it offers."""
+        return settle(values)[0]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Every setting, by name."""
+        own = {name: getattr(self, name) for name in _OWN}
+        return {"kernel": self.kernel_name, "density": self.density_name, **dict(self.parameters), **own}
+
+    def settings(self) -> dict[str, object]:
+        """The values as they are exported, with None for those that this kernel and density do not use."""
+        values, used = self.values, KERNELS[self.kernel_name].uses + DENSITIES[self.density_name].uses
+        names = "kernel", "density", *_ALWAYS_EXPORTED, *_OWN, *used
+        return {name: None if name in PARAMETERS and name not in used else values[name] for name in names}
+
+    def checked(self) -> Self:
+        """Refuse at once what `run` would, so that a long sweep does not fail on its last setting."""
+        density = self.density
+        require_pair(self.kernel, density)
+        require_solver(self.solver)
+        for name in ("m", "held_out"):
+            checks.size(name, checks.whole(name, getattr(self, name)), self.dimension)
+        checks.whole("components", self.components, most=checks.MAX_COMPONENTS)
+        checks.whole("seed", self.seed, least=0)
+        checks.probability("delta", self.delta)
+        if self.tolerance is not None:
+            checks.probability("tolerance", self.tolerance)
+        if self.guarantees is not None:
+            if checks.whole("guarantees", self.guarantees) > self.components:
+                raise ArgumentError("guarantees", f"must be at most --components, which is {self.components}")
+            if math.isinf(self.radius_squared):
+                lack = f"the {self.kernel_name} kernel lacks under the {self.density_name} density"
+                raise ArgumentError("guarantees", f"needs a finite R², which {lack}")
+        return self
+
+    @property
+    def largest_live_m(self) -> int:
+        """The largest m at which a study is quick enough to follow a moving slider."""
+        return 50_000 if self.is_cheap else 1_000
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether a study takes so little time that it needs no progress bar, and no way to abandon it."""
+        return self.m <= (5_000 if self.is_cheap else 500) and self.held_out <= HELD_OUT.default
+
+    def run(self, progress: Progress | None = None) -> Study:
+        return simulate(
+            self.kernel,
+            self.density,
+            m=self.m,
+            n_held_out=self.held_out or 1,
+            residuals=self.held_out > 0,
+            delta=self.delta,
+            n_components=self.components,
+            seed=self.seed,
+            centered=self.centered,
+            solver=self.solver,
+            tolerance=self.tolerance,
+            progress=progress,
+        )
+
+    def table_of(self, study: Study) -> DataFrame:
+        """The study's table, with the guarantees beside it if they were asked for."""
+        return study.table if self.guarantees is None else study.table.join(study.guarantees(self.guarantees))
+
+
+_OWN = tuple(field.name for field in fields(Simulation)[len(fields(Pair)) :])
+
+
+def settle(values: Mapping[str, Any]) -> tuple[Simulation, list[Note]]:
+    """The SIMULATION values, with a pair that is offered and an m within its limit. Notes say what moved."""
+    asked = Simulation.as_asked({c.name: values[c.name] for c in SIMULATION if c.name in values})
+    offered, notes = asked.nearest_offered(), []
+    if offered.density_name != asked.density_name:
+        words = f"The density is set to “{DENSITIES[offered.density_name].label}”, because {asked.objection}."
+        notes.append(Note("other_density", words, density=offered.density_name))
+    elif offered != asked:
+        notes.append(Note("on_a_line", f"The dimension is set to 1, because {asked.objection}."))
+    if offered.m > (limit := offered.largest_m):
+        words = (
+            f"The sample size is cut from {offered.m:,} to {limit:,}, the pages' limit for "
+            "this kernel and density. Python and `kpca-lab simulate` go further."
+        )
+        return replace(offered, m=limit), [*notes, Note("m_cut", words, limit=limit)]
+    return offered, notes

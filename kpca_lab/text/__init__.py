@@ -1,0 +1,1 @@
+"""Numbers, tables and terms as text."""

@@ -1,0 +1,40 @@
+"""Numbers as sentences quote them."""
+
+import math
+
+import numpy as np
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def number(value: float) -> str:
+    """Two significant digits or more, with a power of ten where that is shorter: 0.019, 5.9 × 10⁻⁴⁵."""
+    if value == 0:
+        return "0"
+    if 1e-3 <= abs(value) < 1e5:
+        decimals = max(0, 1 - math.floor(math.log10(abs(float(f"{value:.1e}")))))
+        return f"{value:,.{decimals}f}"
+    mantissa, exponent = f"{value:.1e}".split("e")
+    return f"{mantissa}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+
+
+def k_is(k: int) -> str:
+    return f"k\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{k}"
+
+
+def p_words(p: float, least: float = 0.001) -> str:
+    """A p-value as it is quoted. It is rounded up, so that it never seems to pass a level that it fails."""
+    if p < least:
+        return f"p\N{NO-BREAK SPACE}<\N{NO-BREAK SPACE}{least:g}"
+    digits = 3 if p < 0.1 else 2
+    return f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{math.ceil(p * 10**digits - 1e-9) / 10**digits:g}"
+
+
+def decimal(value: float) -> str:
+    """A setting as a slider shows it: 0.000001, and not 1e-06."""
+    return np.format_float_positional(value, 6, fractional=False, trim="-") if value >= 1e-9 else f"{value:g}"
+
+
+def signed(value: float) -> str:
+    """Two decimals, or more just under 1, with a true minus sign and no negative zero."""
+    return f"{value:z,.{4 if 0.995 <= value < 1 else 2}f}".replace("-", "−")

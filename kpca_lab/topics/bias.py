@@ -1,0 +1,268 @@
+"""Means over many samples against the process, and tail frequencies against their bounds."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kpca_core.bias import Bias
+from kpca_lab.controls import Number
+from kpca_lab.figures import parts
+from kpca_lab.figures.style import BLUE, GOLD, GREY, PURPLE, SHADE, VERMILION
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.text.numbers import number
+from kpca_lab.topics.common import has_short_series
+
+FORMULAS = r"""
+**Bias** is what remains after averaging over samples. **Chance** is how far one sample strays from that mean.
+
+| Result | What it says |
+|---|---|
+| Proposition 1 | $E\mu_1 \ge \lambda_1$. With $d$ features in all, $E\mu_d \le \lambda_d$. |
+| Proposition 2 | $E\sum_{i \le k}\mu_i \ge \sum_{i \le k}\lambda_i$, so the tail is too small on average. |
+| Theorem 3 | $\sum_{i \le k}\mu_i$ strays by $\epsilon$ with chance $\le 2e^{-2\epsilon^2 m/R^4}$. |
+| Theorem 4 | So does a fixed subspace's mean captured norm, with chance $\le 2e^{-\epsilon^2 m/(2R^4)}$. |
+
+Proposition 2 speaks of sums: a single $\mu_k$ may be biased either way. The fixed subspace here is the
+process's $V_k$, whose expected captured norm is $\sum_{i \le k}\lambda_i$. The mean in Theorem 3 is unknown,
+and the mean over these samples stands in for it.
+
+The bias is the mean of $\sum\mu_i - \sum\lambda_i$. Wherever it lowers the error, what $V_k$ captures of the
+same sample is subtracted in place of $\sum\lambda_i$. That has the same expectation and cancels most of the
+chance. The difference is then never negative, which is the proof of Proposition 2. The table's `paired`
+column says where this was done. A bias of zero or less cannot be drawn on the log axis.
+
+Bars are two Monte Carlo standard errors. The bands are exact 95% binomial intervals, for each $\epsilon$
+alone. A frequency's curve ends where no sample strayed so far.
+"""
+
+_HEIGHT = 400
+
+
+MOST_SUMMED = 20
+_SECONDS = 4.0
+_FEWEST_SAMPLES = 10
+SUMMED = Number(
+    "summed",
+    "Eigenvalues summed, k",
+    "The sentence and the tail frequencies are about the sum of the first k eigenvalues.",
+    low=1,
+    high=MOST_SUMMED,
+    default=3,
+    whole=True,
+    log=False,
+    always_linked=True,
+)
+SAMPLES = Number(
+    "draws",
+    "Independent samples",
+    "How many samples of m points are drawn. Four times as many halve the Monte Carlo error.",
+    low=_FEWEST_SAMPLES,
+    high=2000,
+    default=200,
+    whole=True,
+    always_linked=True,
+)
+
+
+def _with_bars(trace: parts.Spec, error: "pd.Series[float]") -> parts.Spec:
+    bars = {"array": parts.plain_list(2 * error), "color": trace["line"]["color"], "thickness": 1, "width": 2}
+    return trace | {"error_y": bars}
+
+
+def _look(meta: str, name: str, colour: str, symbol: str, dash: str = "solid") -> parts.Spec:
+    line, marker = {"color": colour, "dash": dash, "width": 2}, {"color": colour, "symbol": symbol, "size": 6}
+    return {"meta": meta, "name": name, "line": line, "marker": marker}
+
+
+def bias_figure(sums: pd.DataFrame, k: int) -> go.Figure:
+    """Proposition 2: the mean excess of Σμ over Σλ, beside the chance in one sample."""
+    excess = parts.positive(sums["bias"])
+    bias_look = _look("bias", "Bias: mean Σμ<sub>i</sub> − Σλ<sub>i</sub>, ± 2 s.e.", PURPLE, "x")
+    chance_look = _look("spread", "Chance: s.d. of Σμ<sub>i</sub>", GREY, "circle-open", "dot")
+    return parts.figure(
+        [
+            _with_bars(parts.curve("ratio", sums.index, excess, **bias_look), sums["bias_se"]),
+            parts.curve("ratio", sums.index, parts.positive(sums["spread"]), **chance_look),
+        ],
+        height=_HEIGHT,
+        xaxis=parts.k_axis(len(sums), "Eigenvalues summed, k"),
+        yaxis=parts.log_axis("Bias and chance in the sum", sums[["bias", "spread"]]),
+        shapes=[
+            *parts.unknown_shade(sums["bias"], len(sums), "too small to resolve"),
+            parts.k_mark(k, len(sums)),
+        ],
+    )
+
+
+def means_figure(single: pd.DataFrame, sums: pd.DataFrame) -> go.Figure:
+    """Mean eigenvalues and mean tails, as multiples of the process's."""
+    traces = []
+    for table, column, target, quantity, name in (
+        (single, "gram_eigenvalue", "process_eigenvalue", "ratio", "Mean μ<sub>k</sub> ÷ λ<sub>k</sub>"),
+        (sums, "train_residual", "process_tail", "train_residual", "Mean training residual ÷ process tail"),
+    ):
+        scale = parts.positive(table[target])
+        trace = parts.curve(quantity, table.index, table[column] / scale, name=f"{name} ± 2 s.e.")
+        traces.append(_with_bars(trace, table[f"{column}_se"] / scale))
+    return parts.figure(
+        traces,
+        height=340,
+        xaxis=parts.k_axis(len(single)),
+        yaxis={"title": {"text": "Mean over samples ÷ process"}},
+        shapes=[parts.level(1, "no bias")],
+    )
+
+
+def frequency_table(bias: Bias, k: int) -> pd.DataFrame:
+    """Theorems 3 and 4 by ε: from well inside the spread, to where the looser bound has fallen to 1/n."""
+    spread = float(np.nan_to_num(bias.replicates.values("gram_sum")[k].std()))
+    total = float(bias.process.eigenvalue.value[:k].sum())
+    smallest = max(spread / 10, 1e-12 * total)
+    largest = bias.radius_squared * math.sqrt(2 * math.log(4 * len(bias.replicates.seeds)) / bias.m)
+    epsilon = np.geomspace(smallest, largest if math.isfinite(largest) else 100 * smallest, 120)
+    tables = [
+        bias.theorem3(k, epsilon).add_prefix("theorem3_"),
+        bias.theorem4(k, epsilon).add_prefix("theorem4_"),
+    ]
+    return pd.concat(tables, axis=1).reset_index().assign(k=k).set_index("k")
+
+
+def frequency_figure(table: pd.DataFrame, n_samples: int) -> go.Figure:
+    """Observed frequencies under their bounds. A frequency of zero is left off the log axis."""
+    epsilon, traces = table["epsilon"], []
+    for n, what, colour, dash in (
+        (3, "Σμ<sub>i</sub>", VERMILION, "solid"),
+        (4, "fixed V<sub>k</sub>", BLUE, "dot"),
+    ):
+        seen = table[table[f"theorem{n}_frequency"] > 0]
+        band = {
+            "type": "scatter",
+            "mode": "none",
+            "name": "95% intervals",
+            "x": parts.plain_list([*seen["epsilon"], *seen["epsilon"][::-1]]),
+            "y": parts.plain_list([*seen[f"theorem{n}_high"], *seen[f"theorem{n}_low"][::-1]]),
+            "fill": "toself",
+            "fillcolor": SHADE,
+            "hoverinfo": "skip",
+            "showlegend": n == 3,
+            "legendrank": 2000,
+        }
+        traces.append(band)
+        for column, name, hue in (
+            (f"theorem{n}_frequency", f"Seen, {what}", colour),
+            (f"theorem{n}_bound", f"Theorem {n}", GOLD),
+        ):
+            if column in table:
+                look = _look(column, name, hue, "circle", dash)
+                traces.append(
+                    parts.curve("ratio", epsilon, parts.positive(table[column]), mode="lines", **look)
+                )
+    chance = parts.log_axis("Chance of a deviation ≥ ε", [1 / n_samples, 1])
+    chance["range"] = [math.log10(0.4 / n_samples), math.log10(2.5)]
+    sizes = parts.log_axis("Deviation ε", epsilon) | {"hoverformat": ".3g"}
+    return parts.figure(traces, height=_HEIGHT, xaxis=sizes, yaxis=chance)
+
+
+def _with_error(table: pd.DataFrame, column: str, k: int) -> str:
+    """A mean and two standard errors, to the same decimal place."""
+    value, error = float(table[column][k]), 2 * float(table[f"{column}_se"][k])
+    if not 1e-6 < error < 100:
+        return f"{number(value)} ± {number(error)}"
+    decimals = max(0, 1 - math.floor(math.log10(error)))
+    return f"{value:.{decimals}f} ± {error:.{decimals}f}"
+
+
+def bias_sentence(sums: pd.DataFrame, k: int) -> str:
+    """Proposition 2 at k: the bias against the chance in one sample."""
+    bias, spread = float(sums["bias"][k]), float(sums["spread"][k])
+    if math.isnan(bias + spread):
+        return f"**At k = {k} the bias is too small to resolve.** Sum fewer eigenvalues, or lower m."
+    if bias == 0:
+        return (
+            f"**At k = {k} it is all chance**: the sum is the whole trace, which has no bias. "
+            f"It varies by {number(spread)} (s.d.) between samples."
+        )
+    if bias < 2 * sums["bias_se"][k]:
+        return (
+            f"**At k = {k} these samples cannot tell the bias from zero**: they put it at "
+            f"{_with_error(sums, 'bias', k)}, and Σμᵢ varies by {number(spread)} (s.d.) between samples."
+        )
+    verdict = "mostly chance" if bias < spread / 2 else "mostly bias" if bias > 2 * spread else "both"
+    return (
+        f"**At k = {k} it is {verdict}**: Σμᵢ exceeds Σλᵢ by {_with_error(sums, 'bias', k)} on "
+        f"average (Proposition 2), and varies by {number(spread)} (s.d.) between samples."
+    )
+
+
+def frequency_sentence(table: pd.DataFrame) -> str:
+    """Theorems 3 and 4: how far one sample in twenty strays, and how far the bound would let it."""
+    if "theorem4_bound" not in table:
+        return "Theorems 3 and 4 do not apply, because R² is infinite: only the frequencies are drawn."
+    clauses = []
+    for n, what in ((3, "One sum in 20 strays"), (4, "On the fixed subspace, one in 20 strays")):
+        reached = table[table[f"theorem{n}_frequency"] >= 0.05]
+        if f"theorem{n}_bound" not in table:
+            clauses.append("Theorem 3 is stated only for k < m.")
+        elif len(reached):
+            # Each bound is 2·exp(−cε²), so one point of it gives the ε at which it is 1/20.
+            point = table[table[f"theorem{n}_bound"] > 1e-100].iloc[-1]
+            allowed = point["epsilon"] * math.sqrt(math.log(40) / math.log(2 / point[f"theorem{n}_bound"]))
+            clauses.append(
+                f"{what} by {number(reached['epsilon'].max())} or more; Theorem {n} allows {number(allowed)}."
+            )
+        elif n == 4 and clauses:
+            clauses.append("On Theorem 4's fixed subspace, the deviations are too small to resolve.")
+        elif n == 3 and (table["theorem4_frequency"] >= 0.05).any():
+            clauses.append("Theorem 3's deviations are too small to resolve.")
+    return " ".join(clauses) or "The deviations are too small to resolve."
+
+
+def proposition1_sentence(single: pd.DataFrame, feature_dimension: float, m: int) -> str:
+    """Both halves of Proposition 1, and whether these samples can tell. `single` has `bias` joined to it."""
+    if feature_dimension == 1:
+        return "**Proposition 1.** With one feature, μ₁ is a plain mean, and has no bias."
+    first = f"**Proposition 1.** {_comparison(single, 1, 1)}"
+    if math.isinf(feature_dimension):
+        return f"{first} Its second half needs a last eigenvalue: try the linear or polynomial kernel."
+    d = int(feature_dimension)
+    if d > m:
+        return f"{first} With fewer points than the {d} features, the last eigenvalue is always 0."
+    return f"{first} {_comparison(single, d, -1)}"
+
+
+def _comparison(single: pd.DataFrame, k: int, sign: int) -> str:
+    which, claim = ("first", "at least") if sign > 0 else ("last", "at most")
+    target, error = float(single["process_eigenvalue"][k]), float(single["gram_eigenvalue_se"][k])
+    excess = sign * (float(single["gram_eigenvalue"][k]) - target)
+    if math.isnan(excess):
+        return f"Rounding hides the {which} eigenvalue."
+    verdict = "these samples cannot tell the two apart"
+    if sign > 0 and single["bias"][1] > 2 * single["bias_se"][1]:
+        # The paired estimate is not the difference of the two numbers before it, and may not share its sign.
+        how = "with most of the chance cancelled, " if single["paired"][1] else ""
+        verdict = f"{how}these samples put the excess at {_with_error(single, 'bias', 1)}"
+    elif abs(excess) > 2 * error:
+        verdict = (
+            "these samples show it" if excess > 0 else "these samples stray the other way, as a few runs will"
+        )
+    return (
+        f"The {which} eigenvalue averages {_with_error(single, 'gram_eigenvalue', k)}. Its true mean is "
+        f"{claim} the process's {target:.5g}: {verdict}."
+    )
+
+
+def seconds_per_sample(settings: Simulation) -> float:
+    """A rough cost. It comes from the settings and not from a clock, so that a link gives the same plot."""
+    if has_short_series(settings):
+        return 0.01 + 5e-7 * settings.m * settings.dimension
+    if settings.dimension == 1 and not settings.kernel.kink_order:
+        return 0.015 + 1e-5 * settings.m
+    return 0.02 + 6e-5 * settings.m * max(1, min(settings.m, 5000) / 1000)
+
+
+def affordable_samples(settings: Simulation) -> int:
+    """How many samples to draw without being asked: 0 if they would be too few to average."""
+    count = int(_SECONDS / seconds_per_sample(settings))
+    return count if count >= _FEWEST_SAMPLES else 0

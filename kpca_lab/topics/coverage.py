@@ -1,0 +1,162 @@
+"""How often each bound missed, and how much room it left."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kpca_core import Replicates
+from kpca_core._utils.progress import Progress
+from kpca_core.coverage import CLAIMS, IMPOSTOR, Coverage, coverage
+from kpca_core.guarantees.records import BOUNDS, THEOREMS
+from kpca_lab.controls import Number
+from kpca_lab.figures import parts
+from kpca_lab.figures.style import STYLES
+from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.store import bounded_components
+
+FORMULAS = r"""
+A bound that holds with probability $1 - \delta$ may miss on a share $\delta$ of samples, and no more. Here
+the density is known, and so is the truth: draw many independent samples, and count. A sample is a **miss**
+if the bound fails at any $k \le K$.
+
+| Claim | It misses when |
+|---|---|
+| Theorem 6, and each of our upper bounds | the expected residual is above it |
+| Tail's lower bound | the process tail $\sum_{i>k} \lambda_i$ is below it |
+| Eigenvalue intervals | a process eigenvalue $\lambda_k$ is outside its interval |
+| Training residual | the expected residual is above it. It is no bound: it shows what failure looks like |
+
+The bars on the left are Clopper–Pearson intervals. A claim is **rejected** when a miss rate of $\delta$ would
+give so many misses less than once in a thousand experiments. A sample is **undecided** when numerical error
+leaves the truth on both sides of a bound, and the upper end of the bar counts it as a miss.
+
+An experiment can refute a bound, but never prove one. Our bounds have proofs in
+`docs/explanation/guarantees.md`, which are not peer reviewed.
+"""
+
+_STYLE_OF = {"eigenvalue_interval": "process_eigenvalue"}
+
+
+NAMES = {bound.interval or name: bound.label for name, bound in BOUNDS.items()} | {
+    IMPOSTOR: "Training residual"
+}
+
+SAMPLES = Number(
+    "samples",
+    "Samples",
+    "How many independent samples every bound is checked on. More extend the same run.",
+    low=20,
+    high=1000,
+    default=100,
+    whole=True,
+)
+
+
+def misses_figure(table: pd.DataFrame, delta: float) -> go.Figure:
+    """Each claim's miss rate with its confidence interval, against δ."""
+    traces = []
+    for claim, row in table.iterrows():
+        style, rate = STYLES[_STYLE_OF.get(str(claim), str(claim))], float(row["miss_rate"])
+        suffix = "" if claim in THEOREMS else " (no bound)" if claim == IMPOSTOR else " (ours)"
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "meta": claim,
+                "x": [rate],
+                "y": [NAMES[str(claim)] + suffix],
+                "marker": {"color": style.colour, "symbol": style.marker, "size": 11},
+                "error_x": {
+                    "array": [row["rate_upper"] - rate],
+                    "arrayminus": [rate - row["rate_lower"]],
+                    "color": style.colour,
+                },
+                "hovertemplate": f"{row['missed']:,} of {row['replicates']:,} missed<extra></extra>",
+            }
+        )
+    allowed: parts.Spec = parts.k_mark(0, 1) | {"x0": delta, "x1": delta}
+    allowed["label"] |= {"text": f"δ = {delta:g}", "padding": 3}
+    title = "Share of samples with a miss<br>(bars: 95% confidence)"
+    return parts.figure(
+        traces,
+        showlegend=False,
+        hovermode="closest",
+        xaxis={"title": {"text": title}, "range": [-0.04, 1.04], "tickformat": ".0%", "zeroline": False},
+        yaxis={"range": [len(table), -0.5], "automargin": True},
+        shapes=[allowed],
+    )
+
+
+def room_figure(replicates: Replicates) -> go.Figure:
+    """Each upper bound over the expected residual: the median, and a bar down to the closest sample."""
+    expected = replicates.values("expected_residual")
+    traces, shown = [], [np.array([0.5, 2.0])]
+    for claim, (quantity, _, _) in CLAIMS.items():
+        if quantity == "expected_residual" and claim in replicates.table:
+            ratio = replicates.values(claim) / expected.where(expected > 0)
+            middle = parts.positive(ratio.median(skipna=False))
+            least = parts.positive(ratio.min(skipna=False))
+            bars = {
+                "array": [0] * len(middle),
+                "arrayminus": parts.plain_list(middle - least),
+                "color": STYLES[claim].colour,
+                "thickness": 1,
+                "width": 2,
+            }
+            traces.append(parts.curve(claim, expected.columns, middle, error_y=bars))
+            shown += [middle, least]
+    return parts.figure(
+        traces,
+        xaxis=parts.k_axis(expected.shape[1], "Components kept, k<br>(median; bars reach the lowest sample)"),
+        yaxis=parts.log_axis("Bound ÷ expected residual<br>(under 1 is a miss)", np.concatenate(shown)),
+        shapes=[parts.level(1, "")],
+    )
+
+
+def coverage_sentence(table: pd.DataFrame, delta: float) -> str:
+    """Whether any bound missed more often than δ, and what became of the impostor."""
+    bounds, impostor = table.drop(IMPOSTOR), table.loc[IMPOSTOR]
+    worst = str(bounds["missed"].idxmax())
+    n, most = int(table["replicates"].max()), int(bounds["missed"].max())
+    record = f"{NAMES[worst]}: {most:,} of {n:,} samples"
+    if bounds["rejected"].any():
+        verdict = f"**A bound missed too often for δ = {delta:g}.** {record}."
+    elif most > delta * n:
+        verdict = f"**A bound missed more often than δ = {delta:g}, but within chance.** {record}."
+    elif most:
+        verdict = f"**No bound missed more often than δ = {delta:g}.** Most misses, {record}."
+    else:
+        verdict = f"**No bound missed in any of {n:,} samples**, where δ allows {delta * n:g} on average."
+    if undecided := int(bounds["undecided"].max()):
+        verdict += f" In up to {undecided:,} of them, the truth is not known well enough to judge a bound."
+    elif (limit := float(bounds["rate_upper"].max())) > delta:
+        verdict += f" So few samples can only show that each misses at most {limit:.1%} of the time."
+    fate = "is rejected" if impostor["rejected"] else "this run cannot reject it"
+    return (
+        f"{verdict} The training residual, posing as a bound, missed in {impostor['missed']:,}, and {fate}."
+    )
+
+
+def most_samples(settings: Simulation) -> int:
+    """The most samples that a page draws: as many points in all as twenty of the pair's largest."""
+    return min(int(SAMPLES.high), 20 * settings.largest_m // settings.m)
+
+
+def is_quick(settings: Simulation, samples: int) -> bool:
+    """Whether the experiment takes only seconds, so that it may start unasked."""
+    return settings.is_cheap and samples * (settings.m + settings.held_out / 4 + 1000) <= 250_000
+
+
+def run_coverage(settings: Simulation, samples: int, progress: Progress) -> Coverage:
+    return coverage(
+        settings.kernel,
+        settings.density,
+        n_replicates=samples,
+        n_components=bounded_components(settings),
+        delta=settings.delta,
+        m=settings.m,
+        n_held_out=settings.held_out,
+        centered=settings.centered,
+        seed=settings.seed,
+        progress=progress,
+    )

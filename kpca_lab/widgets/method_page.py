@@ -1,0 +1,218 @@
+"""The page of any table method, from its record: its controls, its fit, and what it found."""
+
+import secrets
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import chain
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from kpca_core._utils.progress import Progress
+from kpca_lab.analysis import controls
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.controls import Number, Setting, Switch
+from kpca_lab.methods import Comparison
+from kpca_lab.topics.comparison import Details, Dial, Method
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.cache import RESULTS
+from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.method_downloads import method_downloads
+from kpca_lab.widgets.presentation import is_shown
+from kpca_lab.widgets.private import discreet, private
+from kpca_lab.widgets.progress import page_progress
+from kpca_lab.widgets.results import KEPT, Results, is_large
+from kpca_lab.widgets.sidebar import seed_button
+from kpca_lab.widgets.state import control_state
+from kpca_lab.widgets.table_frame import TableFrame, open_table
+from kpca_lab.widgets.text import Tone, callout, headline, small_print
+from kpca_lab.widgets.turns import turn
+
+T = TypeVar("T")
+C = TypeVar("C", bound=Comparison)
+
+
+def method_page(method: Method[Any]) -> None:
+    """Draw the whole page."""
+    with discreet():
+        st.title(method.title, anchor=False)
+        frame = open_table(method.example, *method.controls, *controls.FIT)
+        state, given = control_state(), _column_menus(method, frame)
+        with frame.sidebar:
+            draw_controls(method.tuning)
+            dials = st.container(gap="xsmall")
+            idle = (controls.HELD_OUT_SHARE, controls.SEED) if frame.data.held_out else ()
+            draw_controls([control for control in controls.in_effect(state.values) if control not in idle])
+        with answering(frame):
+            columns = method.ask(frame.data.table, **given)
+            _forget_readings(method, frame, columns)
+            result = compared(
+                frame, method.run, controls.fit_choices(state.values), columns, **method.tuned(state.values)
+            )
+            result = method.read(result, state.values)
+        with dials:
+            draw_dials(method, result)
+        _show_answer(method, result)
+        if method.details:
+            _show_details(method.details(result), result)
+        small_print(" ".join(result.notes))
+        outputs.method(method.formulas)
+        search = result.models["kernel"].cv_results_
+        outputs.numbers(result.table, *([] if search is None else [search]), style="%.4g")
+        method_downloads(result, frame.data, secrets.token_hex())
+
+
+def _column_menus(method: Method[Any], frame: TableFrame) -> dict[str, Any]:
+    """Draw the menus, and return the columns that were chosen."""
+    table, given = frame.data.table, {control.name: frame.chosen(control) for control in method.columns}
+    if frame.is_public and table.name == method.example:
+        usual = {name: names for name, names in method.example_columns.items() if given[name] is None}
+        given |= usual if {*chain(*usual.values())} <= {*table.named("feature")} else {}
+    with suppress(ValueError):
+        given = method.ask(table, **given)
+    for control in method.columns:
+        frame.column_menu(control, given[control.name])
+    return given
+
+
+def _forget_readings(method: Method[Any], frame: TableFrame, columns: Mapping[str, Hashable]) -> None:
+    """A reading such as a class's prior has no meaning for other columns."""
+    state = control_state()
+    if state.meant_for.setdefault(method.title, columns) != columns:
+        if not frame.linked:
+            state.values |= {c.name: c.default for c in method.readings if c.of_one_table}
+        state.meant_for[method.title] = columns
+        state.revision += 1
+
+
+def draw_controls(these: Iterable[Setting]) -> None:
+    """The usual widget for each."""
+    for control in these:
+        if control is controls.SEED:
+            seed_button("New split", controls.SEED)
+        elif isinstance(control, Number):
+            slider(control)
+        elif isinstance(control, Switch):
+            switch(control)
+        else:
+            menu(control)
+
+
+def draw_dials(method: Method[C], result: C, shown: Container[str] | None = None) -> None:
+    """The method's readings, or those `shown`. A choice from a menu starts the others afresh."""
+    state = control_state()
+    dials = method.dials(result, state.values) if method.dials else [Dial(c) for c in method.readings]
+    dials = [
+        dial
+        for dial in dials
+        if (shown is None or dial.control.name in shown) and is_shown(dial.control.name)
+    ]
+
+    def choose(control: Number) -> None:
+        for other in method.readings if shown is None else ():
+            state.edit(other, other.default)
+        state.edit(control, st.session_state[f"dial_{control.name}"] + 1)
+        state.revision += 1
+
+    for control, options, unset_as in dials:
+        if options:
+            st.session_state[key := f"dial_{control.name}"] = int(state.values[control.name]) - 1
+            places, names = range(len(options)), options.__getitem__
+            st.selectbox(
+                control.label,
+                places,
+                format_func=names,
+                key=key,
+                help=control.help,
+                on_change=choose,
+                args=(control,),
+            )
+        else:
+            slider(control, unset_as=unset_as)
+
+
+def kept(frame: TableFrame, key: Hashable, compute: Callable[[Progress], T]) -> T:
+    """A result from the frame's data. An example's serves every visitor; any other stays in the session."""
+    large, key = is_large(frame.data), (frame.data.key, key)
+
+    def in_turn() -> T:
+        with turn(large), page_progress() as progress:
+            return compute(progress)
+
+    if frame.is_public:
+        return RESULTS.get(key, in_turn)
+    results = private(Results)
+    if key not in results.others:
+        results.others = {} if large else dict(list(results.others.items())[1 - KEPT :])
+        results.others[key] = in_turn()
+    result: T = results.others[key]
+    return result
+
+
+def compared(
+    frame: TableFrame,
+    run: Callable[..., C],
+    choices: Choices,
+    columns: Mapping[str, Hashable],
+    **tuning: int,
+) -> C:
+    """`run`'s comparison, marked as retuned if these held-out rows have judged other settings on
+    these columns.
+    """
+    data, state = frame.data, control_state()
+    question = run.__name__, *columns.items()
+    now = data.key, choices, *tuning.items()
+    with st.container(gap=None):
+        result = kept(
+            frame,
+            (question, now),
+            lambda progress: run(
+                data.table, choices, held_out=data.held_out, progress=progress, **columns, **tuning
+            ),
+        )
+    # What was only indicative for a link's sender is no more than that for its reader.
+    tainted = frame.linked and state.values[controls.RETUNED.name]
+    first = private(Results).first_fits.setdefault(
+        (question, (data.held_out or data.table).sha256), None if tainted else now
+    )
+    state.values[controls.RETUNED.name] = retuned = first != now
+    return replace(result, choices=replace(choices, retuned=True)) if retuned else result
+
+
+@contextmanager
+def answering(frame: TableFrame) -> Iterator[None]:
+    """Data or settings that give no answer get their reason in its place. The link is kept either way."""
+    try:
+        yield
+    except ValueError as error:
+        frame.keep_link()
+        callout("bad", "No answer with these settings:", f"{str(error).removesuffix('.')}.")
+        st.stop()
+    frame.keep_link()
+
+
+def _show_answer(method: Method[C], comparison: C) -> None:
+    """Each method's view and their scores side by side, then the finding and whatever puts it in doubt."""
+    outputs.plots(method.plots(comparison), [5, 5, 4], gap="xsmall")
+    finding, indicative = comparison.finding, comparison.status == "indicative"
+    with st.container(key="verdict", gap="xsmall"):
+        tone: Tone = "doubt" if indicative else "good" if finding.positive else "plain"
+        headline(tone, finding.heading + comparison.caveat, finding.detail)
+        for warning in comparison.warnings:
+            callout("doubt", "Warning.", warning)
+
+
+def _show_details(details: Details, result: Comparison) -> None:
+    st.header(details.heading, anchor=False)
+    outputs.plots(details.plots, [1] * len(details.plots))
+    if not details.tables:
+        outputs.notes([details.caption])
+        return
+    narrow = all(len(table) <= 5 for table in details.tables.values())
+    for place, (kind, table) in zip(
+        st.columns(2) if narrow else [st.container()] * 2, details.tables.items(), strict=True
+    ):
+        with place.container(key=f"{kind}_table", gap="xsmall"):
+            st.caption(f"{result.names[kind]}: {details.caption}")
+            st.dataframe(table)

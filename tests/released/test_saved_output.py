@@ -1,0 +1,91 @@
+"""Released command lines give the output that they gave, and the scripts that they wrote still run."""
+
+import runpy
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from scipy.io import loadmat
+
+from kpca_lab import cli
+from released import cases
+from released.cases import SAVED, printed
+from released.comparing import losses, parsed, plain, saved
+from support.command_line import refusal
+
+
+@pytest.fixture(autouse=True)
+def _beside_the_tables(tmp_path, monkeypatch):
+    shutil.copytree(SAVED / "tables", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def lost_from(path, text):
+    return losses(parsed(path.name, path.read_text(encoding="utf-8")), parsed(path.name, text), path.name)
+
+
+@pytest.mark.parametrize(("name", "uses"), saved("flags.json").items(), ids=list(saved("flags.json")))
+def test_every_flag_parses(name, uses, monkeypatch):
+    command = cli.COMMANDS[name]
+    idle = SimpleNamespace(SUMMARY=command.SUMMARY, add_arguments=command.add_arguments, run=lambda _: None)
+    monkeypatch.setattr(cli, "COMMANDS", {name: idle})
+    assert [words for words in uses if cli.main([name, *words]) != 0] == []
+
+
+@pytest.mark.parametrize("name", cases.PRINTED)
+def test_printed_output_keeps_its_keys_and_numbers(name):
+    assert lost_from(SAVED / "printed" / name, printed(cases.PRINTED[name])) == []
+
+
+def test_a_mat_file_keeps_its_variables():
+    printed(cases.MAT)
+    old, new = (
+        loadmat(folder / "kernel-data.mat", simplify_cells=True) for folder in (SAVED / "printed", Path())
+    )
+    assert losses(plain({name: old[name] for name in old if not name.startswith("__")}), plain(new)) == []
+
+
+def test_a_half_written_sweep_resumes():
+    whole = SAVED / "printed" / "sweep.csv"
+    half = whole.read_bytes()[: whole.stat().st_size // 2]
+    Path("sweep.csv").write_bytes(half)
+    printed(f"{cases.SWEEP} --output sweep.csv --resume")
+    assert lost_from(whole, Path("sweep.csv").read_text(encoding="utf-8")) == []
+
+
+@pytest.mark.parametrize("name", [name for name in cases.FOLDERS if name.endswith("-two-files")])
+def test_a_folder_keeps_its_files_and_their_numbers(name):
+    printed(f"{cases.FOLDERS[name]} --output results")
+    assert set(saved("folders/files.json")[name]) <= {path.name for path in Path("results").iterdir()}
+    for path in (SAVED / "folders" / name).iterdir():
+        if path.suffix != ".txt":
+            assert lost_from(path, Path("results", path.name).read_text(encoding="utf-8")) == []
+
+
+@pytest.mark.parametrize("name", cases.FOLDERS)
+def test_a_saved_script_runs_and_matches(name, monkeypatch, capsys):
+    shutil.copy(SAVED / "folders" / name / "reproduce.py.txt", "reproduce.py")
+    monkeypatch.setattr(sys, "argv", ["reproduce.py"])
+    runpy.run_path("reproduce.py", run_name="__main__")
+    assert capsys.readouterr().out.endswith("match those recorded.\n")
+
+
+def test_a_command_is_added_as_the_manual_says(monkeypatch, capsys):
+    def run(options):
+        from kpca_lab.progress import terminal_progress
+
+        if options.times < 0:
+            raise ValueError("too few")
+        with terminal_progress() as progress:
+            progress("Doubling", 0.5)
+        sys.stdout.write(str(2 * options.times))
+
+    def add_arguments(parser):
+        parser.add_argument("--times", type=int)
+
+    command = SimpleNamespace(SUMMARY="double a number", add_arguments=add_arguments, run=run)
+    monkeypatch.setitem(cli.COMMANDS, "double", command)
+    assert refusal(capsys, "double", "--times", "-1") == "too few"
+    assert printed("double --times 21") == "42"
