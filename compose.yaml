@@ -1,6 +1,6 @@
 # docker compose up -d --build                       one server, at http://127.0.0.1:8501/
 # docker compose --profile replicas up -d --build    two behind nginx, at http://127.0.0.1:8501/kpca/
-# Settings go in a file .env beside this one: see docs/hosting.md.
+# Settings go in a file .env beside this one: see docs/reference/settings.md.
 name: kpca-lab
 
 x-confined: &confined

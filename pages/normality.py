@@ -10,7 +10,7 @@ from kpca_core.kernels import KERNELS
 from kpca_core.rkhs.normality import COMPONENTS, NormalityExperiment
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.controls import KERNEL, SEED, SHAPES, STANDARDIZE, WIDTH
-from kpca_lab.analysis.normality import EqualSets, equal_sets, p_value_table, projection_table
+from kpca_lab.methods.normality import EqualSets, equal_sets, p_value_table, projection_table
 from kpca_lab.topics import normality as sentences
 from kpca_lab.topics.normality import DRAWN, PROJECTION, ROWS, pair_figure, quantile_figure, share_figure
 from kpca_lab.widgets import outputs

@@ -12,7 +12,7 @@ import yaml
 
 from kpca_core import __version__
 from kpca_lab.cli import main
-from kpca_lab.navigation import PAGES
+from kpca_lab.contents import PAGES
 from support.machine import ROOT, require
 
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -97,7 +97,7 @@ def test_the_map_of_results_names_real_functions_and_tests_and_every_page():
             assert pkgutil.resolve_name(f"kpca_core.{name.strip('`')}")
         assert test.strip("`") in tests
         seen.update(re.findall("`/(.*?)`", pages))
-    assert seen | {"lessons"} == {path for section in PAGES.values() for _, _, path in section}
+    assert seen | {"lessons"} == {page.path for section in PAGES.values() for page in section}
 
 
 def offered_by(module):

@@ -19,7 +19,8 @@ from kpca_lab.topics.comparison import Method, methods
 _SCORES = ("training_score", "held_out_score", "linear_training_score", "linear_held_out_score")
 _ALWAYS = (*_SCORES, "fitted_width", "fitted_reg")
 _FIT: tuple[Setting, ...] = (
-    *(controls.CV, controls.WIDTH, controls.REG, controls.KERNEL, *controls.SHAPES.values()),
+    *(controls.CV, controls.WIDTH, controls.REG, controls.KERNEL),
+    *controls.SHAPES.values(),
     *(controls.STANDARDIZE, controls.HELD_OUT_SHARE, controls.SEED),
 )
 # By the name that a lesson gives as its `plot`, which is also the path of the method's page.

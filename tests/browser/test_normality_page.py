@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.normality import equal_sets
+from kpca_lab.methods.normality import equal_sets
 from kpca_lab.reading.examples import example_table
 
 

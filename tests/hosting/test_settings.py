@@ -66,7 +66,7 @@ def test_a_mistake_stops_the_start(command):
 
 
 def test_the_manual_lists_every_setting_with_its_default():
-    manual = (ROOT / "docs" / "hosting.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "settings.md").read_text()
     listed = dict(re.findall(r"^\| `(KPCA_LAB_\w+)` \| (?:`(\w+)`|none) \|", manual, re.MULTILINE))
     assert listed.keys() == VARIABLES.keys()
     assert read_settings(listed) == Settings()

@@ -31,7 +31,7 @@ def test_version(command, capsys):
 def test_the_manual_covers_every_flag_in_the_help(command, capsys):
     assert exits_with([*command, "--help"]) == 0
     flags = {word for word in capsys.readouterr().out.split() if word.startswith("--") and word[-1].isalpha()}
-    manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "command-line.md").read_text(encoding="utf-8")
     assert "--version" in flags
     assert {flag for flag in flags if f"`{flag}`" not in manual} == set()
 

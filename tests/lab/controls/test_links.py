@@ -18,8 +18,9 @@ SLIDERS = [control for control in SIMULATION if isinstance(control, Number) and 
 
 def test_an_empty_link_is_the_papers_example():
     values, refusals = read_link(SIMULATION, {})
-    assert Simulation.from_values(values) == Simulation(
-        b=3, variance=0.25, m=500, delta=0.05, components=60, held_out=2000, seed=0
+    paper = {"b": 3, "variance": 0.25, "m": 500, "delta": 0.05, "components": 60, "held_out": 2000, "seed": 0}
+    assert Simulation.from_values(values) == Simulation.as_asked(
+        paper | {"kernel": "gaussian", "density": "normal"}
     )
     assert refusals == []
 

@@ -15,7 +15,7 @@ from kpca_lab.lessons.claims import filled, read_claim
 from kpca_lab.lessons.lesson import LessonError, read_lesson
 from kpca_lab.lessons.quantities import AT_K, WITHOUT_K
 from kpca_lab.lessons.scenes import SCENES, comparison, trial_scene
-from kpca_lab.lessons.trials import METHODS
+from kpca_lab.lessons.trials import METHODS, Trial
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import EXAMPLES, example_table
 from kpca_lab.simulation.controls import M
@@ -25,7 +25,10 @@ from support.machine import ROOT
 
 KEPT = Memo(max_bytes=2**26)
 CORE = Store(lambda key, compute: KEPT.get(key, lambda: compute(silent)))
-MANUAL = (ROOT / "docs" / "lecturers.md").read_text(encoding="utf-8")
+MANUAL = "".join(
+    (ROOT / "docs" / page).read_text(encoding="utf-8")
+    for page in ("how-to/write-a-lesson.md", "reference/lessons.md", "how-to/teach.md")
+)
 EXAMPLE = "\n".join(
     re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
 )  # One lesson, with both kinds of step.
@@ -70,9 +73,10 @@ def test_a_claim_can_fail(claim, objection):
 def test_the_manual_names_every_quantity_and_plot_and_quotes_a_real_message():
     assert all(f"`{name}" in MANUAL for name in AT_K + WITHOUT_K)
     assert all(f'`"{name}"`' in MANUAL for name in (*SCENES, *METHODS, *EXAMPLES))
-    for method in METHODS.values():
-        assert all(f"`{name}()`" in MANUAL for name in method.quantities)
-        assert all(f"`{control.name}`" in MANUAL for control in (*method.controls, *method.columns))
+    for plot, method in METHODS.items():
+        trial = Trial(plot, method.example)
+        assert all(f"`{name}()`" in MANUAL for name in trial.quantities)
+        assert all(f"`{control.name}`" in MANUAL for control in (*trial.controls.values(), *method.controls))
     with pytest.raises(LessonError) as error:
         read_lesson("uniform.toml", EXAMPLE.replace("{ density", "{ densty", 1).encode())
     assert str(error.value) in MANUAL

@@ -10,8 +10,8 @@ from streamlit.testing.v1 import AppTest
 from kpca_lab import settings
 from kpca_lab.lessons.catalogue import read_shelf
 from kpca_lab.lessons.lesson import LessonError, read_lesson
+from support import pages
 from support.machine import ROOT
-from support.pages import visit
 
 TEXT = '''format = 1
 title = "Mine"
@@ -249,7 +249,7 @@ def test_a_second_try_is_indicative_and_the_full_page_gives_the_same_finding(vis
     assert heading.endswith("(indicative only)")
 
     path, query = app.get("link_button")[0].proto.url.split("?")
-    full = visit(path, **dict(parse_qsl(query)))
+    full = pages.visit(path, **dict(parse_qsl(query)))
     assert f"(indicative only)</b>{detail}" in unescape(shown(full))
 
 

@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import zscore
 
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.normality import equal_sets, p_value_table, projection_table
+from kpca_lab.methods.normality import equal_sets, p_value_table, projection_table
 from kpca_lab.reading import read_table
 from kpca_lab.reading.examples import example_table
 from kpca_lab.topics import normality as sentences
