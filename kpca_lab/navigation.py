@@ -53,7 +53,10 @@ def run_current_page(folder: Path) -> None:
     pages = {section: [copy(_page(folder, entry)) for entry in entries] for section, entries in PAGES.items()}
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
-    st.session_state["control_scope"] = FEATURE_SPACE if page in pages[FEATURE_SPACE] else ""
+    own_values = dict.fromkeys((entry.path for entry in PAGES[FEATURE_SPACE]), FEATURE_SPACE) | {
+        "your-data": "data"
+    }
+    st.session_state["control_scope"] = own_values.get(page.url_path, "")
     with quick_turn():
         toolbar(_CAVEATS.get(page.url_path, ""))
         use_presentation()

@@ -1,38 +1,24 @@
 """How many components of a user's own table survive new data."""
 
+from dataclasses import asdict, replace
+
 import streamlit as st
 
-from kpca_lab.analysis import words
-from kpca_lab.widgets import data_link, outputs, views
-from kpca_lab.widgets.choices import choice_controls, restore_tuning
+from kpca_core.kernels import KERNELS
+from kpca_lab.analysis import Choices, controls, words
+from kpca_lab.analysis.choices import choices_from
+from kpca_lab.controls import Choice
+from kpca_lab.topics.your_data import FORMULAS
+from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.downloads import downloads
-from kpca_lab.widgets.picker import pick_data
-from kpca_lab.widgets.private import discreet
-from kpca_lab.widgets.results import Result, first_verdict, result_for
-from kpca_lab.widgets.sources import Data, restore_reading
+from kpca_lab.widgets.inputs import menu, number_box, switch
+from kpca_lab.widgets.presentation import is_shown
+from kpca_lab.widgets.private import discreet, private
+from kpca_lab.widgets.results import First, Result, Results, first_verdict, result_for
+from kpca_lab.widgets.sources import FIRST_EXAMPLE, Data, restore_reading
+from kpca_lab.widgets.state import control_state
+from kpca_lab.widgets.table_frame import TableFrame, open_table
 from kpca_lab.widgets.text import Tone, callout, headline, small_print
-
-METHOD = r"""
-The rows are split at random. The scaling, the bandwidth and the components come from the **training** rows
-alone, and the **held-out** rows judge them.
-
-A row's **residual** is its squared distance, in feature space, from the first $k$ axes. To keep a share $s$
-is to have an expected residual of at most $(1 - s)$ times the training rows' mean squared length.
-
-**The verdict** is the least $k$ at which an upper bound on the expected residual meets that target. With
-the held-out residuals $z_i$ scaled to $[0, 1]$, the bound is the $u$ that solves
-
-$$
-\sum_{j=0}^{7} w_j \prod_{i=1}^n \frac{1 - 2^{-j} z_i}{1 - 2^{-j} u} = \frac{1}{\delta},
-$$
-
-for fixed weights $w_j$ that sum to 1. It is wrong with probability at most $\delta$, provided that the rows
-are independent and that nothing was tuned on the held-out ones. This bound is ours, not the paper's, and
-has not been peer reviewed.
-
-**Stability** is the largest angle between the span of the first $k$ axes and the same span in a bootstrap
-resample. **The learning curve** refits on parts of the training rows. Both are estimates, not guarantees.
-"""
 
 VIEWS = {
     "Residuals": views.residuals,
@@ -44,6 +30,7 @@ VIEWS = {
     "Other tools": views.other_tools,
     "Downloads": downloads,
 }
+VIEW = Choice("view", "", "", tuple((name.lower().replace(" ", "-"), name) for name in VIEWS))
 TONES: dict[str, Tone] = {"certified": "good", "indicative": "doubt", "not certified": "plain"}
 
 
@@ -65,7 +52,9 @@ def way_back(data: Data) -> None:
         return
 
     def restore() -> None:
-        restore_tuning(first.choices)
+        tuning = asdict(first.choices) | dict(first.choices.parameters) | {"b": first.choices.b or 0}
+        for control in controls.TUNING:
+            control_state().edit(control, tuning.get(control.name, control.default))
         restore_reading(*first.options)
 
     st.button("Return to the first settings", key="first_settings", on_click=restore)
@@ -78,32 +67,66 @@ def fit_words(result: Result) -> str:
     return f"{fit}." if analysis.b is None else f"{fit}, with b = {analysis.b:.6g}."
 
 
+def sidebar(frame: TableFrame) -> Choices:
+    """Draw the controls, and read them."""
+    values = control_state().values
+    if any(is_shown(control.name) for control in controls.QUESTION):
+        st.subheader("The question", anchor=False)
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        number_box(controls.KEEP, 1.0, percent=True)
+        number_box(controls.DELTA, 0.01)
+    number_box(controls.COMPONENTS, 10)
+    if any(is_shown(control.name) for control in controls.TUNING):
+        st.subheader("The fit", anchor=False)
+        st.caption("Changing these after seeing a verdict makes it indicative only.")
+    menu(controls.ANY_KERNEL)
+    for name in KERNELS[values["kernel"]].uses:
+        shape = controls.SHAPES.get(name, controls.B)
+        number_box(shape, 1 if shape.whole else 0.01 if shape.unset else 0.25)
+    switch(controls.STANDARDIZE)
+    switch(controls.CENTERED)
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        share = replace(controls.HELD_OUT_SHARE, label="Hold out")
+        number_box(share, 5.0, percent=True, disabled=frame.data.held_out is not None)
+        number_box(controls.SPLIT_SEED, 1)
+    own = {control.name: values[control.name] for control in (*controls.QUESTION, *controls.TUNING)}
+    return choices_from(own | {"b": values["b"] or None})
+
+
 def page() -> None:
     st.title("How many components can I trust?", anchor=False)
-    data_link.open_link(list(VIEWS))
-    sidebar = st.sidebar.container(gap="xsmall")
-    data = pick_data(sidebar)
-    with sidebar:
-        choices = choice_controls(split=data.held_out is None)
-    data_link.heed_retuning(data)
+    frame = open_table(FIRST_EXAMPLE, *controls.QUESTION, *controls.TUNING, controls.RETUNED, VIEW)
+    data, state = frame.data, control_state()
+    with frame.sidebar:
+        choices = sidebar(frame)
+    if frame.linked and state.values["retuned"]:  # What was indicative for the sender is so for the reader.
+        private(Results).first.setdefault(data.table.sha256, First(None, "", Choices(), ()))
+    usual = [controls.TABLE] * (state.values["table"] == FIRST_EXAMPLE)
     try:
         with st.container(gap=None):
             result = result_for(data, choices)
-            data_link.keep_link(result.analysis.choices, list(VIEWS))
+            state.values["retuned"] = result.analysis.choices.retuned
             verdict(result)
     except ValueError as error:
-        data_link.keep_link(choices, list(VIEWS))
         callout("bad", "No verdict with these settings:", f"{str(error).removesuffix('.')}.")
         return
+    finally:
+        frame.keep_link(usual if frame.is_on_server else frame.controls)
 
-    for tab, view in zip(st.tabs(list(VIEWS), key="view", on_change="rerun"), VIEWS.values(), strict=True):
+    def turn_to_tab() -> None:
+        state.edit(VIEW, next(slug for slug, name in VIEW.options if name == st.session_state["view"]))
+
+    st.session_state["view"] = dict(VIEW.options)[state.values[VIEW.name]]
+    for tab, view in zip(
+        st.tabs(list(VIEWS), key="view", on_change=turn_to_tab), VIEWS.values(), strict=True
+    ):
         if tab.open:
             with tab:
                 view(result)
     analysis = result.analysis
     told_above = {*data.table.notes, *(data.held_out.notes if data.held_out else analysis.split.notes)}
     small_print(" ".join([fit_words(result), *(note for note in analysis.notes if note not in told_above)]))
-    outputs.method(METHOD)
+    outputs.method(FORMULAS)
 
 
 with discreet():

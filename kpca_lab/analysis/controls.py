@@ -69,7 +69,8 @@ B = Number(
     "training rows.",
     low=1e-12,
     high=1e12,
-    default=0,  # The median.
+    default=0,
+    unset="median",
 )
 WIDTH = Number(
     "width",
@@ -137,6 +138,18 @@ COMPONENTS = replace(
 )
 DELTA = replace(controls.DELTA, label="Risk δ", help="The verdict has confidence 1 − δ.", always_linked=False)
 KEEP = Number("keep", "Keep", "The share of new data that the components must keep.", 0.01, 0.9999, 0.9)
+SPLIT_SEED = replace(SEED, help="Fixes the split, and every other random draw.", always_linked=False)
+# Those of kernel PCA's verdict: the ones that only query a fit, and the ones that shape it.
+QUESTION = (KEEP, DELTA, COMPONENTS)
+TUNING: tuple[Setting, ...] = (
+    ANY_KERNEL,
+    B,
+    *SHAPES.values(),
+    STANDARDIZE,
+    CENTERED,
+    HELD_OUT_SHARE,
+    SPLIT_SEED,
+)
 
 
 def in_effect(values: Mapping[str, Any]) -> list[Setting]:

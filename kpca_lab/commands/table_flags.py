@@ -73,4 +73,4 @@ def add_fit_flags(parser: ArgumentParser, *own: Number | Switch, width: bool = T
     add_kernel_flags(parser, width=width)
     group = parser.add_argument_group("fit")
     add_flags(group, *own, controls.HELD_OUT_SHARE, controls.RETUNED)
-    add_flags(group, controls.SEED, type=int, help="fixes the split and the resampling")
+    add_flags(group, controls.SPLIT_SEED, type=int)

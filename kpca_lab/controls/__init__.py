@@ -28,6 +28,7 @@ class Number:
     whole: bool = False
     log: bool = True
     always_linked: bool = False  # If not, a link leaves the default out.
+    unset: str = ""  # What a default of 0 stands for, if it lies outside the range.
     of_one_table: bool = False  # If so, it has no meaning for another table.
 
     @classmethod
@@ -57,7 +58,7 @@ class Number:
 
     def format(self, value: float) -> str:
         """The shortest text that parses back to exactly `value`."""
-        return repr(value).removesuffix(".0")
+        return self.unset if self.unset and not value else repr(value).removesuffix(".0")
 
 
 @dataclass(frozen=True)

@@ -110,3 +110,35 @@ def switch(control: Switch, *, disabled: bool = False) -> bool:
         disabled=disabled,
         on_change=lambda: state.edit(control, st.session_state[control.name]),
     )
+
+
+def number_box(control: Number, step: float, *, percent: bool = False, disabled: bool = False) -> None:
+    """A box to type the value in, where a slider's stops would be too coarse."""
+    if not is_shown(control.name):
+        return
+    state, key, unit = control_state(), f"{control.name}_box", 100 if percent else 1
+
+    def shown(value: float) -> float:
+        return int(value) if control.whole else float(round(unit * value, 10) if percent else value)
+
+    def record() -> None:
+        typed = st.session_state[key]
+        state.edit(
+            control, control.default if typed is None else round(typed / unit, 12) if percent else typed
+        )
+
+    value = state.values[control.name]
+    st.session_state[key] = None if control.unset and not value else shown(value)  # As in `menu`.
+    st.number_input(
+        control.label + " (%)" * percent,
+        shown(control.low),
+        shown(control.high),
+        None if control.unset else "min",
+        step,
+        "%d" if control.whole else "%g",
+        key=key,
+        help=control.help,
+        on_change=record,
+        placeholder=control.unset,
+        disabled=disabled,
+    )

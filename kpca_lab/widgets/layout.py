@@ -14,16 +14,10 @@ _PLOTS = (
     '[data-testid="stLayoutWrapper"]:has(> div > [data-testid="stColumn"] .stPlotlyChart)'
 )
 
-# The controls of the page for a user's data, by their keys. They are drawn and then hidden,
-# because a Streamlit widget that is not drawn has no value to read.
-_DATA_CONTROLS = {
+# The pickers of a table. They are hidden by style, so that the choice stands.
+_PICKERS = {
     "table": '[class*="st-key-table_"]',
     "upload": '.st-key-upload, [data-testid="stExpander"]:has(.st-key-upload_held_out)',
-    **{name: f".st-key-data_{name}" for name in ("keep", "delta", "components", "kernel", "b", "degree")},
-    **{
-        name: f".st-key-data_{name}"
-        for name in ("aspect", "standardize", "centered", "held_out_share", "seed")
-    },
 }
 
 
@@ -42,13 +36,8 @@ def style_sheet(chosen: Presentation) -> str:
     rules = [_FRAME, _LARGE_TYPE if chosen.large else ""]
     least = 920 if chosen.large else 720  # The room that two plots need side by side.
     rules.append(_stacked(least + _SIDEBAR_WIDTH * chosen.needs_sidebar))
-    if hidden := [selector for name, selector in _DATA_CONTROLS.items() if not chosen.shows(name)]:
+    if hidden := [selector for name, selector in _PICKERS.items() if not chosen.shows(name)]:
         rules.append(f'[data-testid="stSidebar"] :is({", ".join(hidden)}) {{ display: none; }}')
-        # The headings and captions among those controls would speak of what is not there.
-        rules.append(
-            '[data-testid="stVerticalBlock"]:has(> .st-key-data_kernel) > '
-            '.stElementContainer:not([class*="st-key-"]) { display: none; }'
-        )
     if not chosen.needs_sidebar:  # On a phone the sidebar also holds the menu.
         rules.append(
             '@media (min-width: 769px) { [data-testid="stSidebar"], '

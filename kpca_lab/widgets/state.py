@@ -8,7 +8,7 @@ import streamlit as st
 
 from kpca_lab.controls import Control, Number
 from kpca_lab.controls.links import Refusal, read_link, write_link
-from kpca_lab.simulation.controls import KERNEL, SIMULATION
+from kpca_lab.simulation.controls import DENSITY, SIMULATION
 from kpca_lab.simulation.description import settle
 
 
@@ -79,9 +79,9 @@ def read_controls(controls: Sequence[Control]) -> bool:
         state.revision += 1
     for control in controls:
         value = state.values.setdefault(control.name, control.default)
-        if isinstance(control, Number):  # Another page may give the same name a wider range.
+        if isinstance(control, Number) and value != control.default:  # Another page may allow it more.
             state.values[control.name] = min(max(value, control.low), control.high)
-    if KERNEL in controls:
+    if DENSITY in controls:
         settled, adjustments = settle(state.values)
         if adjustments:
             state.values.update({control.name: settled.values[control.name] for control in SIMULATION})

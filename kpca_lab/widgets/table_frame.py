@@ -30,11 +30,10 @@ class TableFrame:
     is_public: bool
     is_on_server: bool
 
-    def keep_link(self) -> None:
+    def keep_link(self, leave_out: Sequence[Control] = ()) -> None:
         """Write the controls into the URL. Nothing that tells of an upload enters it."""
-        write_controls(
-            self.controls, leave_out=() if self.is_on_server else (TABLE, *_of_one_table(self.controls))
-        )
+        telling = () if self.is_on_server else (TABLE, *_of_one_table(self.controls))
+        write_controls(self.controls, leave_out=(*leave_out, *telling))
 
     def chosen(self, control: Columns) -> Any:
         """The name that the user has chosen, or the names; or None."""

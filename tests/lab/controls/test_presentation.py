@@ -68,7 +68,7 @@ def test_a_link_restores_an_examples_analysis_and_never_certifies_a_retuned_one(
     assert words.verdict_words(analysis)[0] in verdict(sender)
     assert query_of(sender) == query
 
-    sender.number_input(key="data_seed").set_value(4).run()
+    sender.number_input(key="seed_box").set_value(4).run()
     assert query_of(sender).items() >= {"seed": "4", "retuned": "true"}.items()
     reader = your_data(**query_of(sender))
     assert verdict(reader) == verdict(sender)
@@ -78,5 +78,5 @@ def test_a_link_restores_an_examples_analysis_and_never_certifies_a_retuned_one(
 def test_bad_values_in_a_link_to_a_table_get_a_note():
     app = your_data(table="../secret.csv", keep="90", b="wide", components="5")
     for words_of_note in ("keep must be", "the default, median,", "table is not on this server"):
-        assert words_of_note in app.warning[0].value
+        assert words_of_note in " ".join(warning.value for warning in app.warning)
     assert query_of(app) == {"components": "5"}

@@ -11,6 +11,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpca_lab.analysis import Analysis, Choices, analyze_table, words
+from kpca_lab.analysis.controls import QUESTION, TUNING
+from kpca_lab.controls import Choice
 from kpca_lab.reading import EXAMPLES, read_table
 from kpca_lab.widgets import results, turns
 from kpca_lab.widgets.cache import RESULTS
@@ -18,6 +20,7 @@ from support.machine import ROOT
 
 AWKWARD = ["**a**", "<b>a</b>", "=1+1", 'a"b', "![x](y)", "`a`"]
 FEW = 12
+CONTROLS = {c.name: c for c in (*QUESTION, *TUNING, Choice("view", "", "", ()))}
 VIEWS = ["Residuals", "Spectrum", "Stability", "Learning curve", "Scores", "Bandwidths"]
 
 
@@ -29,7 +32,7 @@ def csv(names=("u", "v", "w"), seed=0, rows=160):
 def start():
     """The page, with few components, which keeps it quick."""
     app = AppTest.from_file(ROOT / "pages" / "your_data.py", default_timeout=60)
-    app.session_state["data_components"] = FEW
+    app.query_params["components"] = str(FEW)
     return app.run()
 
 
@@ -41,7 +44,10 @@ def upload(app, content, name="mine.csv", *, second=False):
 
 def show(app, **state):
     for key, value in state.items():
-        app.session_state[key] = value
+        if key == "how_read":
+            app.session_state[key] = value
+        else:
+            app.session_state["control_state"].edit(CONTROLS[key], value)
     assert not app.run().exception
     return app
 
@@ -90,7 +96,7 @@ def test_an_upload_gets_the_pipelines_verdict_and_one_cell_changes_it():
 
 
 def test_retuning_is_indicative_until_the_first_settings_return():
-    app = show(start(), data_keep=70.0)
+    app = show(start(), keep=0.7)
     first = verdict(upload(app, csv(["u", "v"], rows=400)))
     assert "Indicative" not in first
     changes = {
@@ -99,22 +105,22 @@ def test_retuning_is_indicative_until_the_first_settings_return():
         "standardize": False,
         "centered": True,
         "seed": 1,
-        "held_out_share": 40.0,
+        "held_out_share": 0.4,
     }
     for name, value in changes.items():
-        assert verdict(show(app, **{f"data_{name}": value})).startswith("Indicative only"), name
+        assert verdict(show(app, **{name: value})).startswith("Indicative only"), name
         assert verdict(app.button(key="first_settings").click().run()) == first, name
 
 
 def test_the_question_is_not_retuning_and_uploading_again_does_not_forgive():
-    app = show(upload(start(), csv()), data_keep=80.0, data_delta=0.1, data_components=30)
+    app = show(upload(start(), csv()), keep=0.8, delta=0.1, components=30)
     assert verdict(app).startswith(expected(csv(), keep=0.8, delta=0.1, components=30))
-    show(app, data_seed=1).button(key="remove").click().run()
+    show(app, seed=1).button(key="remove").click().run()
     assert verdict(upload(app, csv(), "renamed.csv")).startswith("Indicative only")
 
 
 def test_roles_can_be_changed_which_is_retuning():
-    app = show(upload(start(), csv()), how_read=True, data_keep=80.0)
+    app = show(upload(start(), csv()), how_read=True, keep=0.8)
     first = verdict(app)
     labelled(app.selectbox, "Label").set_value("w")
     labelled(app.button, "Use these roles").click()
@@ -131,16 +137,16 @@ def test_a_guess_can_be_overridden():
 
 
 def test_an_unseen_second_file_is_a_fresh_test():
-    app = upload(show(upload(start(), csv()), data_b=0.1), csv(seed=1), "second.csv", second=True)
+    app = upload(show(upload(start(), csv()), b=0.1), csv(seed=1), "second.csv", second=True)
     assert verdict(app).startswith(expected(csv(), csv(seed=1), b=0.1))
-    assert verdict(show(app, data_b=0.12)).startswith("Indicative only")
+    assert verdict(show(app, b=0.12)).startswith("Indicative only")
     upload(app, csv(["p", "q"]), second=True)
     assert "has no column “u”" in texts(app, "alert")[0]
     assert "160 held-out rows" in verdict(app)
 
 
 def test_a_failed_upload_names_its_cause_and_changes_nothing():
-    app = upload(show(start(), data_keep=80.0), csv())
+    app = upload(show(start(), keep=0.8), csv())
     before = verdict(app)
     for content, cause in [
         (b"", "empty"),
@@ -172,7 +178,7 @@ def test_users_text_reaches_nothing_that_reads_markdown_nor_the_url():
     assert texts(app, "alert")[0].startswith(name)
     assert "“<b>a</b>”" in texts(app, "alert")[0]
     for view in [*VIEWS, "Other tools", "Downloads"]:
-        show(app, view=view, how_read=True)
+        show(app, view=view.lower().replace(" ", "-"), how_read=True)
         assert len(app.get("plotly_chart")) == (view in VIEWS)
         marked = [e.value for kind in ("markdown", "caption", "info", "subheader") for e in app.get(kind)]
         marked += [str(getattr(element, "label", "")) for element in [*app.main, *app.sidebar]]
@@ -185,7 +191,7 @@ def test_results_are_bounded_and_belong_to_their_session(monkeypatch):
     monkeypatch.setattr(RESULTS, "get", None)
     app = upload(start(), csv(rows=40), "secret.csv")
     for seed in range(1, 5):
-        show(app, data_seed=seed)
+        show(app, seed=seed)
     assert len(app.session_state["private_Results"].recent) == results.KEPT
     other = start()
     assert "secret" not in str(texts(other) + labelled(other.selectbox, "Table").options)
@@ -222,10 +228,10 @@ def test_a_large_analysis_waits_its_turn_and_a_small_one_does_not(monkeypatch):
     with turns.HEAVY.turn(pytest.fail):  # the line is empty again
         pass
     assert len(app.session_state["private_Results"].recent) == 1
-    assert not show(app, view="Downloads").get("download_button")
+    assert not show(app, view="downloads").get("download_button")
 
 
 def test_settings_that_cannot_work_are_explained():
-    app = show(start(), data_kernel="brownian")
+    app = show(start(), kernel="brownian")
     assert "single feature" in texts(app, "alert")[0]
-    assert "can be certified" in verdict(show(app, data_kernel="linear", view="Bandwidths"))
+    assert "can be certified" in verdict(show(app, kernel="linear", view="bandwidths"))
