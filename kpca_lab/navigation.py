@@ -8,7 +8,7 @@ import streamlit as st
 
 from kpca_lab.contents import FEATURE_SPACE, PAGES, Page
 from kpca_lab.widgets.presentation import use_presentation
-from kpca_lab.widgets.turns import quick_turn
+from kpca_lab.widgets.scheduling import quick_turn
 
 # Inline, because Streamlit fetches a named icon for the browser's tab from another host.
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke-width="4"

@@ -17,7 +17,7 @@ from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.method_page import answering, kept
-from kpca_lab.widgets.private import discreet
+from kpca_lab.widgets.private import withholding_messages
 from kpca_lab.widgets.results import is_large
 from kpca_lab.widgets.sidebar import seed_button
 from kpca_lab.widgets.state import control_state
@@ -94,7 +94,7 @@ def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, sha
         outputs.plot(shares, f"{test}_shares", f"The share of each kind that fails the test of being {test}")
 
 
-with discreet():
+with withholding_messages():
     st.title("Does the kernel map make data normal?", anchor=False)
     frame = open_table("sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, *SHAPES.values(), STANDARDIZE, SEED)
     choices, along, number = controls(frame)

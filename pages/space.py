@@ -13,7 +13,7 @@ from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider
 from kpca_lab.widgets.method_page import answering, kept
-from kpca_lab.widgets.private import discreet
+from kpca_lab.widgets.private import withholding_messages
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
 from kpca_lab.widgets.text import callout, headline, small_print
@@ -61,7 +61,7 @@ def chosen_columns(frame: TableFrame) -> tuple[str | None, str | None]:
     return along, response
 
 
-with discreet():
+with withholding_messages():
     st.title("What is this space?", anchor=False)
     frame = open_table(
         "sine", ALONG, controls.RESPONSE, *controls.FIT, controls.PROBE, controls.EIGENFUNCTION

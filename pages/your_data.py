@@ -13,7 +13,7 @@ from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.downloads import downloads
 from kpca_lab.widgets.inputs import menu, number_box, switch
 from kpca_lab.widgets.presentation import is_shown
-from kpca_lab.widgets.private import discreet, private
+from kpca_lab.widgets.private import private, withholding_messages
 from kpca_lab.widgets.results import First, Result, Results, first_verdict, result_for
 from kpca_lab.widgets.sources import FIRST_EXAMPLE, Data, restore_reading
 from kpca_lab.widgets.state import control_state
@@ -129,5 +129,5 @@ def page() -> None:
     outputs.method(FORMULAS)
 
 
-with discreet():
+with withholding_messages():
     page()

@@ -1,7 +1,7 @@
 """The route that a moving slider asks for frames.
 
 Going through Streamlit would cost a run of a fragment on the server and a render of the whole page in the
-browser, which is most of a frame's time. Instead each page leaves an `Easel` here, under a secret token.
+browser, which is most of a frame's time. Instead each page leaves a `FrameSource` here, under a secret token.
 """
 
 import asyncio
@@ -15,18 +15,18 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import config
 
-_easels: WeakValueDictionary[str, "Easel"] = WeakValueDictionary()
+_sources: WeakValueDictionary[str, "FrameSource"] = WeakValueDictionary()
 # Few, so that however many visitors drag, a page that is asked for has only a few frames ahead of it.
 _threads = ThreadPoolExecutor(3, "frame")
 
 
-class Easel:
+class FrameSource:
     """One session's way to draw a frame: a slider's report in, JSON out. It goes when the session does."""
 
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe()
         self.draw: Callable[[Mapping[str, str]], str] = lambda report: "{}"
-        _easels[self.token] = self
+        _sources[self.token] = self
 
     @property
     def url(self) -> str:
@@ -44,7 +44,7 @@ def _path() -> str:
 
 async def _answer(request: Request) -> Response:
     headers = {"Cache-Control": "no-store"}
-    if (easel := _easels.get(request.query_params.get("token", ""))) is None:
+    if (source := _sources.get(request.query_params.get("token", ""))) is None:
         return Response(status_code=404, headers=headers)  # On this, nginx tries the next replica.
-    frame = await asyncio.get_running_loop().run_in_executor(_threads, easel.draw, request.query_params)
+    frame = await asyncio.get_running_loop().run_in_executor(_threads, source.draw, request.query_params)
     return Response(frame, media_type="application/json", headers=headers)

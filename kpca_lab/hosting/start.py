@@ -32,12 +32,12 @@ def configure() -> None:
     # Hiding the uploader would leave its route open.
     config.set_option("server.maxUploadSize", chosen.max_file_mb if chosen.uploads else 0)
     config.set_option("logger.enableRich", False)  # It prints errors past the log, messages and all.
-    forgo_address_lookups()
-    forgo_component_triggers()
+    disable_address_lookups()
+    disable_component_triggers()
     share_one_heap()
 
 
-def forgo_address_lookups() -> None:
+def disable_address_lookups() -> None:
     """Before it refuses a websocket from an unknown origin, Streamlit asks other hosts for this machine's
     addresses, in case the origin is one of them. No option turns that off.
     """
@@ -45,7 +45,7 @@ def forgo_address_lookups() -> None:
         setattr(net_util, lookup, lambda: None)
 
 
-def forgo_component_triggers() -> None:
+def disable_component_triggers() -> None:
     """Streamlit defines a new class whenever it reads a component's state, to merge in the triggers that ours
     do not have. Making and collecting those classes is a tenth of a page's cost.
     """

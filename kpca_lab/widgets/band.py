@@ -10,8 +10,8 @@ from kpca_lab.simulation.band import REPLICATES, gram_band, is_quick
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.progress import page_progress
+from kpca_lab.widgets.scheduling import is_crowded
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.turns import is_crowded
 
 _REST = 1.0  # Seconds without a move before the work starts.
 _UNASKED = threading.Lock()  # Work that nobody asked for takes one thread, however many visitors there are.

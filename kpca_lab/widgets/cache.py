@@ -14,7 +14,7 @@ from kpca_lab.settings import settings as server_settings
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store
 from kpca_lab.widgets.progress import page_progress
-from kpca_lab.widgets.turns import QUICK, is_crowded
+from kpca_lab.widgets.scheduling import QUICK, is_crowded
 
 RESULTS = Memo(max_bytes=server_settings().cache_bytes)  # A study of a million points takes about 9 MB.
 WORKER = Worker(warm_up=Simulation.from_values({}).run)

@@ -15,12 +15,12 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 from streamlit.components.v2 import component
 
-from kpca_lab.hosting.frames import Easel
+from kpca_lab.hosting.frames import FrameSource
 from kpca_lab.simulation.controls import DELTA, VARIANCE, B, M
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets import outputs
+from kpca_lab.widgets.scheduling import frame_turn, visitor
 from kpca_lab.widgets.state import ControlState, control_state
-from kpca_lab.widgets.turns import frame_turn, visitor
 
 _LIVE = {control.name: control for control in (B, VARIANCE, M, DELTA)}
 
@@ -62,11 +62,11 @@ def follow_sliders(sentence: str, frame_at: Callable[[Simulation], Frame]) -> No
     `frame_at` runs outside Streamlit, so it must draw nothing and read no session.
     """
     state = control_state()
-    if "easel" not in st.session_state:
-        st.session_state["easel"] = Easel()
-    easel: Easel = st.session_state["easel"]
-    easel.draw = partial(_frame_json, visitor(), state, frame_at)
-    data = {"answered": state.motion.serial, "edition": state.motion.gestures, "url": easel.url}
+    if "frame_source" not in st.session_state:
+        st.session_state["frame_source"] = FrameSource()
+    source: FrameSource = st.session_state["frame_source"]
+    source.draw = partial(_frame_json, visitor(), state, frame_at)
+    data = {"answered": state.motion.serial, "edition": state.motion.gestures, "url": source.url}
     with st.container(key="sentence", gap=None):
         st.markdown(sentence)
         _painter(key="frame", data=data)

@@ -16,8 +16,8 @@ from kpca_lab.takeaway.method_files import MethodFiles
 from kpca_lab.takeaway.writing import encoded
 from kpca_lab.widgets.downloads import file_button, zipped
 from kpca_lab.widgets.results import is_large
+from kpca_lab.widgets.scheduling import HEAVY, QUICK
 from kpca_lab.widgets.sources import Data
-from kpca_lab.widgets.turns import HEAVY, QUICK
 
 MOST_NUMBERS = 1_000_000  # in the kernel data of one download, which is about 20 MB as CSV
 LEAST_LANDMARKS = 10

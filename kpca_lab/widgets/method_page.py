@@ -20,14 +20,14 @@ from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.method_downloads import method_downloads
 from kpca_lab.widgets.presentation import is_shown
-from kpca_lab.widgets.private import discreet, private
+from kpca_lab.widgets.private import private, withholding_messages
 from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.results import KEPT, Results, is_large
+from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sidebar import seed_button
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
 from kpca_lab.widgets.text import Tone, callout, headline, small_print
-from kpca_lab.widgets.turns import turn
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Comparison)
@@ -35,7 +35,7 @@ C = TypeVar("C", bound=Comparison)
 
 def method_page(method: Method[Any]) -> None:
     """Draw the whole page."""
-    with discreet():
+    with withholding_messages():
         st.title(method.title, anchor=False)
         frame = open_table(method.example, *method.controls, *controls.FIT)
         state, given = control_state(), _column_menus(method, frame)

@@ -7,14 +7,14 @@ from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import reading_panel, trouble_panel
 from kpca_lab.widgets.results import forget_results
+from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
-from kpca_lab.widgets.turns import turn
 
 _LARGE_BYTES = 20 * 2**20
 
 
 def pick_data(controls: DeltaGenerator) -> Data:
-    """Draw the pickers in `controls`, and here how the data was read. Call it inside `discreet()`."""
+    """Draw the pickers in `controls`, and here how the data was read. Call it inside `withholding_messages()`."""
     sources = private(Sources)
     with st.container(gap="xsmall", key="reading"):
         with st.container(gap="xsmall"):  # One place, with or without trouble, so that the rest keep theirs.

@@ -72,7 +72,7 @@ def _end_with(session: str, witness: Callable[[], object]) -> None:
 
 
 @contextmanager
-def discreet() -> Iterator[None]:
+def withholding_messages() -> Iterator[None]:
     """Let an unexpected error reach the log with its type and place, but without a message to quote data."""
     try:
         yield
@@ -89,7 +89,7 @@ def download(label: str, name: str, mime: str, make: Callable[[], bytes], token:
     """
     st.download_button(
         label,
-        data=discreet()(make),
+        data=withholding_messages()(make),
         file_name=name,
         mime=f"{mime}; version={token}",
         key=f"download_{name.replace('.', '_')}",

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kpca_core._utils.progress import Progress, paced, silent
-from kpca_lab.widgets.turns import HEAVY, QUICK, place_in_line, stop_if_outdated
+from kpca_lab.widgets.scheduling import HEAVY, QUICK, place_in_line, stop_if_outdated
 
 # Seconds of processor time.
 _POLITE_AFTER = 0.05

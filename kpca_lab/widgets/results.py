@@ -18,8 +18,8 @@ from kpca_lab.takeaway.results import Results as Answers
 from kpca_lab.takeaway.results import first_scatter
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.progress import page_progress
+from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import Data
-from kpca_lab.widgets.turns import turn
 
 T = TypeVar("T")
 

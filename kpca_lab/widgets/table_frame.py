@@ -73,7 +73,7 @@ def _of_one_table(controls: Sequence[Control]) -> list[Control]:
 def open_table(example: str, *controls: Control) -> TableFrame:
     """Read the link, and draw the pickers. The page opens on `example`, unless the user has chosen a table.
 
-    Call it inside `discreet()`, and `keep_link` once the controls are settled.
+    Call it inside `withholding_messages()`, and `keep_link` once the controls are settled.
     """
     state, sources, every = control_state(), private(Sources), (TABLE, *controls)
     linked, trouble = read_controls(every), st.empty()

@@ -47,7 +47,7 @@ FAILURES = """
 import asyncio, logging, sys, threading, warnings
 from streamlit.error_util import handle_user_script_exception
 from kpca_lab.hosting.start import configure, lifespan
-from kpca_lab.widgets.private import discreet
+from kpca_lab.widgets.private import withholding_messages
 
 cell = sys.argv[1]
 
@@ -64,7 +64,7 @@ async def task():
 async def main():
     async with lifespan(None):
         try:
-            with discreet():
+            with withholding_messages():
                 look_up()
         except Exception as error:
             handle_user_script_exception(error, lambda error: True)

@@ -14,7 +14,7 @@ from kpca_lab.analysis import Analysis, Choices, analyze_table, words
 from kpca_lab.analysis.controls import QUESTION, TUNING
 from kpca_lab.controls import Choice
 from kpca_lab.reading import EXAMPLES, read_table
-from kpca_lab.widgets import results, turns
+from kpca_lab.widgets import results, scheduling
 from kpca_lab.widgets.cache import RESULTS
 from support.machine import ROOT
 
@@ -217,7 +217,7 @@ def test_a_large_analysis_waits_its_turn_and_a_small_one_does_not(monkeypatch):
         assert released.is_set()
         return analyze_table(*arguments, **keywords)
 
-    other = turns.HEAVY.turn(pytest.fail)
+    other = scheduling.HEAVY.turn(pytest.fail)
     other.__enter__()
     try:
         app = start()
@@ -225,7 +225,7 @@ def test_a_large_analysis_waits_its_turn_and_a_small_one_does_not(monkeypatch):
         threading.Timer(0.6, lambda: (released.set(), other.__exit__(None, None, None))).start()
     monkeypatch.setattr(results, "analyze_table", analyze)
     assert verdict(upload(app, csv(["u"], rows=700)))
-    with turns.HEAVY.turn(pytest.fail):  # the line is empty again
+    with scheduling.HEAVY.turn(pytest.fail):  # the line is empty again
         pass
     assert len(app.session_state["private_Results"].recent) == 1
     assert not show(app, view="downloads").get("download_button")

@@ -22,7 +22,7 @@ class _Ticket:
     expires: float = math.inf
 
 
-class Line:
+class FairQueue:
     """At most `places` turns at once. A turn that outlasts its `lease` goes on, but gives up its place."""
 
     def __init__(self, places: int, lease: float = math.inf) -> None:

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from kpca_lab.hosting.fair_queue import FairQueue
 from kpca_lab.hosting.memo import Memo
-from kpca_lab.hosting.turns import Line
 
 
 def join(line, name, served):
@@ -22,7 +22,7 @@ def join(line, name, served):
 
 
 def test_first_come_first_served_and_each_hears_its_place():
-    line, served = Line(places=1), []
+    line, served = FairQueue(places=1), []
     with line.turn(pytest.fail):
         assert line.has_turn()
         threads, places = zip(*[join(line, name, served) for name in "abc"], strict=True)
@@ -36,7 +36,7 @@ def test_one_who_leaves_frees_the_place():
     def leave(place):
         raise TimeoutError
 
-    line, served = Line(places=1), []
+    line, served = FairQueue(places=1), []
     with line.turn(pytest.fail):
         with pytest.raises(TimeoutError), line.turn(leave):
             pytest.fail("it was served out of turn")
@@ -47,7 +47,7 @@ def test_one_who_leaves_frees_the_place():
 
 @pytest.mark.parametrize("lease", [0.3, None])
 def test_a_long_turn_holds_nobody_up_once_it_expires_or_gives_way(lease):
-    line, served = Line(places=1, lease=lease or float("inf")), []
+    line, served = FairQueue(places=1, lease=lease or float("inf")), []
     with line.turn(pytest.fail):
         thread = threading.Thread(
             target=lambda: line.turn(id).__enter__() or served.append("next"), daemon=True
@@ -73,7 +73,7 @@ def test_nobody_waits_for_ever_on_another_s_computation():
 
 
 def test_one_who_steps_aside_lets_the_next_through_and_then_goes_before_the_rest():
-    line, served, may_finish = Line(places=1), [], threading.Event()
+    line, served, may_finish = FairQueue(places=1), [], threading.Event()
 
     def slow():
         with line.turn(lambda place: None):

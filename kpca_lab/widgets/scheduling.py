@@ -11,11 +11,11 @@ from time import monotonic
 
 import streamlit as st
 
-from kpca_lab.hosting.turns import Line
+from kpca_lab.hosting.fair_queue import FairQueue
 from kpca_lab.settings import settings
 
-QUICK = Line(places=1, lease=0.4)
-HEAVY = Line(places=settings().heavy_jobs)
+QUICK = FairQueue(places=1, lease=0.4)
+HEAVY = FairQueue(places=settings().heavy_jobs)
 
 _CROWD = 4  # Visitors who have run a page in the last
 _RECENTLY = 5.0  # seconds.
