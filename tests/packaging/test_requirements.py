@@ -66,7 +66,9 @@ def test_the_tests_run_on_the_versions_that_users_get():
         pairs = (line.partition(" ; ")[::2] for line in lines_of(name))
         return {(pin, marker) for pin, markers in pairs for marker in markers.split(" or ")}
 
-    assert platforms("requirements.txt") <= platforms("requirements-dev.txt")
+    tested = platforms("requirements-dev.txt")
+    for pin, marker in platforms("requirements.txt"):
+        assert {(pin, marker), (pin, "")} & tested  # A pin without a marker holds on every platform.
 
 
 @pytest.mark.parametrize(
