@@ -5,6 +5,7 @@ import ipaddress
 import os
 import socket
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from kpca_lab.settings import settings
@@ -32,8 +33,8 @@ def run(options: Namespace) -> None:
     os.environ.setdefault("STREAMLIT_BROWSER_SERVER_ADDRESS", url_host(options.address))
 
     from click import Abort
-    from streamlit.web.cli import main as streamlit
 
+    streamlit = entry_points(group="console_scripts")["streamlit"].load()
     flags = [
         f"--server.address={options.address}",
         f"--server.port={options.port}",

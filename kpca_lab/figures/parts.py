@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
-from kpca_lab.figures import parts
+from kpca_lab._internals.plotly import LazyFigure
 from kpca_lab.figures.style import GREY, SHADE, STYLES
 
 Spec = dict[str, Any]
@@ -19,8 +19,6 @@ Spec = dict[str, Any]
 _ROUND_ENDS = (10, 20, 30, 40, 60, 80)
 _GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
 LEGEND = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
-
-
 _LONGEST_NAME = 40
 
 
@@ -150,29 +148,6 @@ def unknown_shade(values: "pd.Series[float]", last_k: int, text: str) -> list[Sp
     return [band]
 
 
-class _Figure(go.Figure):  # type: ignore[misc]
-    """A figure that builds Plotly's objects only once something asks for them. Drawing it does not."""
-
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or "_spec" not in vars(self):
-            raise AttributeError(name)
-        spec = self._spec
-        del self._spec
-        super().__init__(spec, _validate=False)
-        return getattr(self, name)
-
-    def __reduce__(self) -> tuple[type, tuple[Spec]]:
-        return go.Figure, (self.to_dict(),)
-
-    def to_dict(self) -> Spec:
-        """Until then this is the figure's own dictionary, to be read only."""
-        spec: Spec = vars(self).get("_spec") or super().to_dict()
-        return spec
-
-
 def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Figure:
     """Assemble a figure. Plotly's validation would cost more than the study, so the tests run it instead."""
     frame = {
@@ -185,13 +160,13 @@ def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Fi
         "modebar": {"orientation": "v"},
         "hovermode": "x unified",
     }
-    return _Figure({"data": list(traces), "layout": frame | layout})
+    return LazyFigure({"data": list(traces), "layout": frame | layout})
 
 
-def interval_bars(intervals: pd.DataFrame, bottom: float) -> parts.Spec:
+def interval_bars(intervals: pd.DataFrame, bottom: float) -> Spec:
     """An upright bar with caps at each k. Lower ends stop at `bottom`, which is out of view."""
     ends = np.column_stack([intervals.clip(lower=bottom).to_numpy(), np.full(len(intervals), np.nan)])
-    return parts.curve(
+    return curve(
         "eigenvalue_upper",
         np.repeat(intervals.index.to_numpy(), 3),
         ends.ravel(),

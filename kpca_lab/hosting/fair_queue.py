@@ -10,9 +10,7 @@ from itertools import takewhile
 from time import monotonic
 
 _LOOK_UP = 0.25  # Seconds between a waiting thread's reports of its place,
-_PER_PLACE = (
-    0.05  # and more far back in the line: hundreds that all looked up so often would stop the server.
-)
+_PER_PLACE = 0.05  # and more far back: hundreds that all looked up so often would stop the server.
 
 
 @dataclass(eq=False)
@@ -35,16 +33,12 @@ class FairQueue:
 
     @contextmanager
     def turn(self, waiting: Callable[[int], object]) -> Iterator[None]:
-        """Wait for a turn. Meanwhile `waiting` hears the place, 1 for next, and may raise to leave
-        the line.
-        """
+        """Wait for a turn. Meanwhile `waiting` hears the place, 1 for next, and may raise to leave."""
         ticket = _Ticket()
         try:
             with self._lock:
                 self._waiting.append(ticket)
-            while place := self._place(ticket):
-                waiting(place)
-                self._doze(ticket, place)
+            self._wait(ticket, waiting)
             yield
         finally:
             self._remove(lambda other: other is ticket)
@@ -63,8 +57,7 @@ class FairQueue:
                     ticket.called.clear()
                     resumed = takewhile(lambda other: other.expires < math.inf, self._waiting)
                     self._waiting.insert(len(list(resumed)), ticket)
-                while place := self._place(ticket):
-                    self._doze(ticket, place)
+                self._wait(ticket, lambda place: None)
 
     @property
     def waiting(self) -> int:
@@ -81,8 +74,11 @@ class FairQueue:
         self._remove(lambda ticket: ticket.thread == threading.get_ident())
         self._empty.wait(longest)
 
-    def _doze(self, ticket: _Ticket, place: int) -> None:
-        ticket.called.wait(min(self._lease, _LOOK_UP) if place == 1 else max(_LOOK_UP, _PER_PLACE * place))
+    def _wait(self, ticket: _Ticket, waiting: Callable[[int], object]) -> None:
+        while place := self._place(ticket):
+            waiting(place)
+            pause = min(self._lease, _LOOK_UP) if place == 1 else max(_LOOK_UP, _PER_PLACE * place)
+            ticket.called.wait(pause)
 
     def _place(self, ticket: _Ticket) -> int:
         with self._lock:

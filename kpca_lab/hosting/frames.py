@@ -10,10 +10,10 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from weakref import WeakValueDictionary
 
+import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from streamlit import config
 
 _sources: WeakValueDictionary[str, "FrameSource"] = WeakValueDictionary()
 # Few, so that however many visitors drag, a page that is asked for has only a few frames ahead of it.
@@ -39,7 +39,7 @@ def frame_route() -> Route:
 
 
 def _path() -> str:
-    return f"/{config.get_option('server.baseUrlPath').strip('/')}/_live/frame".replace("//", "/")
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}/_live/frame".replace("//", "/")
 
 
 async def _answer(request: Request) -> Response:

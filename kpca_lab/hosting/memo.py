@@ -6,10 +6,12 @@ one that is bounded in bytes copies its value, sample and all, at every read.
 
 import pickle
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
 
 T = TypeVar("T")
 
@@ -25,9 +27,7 @@ class Memo:
     """Keeps the most recently used results that fit in `max_bytes`. They are shared: never change one."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._max_bytes = max_bytes
-        self._bytes = 0
-        self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
+        self._entries: LRUCache[Hashable, tuple[Any, int]] = LRUCache(max_bytes, lambda entry: entry[1])
         self._lock = threading.Lock()
         self._key_locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
@@ -36,27 +36,17 @@ class Memo:
 
         Nobody waits long for another, who may be waiting in turn: past a second, each computes for itself.
         """
-        with self._lock:
+        with self._lock:  # `cachetools.cached` would wait for ever, so the keys have locks of our own.
             key_lock = self._key_locks.setdefault(key, threading.RLock())
         locked = key_lock.acquire(timeout=1)
         try:
-            with self._lock:
-                if key in self._entries:
-                    self._entries.move_to_end(key)
-                    return cast(T, self._entries[key][0])
+            with self._lock, suppress(KeyError):
+                return cast(T, self._entries[key][0])
             value = compute()
-            self._keep(key, value, size_in_bytes(value))
+            size = size_in_bytes(value)
+            with self._lock, suppress(ValueError):  # It is larger than the whole store.
+                self._entries[key] = value, size
             return value
         finally:
             if locked:
                 key_lock.release()
-
-    def _keep(self, key: Hashable, value: object, size: int) -> None:
-        if size > self._max_bytes:
-            return
-        with self._lock:
-            self._bytes += size - self._entries.pop(key, (None, 0))[1]
-            self._entries[key] = value, size
-            while self._bytes > self._max_bytes:
-                _, (_, freed) = self._entries.popitem(last=False)
-                self._bytes -= freed

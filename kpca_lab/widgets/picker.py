@@ -1,8 +1,8 @@
 """The choice of a table, an example or an upload, and of a held-out file. All pages share that choice."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import reading_panel, trouble_panel
@@ -14,7 +14,7 @@ _LARGE_BYTES = 20 * 2**20
 
 
 def pick_data(controls: DeltaGenerator) -> Data:
-    """Draw the pickers in `controls`, and here how the data was read. Call it inside `withholding_messages()`."""
+    """Draw the pickers in `controls`, and here how the data was read. Needs `withholding_messages()`."""
     sources = private(Sources)
     with st.container(gap="xsmall", key="reading"):
         with st.container(gap="xsmall"):  # One place, with or without trouble, so that the rest keep theirs.

@@ -5,21 +5,15 @@ from contextlib import ExitStack, contextmanager
 from time import thread_time
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kpca_core._utils.progress import Progress, paced, silent
+from kpca_lab._internals.streamlit import DeltaGenerator, in_page
 from kpca_lab.widgets.scheduling import HEAVY, QUICK, place_in_line, stop_if_outdated
 
 # Seconds of processor time.
 _POLITE_AFTER = 0.05
 _HEAVY_AFTER = 0.6
 _LONGEST_PAUSE = 1.0  # So that heavy work still ends, on a server that is never idle.
-
-
-def in_page() -> bool:
-    """Whether this thread runs a page."""
-    return get_script_run_ctx(suppress_warning=True) is not None
 
 
 @contextmanager

@@ -23,9 +23,7 @@ _recent: deque[tuple[float, object]] = deque(maxlen=100)
 
 
 def stop_if_outdated() -> None:
-    """Raise if this run's visitor has moved on or left. Streamlit checks that whenever the session
-    is read.
-    """
+    """Raise if this run's visitor has moved on or left, which Streamlit checks when the session is read."""
     st.session_state.get("control_state")
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.analysis.controls import TABLE, Columns
 from kpca_lab.controls import Control, Number
 from kpca_lab.reading import EXAMPLES

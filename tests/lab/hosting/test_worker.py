@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -50,20 +51,46 @@ def test_a_dead_worker_is_an_error_and_is_not_started_again_at_once(worker):
     assert not worker.is_ready()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_the_worker_ends_with_its_server():
-    script = """import os, time; from kpca_lab.hosting.worker import Worker
-worker = Worker(int)
-while not worker.is_ready(): time.sleep(0.01)
-print(worker.call(os.getpid), flush=True); os._exit(0)"""
-    pid = int(
-        subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, timeout=60).stdout
+def test_a_worker_can_be_stopped_in_the_middle_of_a_call(worker):
+    threading.Timer(0.2, worker.stop).start()
+    start = time.monotonic()
+    with pytest.raises(WorkerError):
+        worker.call(partial(time.sleep, 60))
+    assert time.monotonic() - start < 30
+
+
+SERVER = """
+import asyncio, os, signal, sys, time
+from kpca_lab.hosting import start
+from kpca_lab.hosting.worker import Worker
+
+async def main():
+    async with start.lifespan(None):
+        worker = Worker(int)
+        while not worker.is_ready():
+            time.sleep(0.01)
+        print(os.getpid(), worker.call(os.getpid), flush=True)
+        exec(sys.argv[1])
+
+start.warm_up = int
+asyncio.run(main())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /dev/shm")
+@pytest.mark.parametrize("ending", ["pass", "os._exit(0)", "os.kill(os.getpid(), signal.SIGKILL)"])
+def test_the_worker_ends_with_its_server_and_leaves_nothing(ending, tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit('a module of the current folder was run')")
+    # This returns only once every process that shares the server's output has ended.
+    result = subprocess.run(
+        [sys.executable, "-P", "-c", SERVER, ending],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+        timeout=60,
     )
-
-    def has_ended():
-        try:
-            return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
-        except OSError:
-            return True
-
-    wait_until(has_ended)
+    assert result.stderr == ""
+    server, worker = result.stdout.split()
+    assert server != worker
+    assert not list(Path("/dev/shm").glob(f"sem.loky-{server}-*"))

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 
-from kpca_lab.widgets import private
+from kpca_lab._internals import streamlit as internals
 
 
 def test_a_session_is_closed_just_before_it_expires_and_its_downloads_go(monkeypatch):
@@ -20,10 +20,9 @@ def test_a_session_is_closed_just_before_it_expires_and_its_downloads_go(monkeyp
         stopped=SimpleNamespace(get_loop=lambda: loop),
         media_file_mgr=media,
     )
-    monkeypatch.setattr(private, "runtime", SimpleNamespace(get_instance=lambda: server))
-    monkeypatch.setattr(private, "time", SimpleNamespace(sleep=clock.append))
+    monkeypatch.setattr(internals, "time", SimpleNamespace(sleep=clock.append))
 
-    private._end_with("mine", lambda: None)
+    internals._end_with(server, "mine", lambda: None)
     ((name, when),) = closed
     assert name == "mine"
     assert 300 + 60 < when < 300 + 120
