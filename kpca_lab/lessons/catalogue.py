@@ -13,37 +13,36 @@ MAX_FILES = 100
 
 
 @dataclass
-class Shelf:
+class Catalogue:
     """Lessons, and the mistakes in files that gave none, by the name in a link: the file's, less `.toml`."""
 
     lessons: dict[str, Lesson] = field(default_factory=dict)
     mistakes: dict[str, str] = field(default_factory=dict)
 
+    def add(self, name: str, found: Lesson | str) -> None:
+        if isinstance(found, Lesson):
+            self.lessons[name] = found
+        else:
+            self.mistakes[name] = found
 
-def read_shelf(folder: Path | None) -> Shelf:
+
+def read_catalogue(folder: Path | None) -> Catalogue:
     """A lesson in `folder` takes the place of a built-in one of the same name."""
-    shelf = Shelf()
+    catalogue = Catalogue()
     for path in sorted(BUILT_IN.glob("*.toml")):
-        _add(shelf, path.stem, _parsed(path.name, path.read_bytes()))
+        catalogue.add(path.stem, _parsed(path.name, path.read_bytes()))
     if folder is None:
-        return shelf
+        return catalogue
     try:
         paths = sorted(p for p in folder.iterdir() if p.suffix.lower() == ".toml" and p.name[0] != ".")
     except OSError as error:
-        shelf.mistakes["/"] = f"The lessons folder cannot be read: {error.strerror}"
-        return shelf
+        catalogue.mistakes["/"] = f"The lessons folder cannot be read: {error.strerror}"
+        return catalogue
     if len(paths) > MAX_FILES:
-        shelf.mistakes["/"] = f"Only the first {MAX_FILES} of the {len(paths)} lesson files are read"
+        catalogue.mistakes["/"] = f"Only the first {MAX_FILES} of the {len(paths)} lesson files are read"
     for path in paths[:MAX_FILES]:
-        _add(shelf, path.stem, _from_folder(path, folder))
-    return shelf
-
-
-def _add(shelf: Shelf, name: str, found: Lesson | str) -> None:
-    if isinstance(found, Lesson):
-        shelf.lessons[name] = found
-    else:
-        shelf.mistakes[name] = found
+        catalogue.add(path.stem, _from_folder(path, folder))
+    return catalogue
 
 
 def _from_folder(path: Path, folder: Path) -> Lesson | str:

@@ -120,11 +120,9 @@ def comparison(store: Store, before: Simulation, now: Simulation) -> Scene:
     return Scene({f"Before: {_SPECTRA}": figures[0], f"Now: {_SPECTRA}": figures[1]}, sentence)
 
 
-def trial_scene(result: Comparison, values: Mapping[str, Any]) -> Scene:
+def table_scene(result: Comparison, values: Mapping[str, Any]) -> Scene:
     """The kernel method's view, the linear one's, and their scores. The examples hold no user's text."""
     method = method_of(result)
-    finding, figures = (
-        method.finding(result, values),
-        {plot.alt: plot.figure for plot in method.plots(result)},
-    )
+    finding = method.finding(result, values)
+    figures = {plot.alt: plot.figure for plot in method.plots(result)}
     return Scene(figures, f"**{finding.claim or finding.heading}{result.caveat}.** {finding.detail}")

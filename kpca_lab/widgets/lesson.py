@@ -3,19 +3,16 @@
 The link names the lesson and the step. Predictions stay in the session, so no link gives an answer away.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
 import streamlit as st
 
-from kpca_lab.controls import Control
 from kpca_lab.controls.links import write_link
-from kpca_lab.lessons.catalogue import Shelf
-from kpca_lab.lessons.claims import CONTROLS
+from kpca_lab.lessons.catalogue import Catalogue
 from kpca_lab.lessons.lesson import LETTERS, Step
-from kpca_lab.lessons.trials import METHODS, Trial
+from kpca_lab.lessons.subjects import METHODS, OnSimulation, OnTable
 from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.state import ControlState, control_state
 
@@ -23,7 +20,7 @@ _USUAL_TYPE, _LARGE_TYPE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lesson.css", "lesson_large.css")
 )
 STYLE = f"<style>{_USUAL_TYPE}</style>"
-_OF_ANY_STEP = {*CONTROLS, *(name for plot in METHODS for name in Trial(plot, "").controls)}
+_OF_ANY_STEP = {*OnSimulation.controls, *(name for plot in METHODS for name in OnTable(plot, "").controls)}
 
 
 @dataclass
@@ -32,8 +29,7 @@ class Place:
     index: int = 0
     # Whether a button has moved it since the last run, which leaves the URL behind.
     moved: bool = False
-    # Whether the step last shown was on an example table.
-    on_table: bool = False
+    scope: str = ""  # That of the subject last shown.
     # By lesson, step and choices. None if the student looked without predicting.
     predictions: dict[tuple[str, int, tuple[str, ...]], int | None] = field(default_factory=dict)
 
@@ -52,33 +48,28 @@ def use_style() -> None:
     st.html(STYLE + f"<style>{_LARGE_TYPE}</style>" * presentation().large)
 
 
-def linked_controls(step: Step) -> Mapping[str, Control]:
-    """The controls in a step's link. On an example table, what the link leaves out is always the step's."""
-    return step.trial.controls_from(step.controls) if step.trial else CONTROLS
-
-
-def _state(on_table: bool) -> ControlState:
-    """Turn to the values of one kind of step. Each kind has its own `kernel`, `degree` and `seed`."""
-    st.session_state["control_scope"] = " of a lesson's tables" if on_table else ""
+def _state(scope: str) -> ControlState:
+    """Turn to the values of one kind of subject."""
+    st.session_state["control_scope"] = scope
     return control_state()
 
 
-def use_place(shelf: Shelf) -> tuple[Place, str]:
+def use_place(catalogue: Catalogue) -> tuple[Place, str]:
     """Follow the link or the last button, and set the controls. Also, what was wrong with the link; or ''."""
     place: Place = st.session_state.setdefault("lesson_place", Place())
-    left, query, problem = _state(place.on_table), st.query_params, ""
+    left, query, problem = _state(place.scope), st.query_params, ""
     name, number = place.lesson, str(place.index + 1)
     if not (place.moved or left.edited) and ("lesson" in query or "step" in query):
         name, number = query.get("lesson", Place.lesson), query.get("step", "1")
-    if name not in shelf.lessons:
-        problem = shelf.mistakes.get(name, f"There is no lesson called “{name[:60]}”")
+    if name not in catalogue.lessons:
+        problem = catalogue.mistakes.get(name, f"There is no lesson called “{name[:60]}”")
         problem, name, number = f"{problem.rstrip('.')} — another lesson is shown instead.", Place.lesson, "1"
-    steps = shelf.lessons[name].steps
+    steps = catalogue.lessons[name].steps
     if number not in [str(i + 1) for i in range(len(steps))]:
         problem, number = f"The link's step must be from 1 to {len(steps)}, so the first is shown.", "1"
     step, elsewhere = steps[int(number) - 1], (place.lesson, place.index) != (name, int(number) - 1)
-    place.lesson, place.index, place.on_table = name, int(number) - 1, step.trial is not None
-    state, controls, values = _state(place.on_table), linked_controls(step).values(), step.controls
+    place.lesson, place.index, place.scope = name, int(number) - 1, step.subject.scope
+    state, controls, values = _state(place.scope), step.subject.linked(step.controls).values(), step.controls
     if state is not left:  # A slider that both kinds have must not take the change for none.
         state.revision = max(state.revision, left.revision) + 1
     if elsewhere:  # The same query may mean other values here.
@@ -111,9 +102,9 @@ def title(text: str) -> None:
     st.html(f'<h1 class="lesson">{escape(text)}</h1>')
 
 
-def stepper(shelf: Shelf, place: Place) -> None:
+def stepper(catalogue: Catalogue, place: Place) -> None:
     """A button for each step, Back and Next."""
-    name, index, count = place.lesson, place.index, len(shelf.lessons[place.lesson].steps)
+    name, index, count = place.lesson, place.index, len(catalogue.lessons[place.lesson].steps)
 
     def jump() -> None:
         place.go(name, (st.session_state["lesson_step"] or index + 1) - 1)
@@ -127,12 +118,12 @@ def stepper(shelf: Shelf, place: Place) -> None:
         st.button("Next", key="next", disabled=index + 1 == count, on_click=place.go, args=(name, index + 1))
 
 
-def lesson_menu(shelf: Shelf, place: Place) -> None:
+def lesson_menu(catalogue: Catalogue, place: Place) -> None:
     """The list of lessons."""
-    titles = [lesson.title for lesson in shelf.lessons.values()]
+    titles = [lesson.title for lesson in catalogue.lessons.values()]
     labels = {
         name: lesson.title if titles.count(lesson.title) == 1 else f"{lesson.title} ({name})"
-        for name, lesson in shelf.lessons.items()
+        for name, lesson in catalogue.lessons.items()
     }
     st.session_state["lesson_name"] = place.lesson
     st.selectbox(

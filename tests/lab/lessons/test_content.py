@@ -10,12 +10,11 @@ from kpca_core import GaussianKernel, NormalDensity, simulate
 from kpca_core._utils.progress import silent
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.hosting.memo import Memo
-from kpca_lab.lessons.catalogue import read_shelf
+from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled, read_claim
 from kpca_lab.lessons.lesson import LessonError, read_lesson
-from kpca_lab.lessons.quantities import AT_K, WITHOUT_K
-from kpca_lab.lessons.scenes import SCENES, comparison, trial_scene
-from kpca_lab.lessons.trials import METHODS, Trial
+from kpca_lab.lessons.scenes import SCENES, comparison, table_scene
+from kpca_lab.lessons.subjects import METHODS, OnSimulation, OnTable
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import EXAMPLES, example_table
 from kpca_lab.simulation.controls import M
@@ -35,18 +34,18 @@ EXAMPLE = "\n".join(
 
 
 def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
-    shelf = read_shelf(None)
-    assert not shelf.mistakes
-    assert {name: len(lesson.steps) for name, lesson in shelf.lessons.items()} == {
+    catalogue = read_catalogue(None)
+    assert not catalogue.mistakes
+    assert {name: len(lesson.steps) for name, lesson in catalogue.lessons.items()} == {
         "paper": 8,
         "statistics": 7,
     }
-    for lesson in [*shelf.lessons.values(), read_lesson("uniform.toml", EXAMPLE.encode())]:
+    for lesson in [*catalogue.lessons.values(), read_lesson("uniform.toml", EXAMPLE.encode())]:
         for index, step in enumerate(lesson.steps):
             assert step.claims
             assert lesson.objections(index, CORE) == []
             assert not re.search(
-                r"[{}]|\(unknown\)", filled(step.explanation, step.controls, CORE, step.trial)
+                r"[{}]|\(unknown\)", filled(step.explanation, step.controls, CORE, step.subject)
             )
 
 
@@ -65,18 +64,18 @@ def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
     ],
 )
 def test_a_claim_can_fail(claim, objection):
-    found = read_claim(claim).objection({}, CORE)
+    found = read_claim(claim, OnSimulation("spectrum")).objection({}, CORE)
     assert objection in found
     assert bool(found) == bool(objection)
 
 
 def test_the_manual_names_every_quantity_and_plot_and_quotes_a_real_message():
-    assert all(f"`{name}" in MANUAL for name in AT_K + WITHOUT_K)
+    assert all(f"`{name}" in MANUAL for name in OnSimulation.quantities)
     assert all(f'`"{name}"`' in MANUAL for name in (*SCENES, *METHODS, *EXAMPLES))
     for plot, method in METHODS.items():
-        trial = Trial(plot, method.example)
-        assert all(f"`{name}()`" in MANUAL for name in trial.quantities)
-        assert all(f"`{control.name}`" in MANUAL for control in (*trial.controls.values(), *method.controls))
+        subject = OnTable(plot, method.example)
+        assert all(f"`{name}()`" in MANUAL for name in subject.quantities)
+        assert all(f"`{c.name}`" in MANUAL for c in (*subject.controls.values(), *method.controls))
     with pytest.raises(LessonError) as error:
         read_lesson("uniform.toml", EXAMPLE.replace("{ density", "{ densty", 1).encode())
     assert str(error.value) in MANUAL
@@ -135,8 +134,8 @@ def test_two_plots_are_called_the_same_only_when_they_are():
 
 
 def fit_of(number, **changes):
-    step = read_shelf(None).lessons["statistics"].steps[number - 1]
-    return step.trial.result(step.controls | changes, CORE)
+    step = read_catalogue(None).lessons["statistics"].steps[number - 1]
+    return step.subject.result(step.controls | changes, CORE)
 
 
 def test_the_answers_to_the_exercises_on_statistics():
@@ -169,8 +168,8 @@ def test_what_the_lesson_on_statistics_says_beyond_its_claims():
 
     model = searched.models["kernel"]
     assert (len(model.cv_results_), model.cv) == (30, 5)
-    step = read_shelf(None).lessons["statistics"].steps[3]
-    width = step.trial.value("fitted_width", step.controls, CORE)
+    step = read_catalogue(None).lessons["statistics"].steps[3]
+    width = step.subject.value("fitted_width", None, step.controls, CORE)
     assert model.kernel_.bandwidth == pytest.approx(width * moons.models["kernel"].kernel_.bandwidth)
 
     x1, x2 = (sine.column(name).to_numpy()[sine.is_held_out] for name in ("x1", "x2"))
@@ -187,7 +186,7 @@ def test_what_the_lesson_on_statistics_says_beyond_its_claims():
 
 def test_the_sentence_of_a_prior_counts_the_rows_that_the_plot_rings():
     result = fit_of(2, prior=5)
-    scene = trial_scene(result, {"class": 1, "prior": 5})
+    scene = table_scene(result, {"class": 1, "prior": 5})
     missed, added = map(int, re.search(r"misses (\d+) .* gives it (\d+)", scene.sentence).groups())
     ringed = next(trace for trace in next(iter(scene.figures.values())).data if trace.meta == "wrong")
     assert missed > added

@@ -8,7 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpca_lab import settings
-from kpca_lab.lessons.catalogue import read_shelf
+from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.lesson import LessonError, read_lesson
 from support import pages
 from support.machine import ROOT
@@ -95,6 +95,13 @@ claims = ["p_value() < 0.05"]
         ("ratio(2) > 0.5", "print(2) > 0.5", 24, "not a quantity"),
         ("ratio(2) > 0.5", "ratio(2) >= 0.5", 24, "must compare"),
         ("ratio(2) > 0.5", "ratio(2) > 1/2", 24, "neither a number"),
+        ('title = "Mine"', "", 1, "a lesson needs its “title”"),
+        ('title = "Mine"', 'source = "Mine"', 2, "a lesson has no “source”"),
+        ('title = "Two"', 'subject = "Two"', 15, "a step has no “subject”"),
+        ('plot = "spectrum"', "", 14, "a step needs its “plot”"),
+        ('["Yes", "No"]', '["Yes"]', 17, "list of 2 to 6"),
+        ('["p_value() < 0.05"]', '"p_value() < 0.05"', 44, "list of 0 to 20"),
+        ('plot = "bounds"', 'plot = "bounds"\ncontrols = 3', 13, "must be a table"),
         ("m = 200", "m = 2", 27, "m must be a whole number"),
         ('plot = "bounds"', 'plot = "bounds"\nbefore = { m = 20 }', 13, "only with"),
     ],
@@ -117,15 +124,15 @@ def test_a_folder_gives_its_good_lessons_and_names_the_rest(tmp_path):
     (folder / "in.toml").symlink_to(folder / "windows.toml")
     (folder / "loop.toml").symlink_to(folder / "loop.toml")
     os.mkfifo(folder / "pipe.toml")
-    shelf = read_shelf(folder)
-    assert list(shelf.lessons) == ["paper", "statistics", "in", "windows"]
-    assert set(shelf.mistakes) == {"latin", "large", "nested", "out", "loop", "pipe"}
-    assert "line 2: this is not UTF-8" in shelf.mistakes["latin"]
-    assert "outside the lessons folder" in shelf.mistakes["out"]
-    assert list(read_shelf(tmp_path / "gone").lessons) == ["paper", "statistics"]
+    catalogue = read_catalogue(folder)
+    assert list(catalogue.lessons) == ["paper", "statistics", "in", "windows"]
+    assert set(catalogue.mistakes) == {"latin", "large", "nested", "out", "loop", "pipe"}
+    assert "line 2: this is not UTF-8" in catalogue.mistakes["latin"]
+    assert "outside the lessons folder" in catalogue.mistakes["out"]
+    assert list(read_catalogue(tmp_path / "gone").lessons) == ["paper", "statistics"]
 
     (folder / "latin.toml").write_text(TEXT)
-    assert read_shelf(folder).lessons["latin"].steps[1].controls["m"] == 200
+    assert read_catalogue(folder).lessons["latin"].steps[1].controls["m"] == 200
 
 
 @pytest.fixture

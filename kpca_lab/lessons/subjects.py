@@ -1,0 +1,189 @@
+"""What a step is about, a simulation or an example table: its controls, and the numbers that it gives."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from types import MappingProxyType
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+
+from kpca_core.guarantees.records import ON_RESIDUALS
+from kpca_core.kernels import KERNELS
+from kpca_core.study import COLUMNS
+from kpca_lab.analysis import controls
+from kpca_lab.controls import Choice, Control, Setting
+from kpca_lab.controls.links import write_link
+from kpca_lab.methods import Comparison
+from kpca_lab.reading import example_table
+from kpca_lab.simulation.controls import SIMULATION
+from kpca_lab.simulation.description import Simulation, settle
+from kpca_lab.simulation.store import Store, too_large_for_plain
+from kpca_lab.text.numbers import decimal, number
+from kpca_lab.topics.comparison import Method, Values, methods
+from kpca_lab.topics.spectrum import eigenvalue_ratio, parting_k
+from kpca_lab.topics.tail import EIGENFUNCTION, largest_aligned_m
+
+_BOUNDS = tuple(bound.name for bound in ON_RESIDUALS if bound.ours)
+_TERMS = ("complexity_term", "confidence_term")
+# The row and the column of each in a comparison's table.
+_SCORES = {
+    f"{kind}{column}_score": (row, column)
+    for row, kind in enumerate(("", "linear_"))
+    for column in ("training", "held_out")
+}
+_FIT: tuple[Setting, ...] = (
+    *(controls.CV, controls.WIDTH, controls.REG, controls.KERNEL),
+    *controls.SHAPES.values(),
+    *(controls.STANDARDIZE, controls.HELD_OUT_SHARE, controls.SEED),
+)
+# By the name that a lesson gives as its `plot`, which is also the path of the method's page.
+METHODS = methods()
+
+
+example = cache(example_table)
+
+
+@dataclass(frozen=True)
+class OnSimulation:
+    """One of the SCENES of a simulated experiment."""
+
+    plot: str
+
+    controls = MappingProxyType({control.name: control for control in (*SIMULATION, EIGENFUNCTION)})
+    at_k = (*COLUMNS, *_BOUNDS, *_TERMS, "ratio", "beyond_sample", "rounding_error")
+    quantities = (*at_k, "parting_k")
+    scope = ""  # Each kind of subject keeps its own `kernel`, `degree` and `seed` in a session.
+    whose, sample_quantity, sample_setting = "", "ratio(5)", "m=5000"  # For messages.
+
+    def unmet(self, values: Values, store: Store) -> Sequence[str]:
+        """Why the server cannot give these values, if it cannot."""
+        return settle(values)[1]
+
+    def value(self, name: str, k: int | None, values: Values, store: Store) -> float:
+        """One of the `quantities`. It is NaN if it is unresolved, or does not exist at these values."""
+        settings = Simulation.from_values(values)
+        study = store.study(settings)
+        table = study.table
+        source: pd.DataFrame | None = table
+        if name == "parting_k":
+            return parting_k(table) or math.nan
+        if name == "ratio":
+            source = table.assign(ratio=eigenvalue_ratio(table))
+        elif name in _BOUNDS:
+            source = store.bounds(settings, study)
+        elif name in _TERMS and study.premises.theorems_apply:
+            source = store.terms(settings, study)
+        elif name == "beyond_sample" and not settings.centered and settings.m <= largest_aligned_m(settings):
+            source = store.alignment(settings, study).table
+        elif name == "rounding_error" and not settings.centered and not too_large_for_plain(settings):
+            plain, _ = store.plain(settings, study)
+            source = table.assign(rounding_error=(table["gram_eigenvalue"].rdiv(plain) - 1).abs())
+        if source is None or name not in source:
+            return math.nan
+        return float(source[name].to_dict().get(k, math.nan))
+
+    def written(self, name: str, value: float) -> str:
+        return number(value) if name in self.at_k else f"{value:.0f}"
+
+    def linked(self, values: Values) -> Mapping[str, Control]:
+        """The controls in the link of a step that has these values."""
+        return self.controls
+
+
+@dataclass(frozen=True)
+class OnTable:
+    """One of METHODS on one of the examples. `columns` has the name or names for each of the method's."""
+
+    plot: str
+    table: str
+    columns: tuple[tuple[str, Any], ...] = ()
+
+    at_k = ()
+    scope = " of a lesson's tables"
+    sample_quantity, sample_setting = "held_out_score()", "width=0.5"
+
+    @property
+    def whose(self) -> str:
+        return f" of the plot “{self.plot}”"
+
+    @property
+    def method(self) -> Method[Any]:
+        return METHODS[self.plot]
+
+    @property
+    def controls(self) -> dict[str, Setting]:
+        return {control.name: control for control in (*self.method.readings, *self.method.tuning, *_FIT)}
+
+    @property
+    def quantities(self) -> tuple[str, ...]:
+        return (*self._cells, "fitted_width", "fitted_reg", *self.method.counts)
+
+    @property
+    def _cells(self) -> dict[str, tuple[int, str]]:
+        own = self.method.table_numbers
+        return _SCORES | {name: (0, name) for name in own} | {f"linear_{name}": (1, name) for name in own}
+
+    def fit_key(self, values: Values) -> tuple[object, ...]:
+        """Equal for values that give the same fit. A prior or a level only changes how it is used."""
+        return self, controls.fit_choices(values), *self.method.tuned(values).values()
+
+    def result(self, values: Values, store: Store) -> Comparison:
+        """The comparison at these values of the controls. Those that give none raise `ValueError`."""
+        arguments = self.method.tuned(values) | dict(self.columns)
+        run = partial(self.method.run, example(self.table), controls.fit_choices(values), **arguments)
+        result: Comparison = self.method.read(
+            store.get(self.fit_key(values), lambda progress: run(progress=progress)), values
+        )
+        return result
+
+    def unmet(self, values: Values, store: Store) -> Sequence[str]:
+        try:
+            self.result(values, store)
+        except ValueError as error:
+            return [str(error)]
+        return []
+
+    def value(self, name: str, k: int | None, values: Values, store: Store) -> float:
+        result = self.result(values, store)
+        if name in self.method.counts:
+            return self.method.counts[name](result, values)
+        if name == "fitted_reg":
+            return float(result.models["kernel"].reg_)
+        if name == "fitted_width":
+            has_width = "b" in KERNELS[result.choices.kernel].uses
+            return result.choices.width * result.cv_multiple if has_width else math.nan
+        row, column = self._cells[name]
+        return float(result.table[column].iloc[row])
+
+    def written(self, name: str, value: float) -> str:
+        if name in self.method.counts:
+            return f"{value:.0f}"
+        return self.method.score(value) if name in _SCORES else decimal(value)
+
+    def link(self, values: Values, *, retuned: bool = False) -> str:
+        """The method's own page with this table and these values, relative to any other page."""
+        names = list(example(self.table).frame)
+        numbers = {
+            control: tuple(names.index(name) + 1 for name in np.atleast_1d(chosen))
+            for control, chosen in self.columns
+        }
+        every = (controls.TABLE, *self.method.columns, *self.controls.values(), controls.RETUNED)
+        linked = {**values, **numbers, controls.TABLE.name: self.table, controls.RETUNED.name: retuned}
+        return f"{self.plot}?{urlencode(write_link(every, linked), safe=',')}"
+
+    def linked(self, values: Values) -> Mapping[str, Control]:
+        """These values become the defaults, so that a link names only what differs from the step."""
+        return {name: _with_default(control, values[name]) for name, control in self.controls.items()}
+
+
+Subject = OnSimulation | OnTable
+
+
+def _with_default(control: Setting, value: Any) -> Control:
+    if isinstance(control, Choice):
+        return replace(control, options=tuple(sorted(control.options, key=lambda option: option[0] != value)))
+    return replace(control, default=value)
