@@ -10,7 +10,6 @@ from kpca_lab.analysis.choices import choices_from
 from kpca_lab.controls import Choice
 from kpca_lab.topics.your_data import FORMULAS
 from kpca_lab.widgets import outputs, views
-from kpca_lab.widgets.downloads import downloads
 from kpca_lab.widgets.inputs import menu, number_box, switch
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import private, withholding_messages
@@ -28,7 +27,7 @@ VIEWS = {
     "Scores": views.scores,
     "Bandwidths": views.bandwidths,
     "Other tools": views.other_tools,
-    "Downloads": downloads,
+    "Downloads": views.downloads,
 }
 VIEW = Choice("view", "", "", tuple((name.lower().replace(" ", "-"), name) for name in VIEWS))
 TONES: dict[str, Tone] = {"certified": "good", "indicative": "doubt", "not certified": "plain"}

@@ -149,3 +149,24 @@ def learning_words(analysis: Analysis, curve: DataFrame) -> str:
         f"{start} More training rows could help: they can close part of that gap, which is "
         f"{1 - train / fresh:.0%} of the held-out residual."
     )
+
+
+def bounds_validity(analysis: Analysis) -> dict[str, str]:
+    """Whether each bound in the table is valid or indicative."""
+    return {name: status for name, status in analysis.validity.items() if name in analysis.table}
+
+
+def validity_words(analysis: Analysis) -> list[str]:
+    """Which of the table's bounds are guarantees."""
+    reasons = {"valid": "Valid, if the rows are independent and from one distribution"}
+    reasons["indicative"] = "Only indicative, because " + (
+        "settings were changed after a result had been seen"
+        if analysis.choices.retuned
+        else "the scaling or the bandwidth was chosen from the training rows"
+    )
+    validity = bounds_validity(analysis)
+    return [
+        f"{reason}: {', '.join(name for name in validity if validity[name] == status)}."
+        for status, reason in reasons.items()
+        if status in validity.values()
+    ]

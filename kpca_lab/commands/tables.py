@@ -3,16 +3,17 @@
 import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kpca_core._utils.messages import ArgumentError
 from kpca_lab.commands import table_flags
 from kpca_lab.commands.flags import naming_flags
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
-from kpca_lab.takeaway import folder
+from kpca_lab.takeaway import writing
+from kpca_lab.takeaway.export import Export
 from kpca_lab.text.tables import printable
 
 
@@ -81,7 +82,7 @@ def check_folder(options: Namespace, names: Sequence[str]) -> None:
     """Refuse, before any work, an --output that could not take files of these names."""
     if "output" in options:
         inputs = map(Path, paths(options))
-        folder.check_folder(Path(options.output), overwrite=options.overwrite, inputs=inputs, names=names)
+        writing.check_folder(Path(options.output), names, overwrite=options.overwrite, inputs=inputs)
 
 
 def read_tables(options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None) -> Tables:
@@ -101,19 +102,27 @@ def remark(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def print_csv(table: str, notes: Iterable[str], warnings: Iterable[str], verdict: Iterable[str]) -> None:
-    """Standard output has the table alone, so the words go to standard error."""
-    sys.stdout.write(table)
-    for note in notes:
-        remark(f"note: {note}")
-    for warning in warnings:
-        remark(f"warning: {warning}")
-    remark(f"verdict: {' '.join(verdict)}")
+def deliver(options: Namespace, export: Export[Any], names: Sequence[str]) -> Callable[[], None]:
+    """Finish the work and write any folder. The function returned prints, once the progress bar is gone."""
+    files = export.texts() if "output" in options else {}
+    if files:
+        writing.write_folder(Path(options.output), files, names, overwrite=options.overwrite)
+    text = {"csv": lambda: export.text("table.csv"), "json": export.json}.get(
+        options.format, export.printed
+    )()
 
+    def show() -> None:
+        sys.stdout.write(text)
+        if options.format == "csv":  # Standard output has the table alone.
+            for note in export.remarks():
+                remark(f"note: {note}")
+            for warning in export.result.warnings:
+                remark(f"warning: {warning}")
+            remark(f"verdict: {' '.join(export.verdict())}")
+        if files:
+            remark(f"Wrote {len(files)} files to {options.output}. Start with report.html.")
 
-def announce_folder(options: Namespace, count: int) -> None:
-    """Say where the files went."""
-    remark(f"Wrote {count} files to {options.output}. Start with report.html.")
+    return show
 
 
 def _check_flags(options: Namespace, output: str) -> None:

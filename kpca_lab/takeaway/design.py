@@ -18,9 +18,9 @@ from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import all_points
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import counted, quoted
-from kpca_lab.takeaway.method_summary import kernel_settings, reading_notes
+from kpca_lab.takeaway.comparison import kernel_settings
+from kpca_lab.takeaway.export import reading_notes, split_words
 from kpca_lab.takeaway.portable_names import portable_names
-from kpca_lab.takeaway.summary import split_words
 from kpca_lab.takeaway.tables import carried, whole_if_possible
 from kpca_lab.text.tables import settings_text
 

@@ -1,7 +1,7 @@
 """A MATLAB file of version 5: doubles, logicals, texts, cells and structs.
 
-SciPy's writer stores all text as UTF-8, which Octave cuts short beyond ASCII, so that two classes can become
-one. This stores such text as UTF-16. In all else its variables are SciPy's, byte for byte.
+Not SciPy's writer: it stores text as UTF-8, which Octave cuts short, so that two classes can become one.
+This stores such text as UTF-16. In all else its variables are SciPy's, byte for byte.
 """
 
 import re

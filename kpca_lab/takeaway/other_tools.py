@@ -12,10 +12,10 @@ _QUOTED = 5  # eigenvalues
 
 
 def conventions(analysis: Analysis, progress: Progress = silent) -> dict[str, str]:
-    """For each tool, lines to paste. In them X is the training rows' features, as they were read.
+    """By tool, lines that repeat the `analysis` there. `progress` hears of the work.
 
-    Both tools always centre. The eigenvalues quoted are those that the tool gives, so for an uncentred
-    analysis they come from a centred fit of the same rows.
+    X is the training rows' features, as they were read. Both tools always centre, so the eigenvalues quoted
+    for an uncentred analysis come from a centred fit of the same rows.
     """
     study, choices = analysis.study, analysis.choices
     m = len(study.sample)
@@ -52,15 +52,16 @@ def conventions(analysis: Analysis, progress: Progress = silent) -> dict[str, st
     standardised = (
         "scale(X, scale = apply(X, 2, function(x) if (sd(x) > 0) sqrt(mean((x - mean(x))^2)) else 1))"
     )
+    r_kernel = _r_kernel(analysis)
     r = [
         *about,
         "library(kernlab)",
         f"Z <- {standardised if choices.standardize else 'as.matrix(X)'}",
-        f"model <- kpca({_r_kernel(analysis)}, features = {k}, th = 0)",
+        f"model <- kpca({r_kernel}, features = {k}, th = 0)",
         f"eig(model)  # our centred eigenvalues: {quoted(1)}",
         f"rotated(model) / sqrt({m})  # scikit-learn's scores, up to sign",
     ]
-    return {"scikit-learn": "\n".join(python), "kernlab": "\n".join(r)}
+    return {"scikit-learn": "\n".join(python)} | ({"kernlab": "\n".join(r)} if r_kernel else {})
 
 
 def _python_kernel(analysis: Analysis) -> tuple[list[str], str, str]:
@@ -75,12 +76,13 @@ def _python_kernel(analysis: Analysis) -> tuple[list[str], str, str]:
         return [], "Z", built_in[choices.kernel]
     # scikit-learn's own "laplacian" uses the L1 distance, and is another kernel.
     settings = f"b={analysis.b or 1!r}, aspect={choices.aspect!r}, dimension={len(analysis.split.features)}"
+    settings += "".join(f", {name}={value!r}" for name, value in choices.parameters)
     lines = ["from kpca_core import named_kernel", f'kernel = named_kernel("{choices.kernel}", {settings})']
     return lines, "kernel(Z)", 'kernel="precomputed"'
 
 
 def _r_kernel(analysis: Analysis) -> str:
-    """The data and kernel arguments of kernlab's `kpca`."""
+    """The data and kernel arguments of kernlab's `kpca`; or '', for a kernel that it lacks."""
     choices, b = analysis.choices, analysis.b or 1
     rate, gaussian = math.sqrt(2 * b), f'kernel = "rbfdot", kpar = list(sigma = {b!r})'
     stretch = f"diag(c(1 / {choices.aspect!r}, rep(1, ncol(Z) - 1)), ncol(Z))"
@@ -99,4 +101,4 @@ def _r_kernel(analysis: Analysis) -> str:
         "brownian": "as.kernelMatrix(outer(Z[, 1], Z[, 1], pmin))",
         "linear": 'Z, kernel = "vanilladot", kpar = list()',
         "polynomial": f'Z, kernel = "polydot", kpar = list(degree = {choices.degree}, scale = 1, offset = 1)',
-    }[choices.kernel]
+    }.get(choices.kernel, "")

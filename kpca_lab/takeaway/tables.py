@@ -18,10 +18,10 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 
 def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
-    """The columns, with digits that read back exactly and unknown cells left empty.
+    """The text of a CSV of `frame`, whose digits read back exactly. `progress` hears of the work.
 
-    Text that a spreadsheet would run as a formula gets an apostrophe in front. Text beyond ASCII brings a
-    byte-order mark, without which Excel does not read UTF-8.
+    Unknown cells are empty, and text that a spreadsheet would run gets an apostrophe in front. Text beyond
+    ASCII brings a byte-order mark, without which Excel does not read UTF-8.
     """
     safe = frame.copy(deep=False)
     for name in frame.select_dtypes(exclude=["number", "bool"]):
@@ -39,18 +39,18 @@ def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
 
 
 def scores_csv(analysis: Analysis, scores: DataFrame, progress: Progress = silent) -> str:
-    """Every row's scores and residual, with its identifiers and its label."""
+    """A CSV of an `analysis`'s `scores`, with identifiers and labels. `progress` hears of the work."""
     return spreadsheet_csv(identified(analysis.split, scores), progress)
 
 
 def worst_rows(analysis: Analysis, scores: DataFrame, count: int = 10) -> DataFrame:
-    """The rows that `analysis.k` components explain worst, worst first."""
+    """The `count` rows of `scores` that the `analysis` explains worst with its k components, worst first."""
     named = identified(analysis.split, scores[["row", "set", "residual"]])
     return named.sort_values("residual", ascending=False, kind="stable").head(count).reset_index(drop=True)
 
 
 def reading_frame(table: Table) -> DataFrame:
-    """Each column's role, and why it has it."""
+    """A frame with a row for each column of `table`: its role, and why it has it."""
     return DataFrame(
         [(c.name, c.role, c.reason, c.kind, c.missing, c.mean) for c in table.columns],
         columns=["column", "role", "why", "kind", "missing", "mean"],

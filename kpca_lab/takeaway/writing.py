@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -55,3 +55,27 @@ def staged(folder: Path, names: Sequence[str], check: Callable[[], None]) -> Ite
                 (staging / name).replace(target)
                 undo.callback(target.unlink)
         undo.pop_all()
+
+
+def check_folder(folder: Path, names: Sequence[str], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a folder that cannot be written, or in which something would be lost unasked."""
+    check_place(folder)
+    present = [folder / name for name in names if os.path.lexists(folder / name)]
+    sources = {os.path.realpath(path) for path in inputs}
+    for path in present:
+        if path.is_dir():
+            raise ValueError(f"--output would replace {path}, which is a folder: choose another place")
+        if os.path.realpath(path) in sources:
+            raise ValueError(f"--output would replace {path}, which is the data: choose another folder")
+    if present and not overwrite:
+        more = f" and {len(present) - 1} more of the results' files" if len(present) > 1 else ""
+        raise ValueError(
+            f"{folder} already has {present[0].name}{more}: choose another folder, or give --overwrite"
+        )
+
+
+def write_folder(folder: Path, files: Mapping[str, str], names: Sequence[str], *, overwrite: bool) -> None:
+    """Any other of `names` that an earlier run left goes too, or it would pass for one of the new results."""
+    with staged(folder, names, lambda: check_folder(folder, names, overwrite=overwrite)) as staging:
+        for name, text in files.items():
+            (staging / name).write_bytes(encoded(text))

@@ -1,29 +1,30 @@
-"""The files of an analysis: the same ones that `kpca-lab analyze` writes to a folder."""
+"""Buttons for the files of any result: the same ones that its command writes to a folder."""
 
 import io
 import secrets
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from functools import partial
+from typing import Any, NamedTuple
 
-import streamlit as st
 from pandas import DataFrame
 
+from kpca_core._utils.progress import Progress, silent
 from kpca_lab.takeaway import spreadsheet_csv
+from kpca_lab.takeaway.export import Export
 from kpca_lab.takeaway.writing import encoded
 from kpca_lab.widgets.outputs import download_row
 from kpca_lab.widgets.private import download
-from kpca_lab.widgets.results import Result
+from kpca_lab.widgets.turns import HEAVY, QUICK
 
-_MAIN = {
-    "report.html": (
-        "Report (HTML)",
-        "One file with the verdict and every figure. It opens offline, and prints.",
-    ),
-    "scores.csv": ("Scores (CSV)", "Every row's scores and residual, with its identifiers and its label."),
-    "table.csv": ("Table (CSV)", "For each k: the eigenvalue, the residuals and the bounds."),
-    "reproduce.py": ("Script (Python)", "Reproduces these numbers from the same file."),
+MAIN = {
+    "report.html": "Report (HTML)",
+    "scores.csv": "Scores (CSV)",
+    "table.csv": "Table (CSV)",
+    "reproduce.py": "Script (Python)",
 }
+_LONGEST_PAUSE = 0.2  # seconds
 _TYPES = {
     "html": "text/html",
     "csv": "text/csv",
@@ -35,31 +36,34 @@ _TYPES = {
 }
 
 
-def downloads(result: Result) -> None:
-    """A button for each file, and one for them all. A large table's files wait to be asked for."""
-    if result.large and not result.has_files():
-        slot = st.empty()
-        about = "The files need every view's results, which take a while for a table of this size."
-        if not slot.button("Prepare the downloads", key="prepare", type="primary", help=about):
-            return
-        slot.empty()
-    files = result.files()
+class Downloads(NamedTuple):
+    """A file is written only on a click, and from a fresh `export`, so that no drawing outlasts it."""
 
-    def button(name: str, label: str) -> None:
-        file_button(label, name, partial(encoded, files[name]), result.token)
+    export: Callable[[Progress], Export[Any]]
+    large: bool
+    token: str
 
-    for column, (name, (label, about)) in zip(st.columns(len(_MAIN)), _MAIN.items(), strict=True):
-        with column:
-            button(name, label)
-            st.caption(about)
-    others = [name for name in files if name not in _MAIN]
-    for heading, is_figure in (("Figures", True), ("More tables", False)):
-        st.markdown(f"**{heading}**")
-        with st.container(horizontal=True, gap="xsmall"):
-            for name in others:
-                if name.endswith(".svg") == is_figure:
-                    button(name, name)
-    file_button("All of them (ZIP)", "kernel-pca.zip", partial(zipped, files), result.token)
+    def button(self, label: str, name: str, make: Callable[[Progress], bytes]) -> None:
+        """A download is made outside any run of a page. It pauses for those, and a large one waits its turn."""
+
+        def in_turn() -> bytes:
+            with HEAVY.turn(lambda place: None) if self.large else nullcontext():
+                return make(lambda stage, share: QUICK.give_way(_LONGEST_PAUSE))
+
+        file_button(label, name, in_turn, self.token)
+
+    def files(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.button(MAIN.get(name, name), name, partial(self._file, name))
+
+    def archive(self, label: str, name: str) -> None:
+        self.button(label, name, lambda progress: zipped(self.export(progress).texts()))
+
+    def others(self) -> list[str]:
+        return [name for name in self.export(silent).names() if name not in MAIN]
+
+    def _file(self, name: str, progress: Progress) -> bytes:
+        return encoded(self.export(progress).text(name))
 
 
 def file_button(label: str, name: str, make: Callable[[], bytes], token: str) -> None:

@@ -1,8 +1,6 @@
 """The files of a kernel method's comparison: those that its command writes to a folder, and kernel data."""
 
 import io
-from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 
 import streamlit as st
@@ -11,65 +9,40 @@ from kpca_core._utils.progress import Progress
 from kpca_core.rkhs.kernel_data import LANDMARKS
 from kpca_lab.methods import Comparison
 from kpca_lab.takeaway import design_files
+from kpca_lab.takeaway.comparison import ComparisonExport
 from kpca_lab.takeaway.design import comparison_design
-from kpca_lab.takeaway.method_files import MethodFiles
 from kpca_lab.takeaway.writing import encoded
-from kpca_lab.widgets.downloads import file_button, zipped
+from kpca_lab.widgets.downloads import MAIN, Downloads
 from kpca_lab.widgets.results import is_large
 from kpca_lab.widgets.scheduling import HEAVY, QUICK
 from kpca_lab.widgets.sources import Data
 
 MOST_NUMBERS = 1_000_000  # in the kernel data of one download, which is about 20 MB as CSV
 LEAST_LANDMARKS = 10
-_LONGEST_PAUSE = 0.2  # seconds
-
-_MAIN = {
-    "report.html": "Report (HTML)",
-    "scores.csv": "Scores (CSV)",
-    "table.csv": "Table (CSV)",
-    "reproduce.py": "Script (Python)",
-}
 _KERNEL_DATA = {
     "csv": "Kernel data{} (CSV)",
     "csv.json": "Its description (JSON)",
     "mat": "Kernel data{} (.mat)",
 }
 
-Maker = Callable[[Progress], bytes]
-
 
 def method_downloads(comparison: Comparison, data: Data, token: str) -> None:
-    """A button for each file. A file is written only on a click."""
-    large = is_large(data)
-
-    def button(label: str, name: str, make: Maker) -> None:
-        file_button(label, name, partial(_in_turn, make, large), token)
-
-    def files() -> MethodFiles:
-        """Afresh for each click, so that no drawing outlasts its download."""
-        return MethodFiles(comparison, data.options)
-
-    def text(name: str, progress: Progress) -> bytes:
-        return encoded(files().text(name, progress))
-
+    """A button for each file."""
+    buttons = Downloads(partial(ComparisonExport, comparison, data.options, (), ()), is_large(data), token)
     with st.container(horizontal=True, gap="xsmall"):
-        for name, label in _MAIN.items():
-            button(label, name, partial(text, name))
-        archive = f"{comparison.names['kernel'].lower()}.zip"
-        button("All results (ZIP)", archive, lambda progress: zipped(files().texts(progress)))
+        buttons.files(MAIN)
+        buttons.archive("All results (ZIP)", f"{comparison.names['kernel'].lower()}.zip")
     expander = st.expander(
         "More files, and kernel data for R, SAS and MATLAB", key="more_files", on_change="rerun"
     )
     with expander:
         if expander.open:
             with st.container(horizontal=True, gap="xsmall"):
-                for name in files().names():
-                    if name not in _MAIN:
-                        button(name, name, partial(text, name))
-            _kernel_data_buttons(comparison, button)
+                buttons.files(buttons.others())
+            _kernel_data_buttons(comparison, buttons)
 
 
-def _kernel_data_buttons(comparison: Comparison, button: Callable[[str, str, Maker], None]) -> None:
+def _kernel_data_buttons(comparison: Comparison, buttons: Downloads) -> None:
     landmarks = min(LANDMARKS, MOST_NUMBERS // len(comparison.is_held_out))
     if landmarks < LEAST_LANDMARKS:
         st.caption(
@@ -86,7 +59,7 @@ def _kernel_data_buttons(comparison: Comparison, button: Callable[[str, str, Mak
         with st.container(horizontal=True, gap="xsmall"):
             for ending, label in _KERNEL_DATA.items():
                 make = partial(_kernel_data, comparison, landmarks, side == "second", ending)
-                button(
+                buttons.button(
                     label.format(side and f", {side} set"), f"kernel_data{side and f'_{side}'}.{ending}", make
                 )
 
@@ -102,9 +75,3 @@ def _kernel_data(
     else:
         file.write(encoded(design_files.design_json(design)))
     return file.getvalue()
-
-
-def _in_turn(make: Maker, large: bool) -> bytes:
-    """A download is made outside any run of a page. It pauses for those, and a large one waits its turn."""
-    with HEAVY.turn(lambda place: None) if large else nullcontext():
-        return make(lambda stage, share: QUICK.give_way(_LONGEST_PAUSE))

@@ -3,25 +3,17 @@
 import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import pandas as pd
-
-from kpca_core._utils.progress import Progress
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
-from kpca_lab import takeaway
 from kpca_lab.analysis import Analysis, Choices, analyze_table
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.folder import folder_files
-from kpca_lab.takeaway.results import Results as Answers
-from kpca_lab.takeaway.results import first_scatter
+from kpca_lab.takeaway.analysis import AnalysisExport
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.progress import page_progress
 from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import Data
-
-T = TypeVar("T")
 
 KEPT = 3  # Results in one session. A large one is kept alone.
 LARGE_ROWS = 5000
@@ -30,10 +22,7 @@ LARGE_CELLS = 1_000_000
 
 @dataclass(eq=False)
 class Result:
-    """An analysis, and its costly parts. Each is computed when first asked for, under a progress bar.
-
-    `scatter` is the two components and the colouring that the user has chosen for the scores.
-    """
+    """An analysis, and its costly parts. `scatter` is the user's choice of the scores' axes and colouring."""
 
     data: Data
     analysis: Analysis
@@ -42,47 +31,19 @@ class Result:
     parts: dict[str, Any] = field(default_factory=dict)
     scatter: tuple[int, int, str | None] | None = None
 
-    def stability(self) -> pd.DataFrame:
-        return self._part("stability", self.analysis.stability)
-
-    def learning_curve(self) -> pd.DataFrame:
-        return self._part("learning curve", self.analysis.learning_curve)
-
-    def bandwidth_scan(self) -> pd.DataFrame | None:
-        return self._part("bandwidths", self.analysis.bandwidth_scan)
-
-    def scores(self) -> pd.DataFrame:
-        return self._part("scores", self.analysis.scores)
-
-    def conventions(self) -> dict[str, str]:
-        return self._part("other tools' eigenvalues", partial(takeaway.conventions, self.analysis))
-
-    def first_scatter(self) -> tuple[int, int, str | None]:
-        """The components and the colouring that the scores open with."""
-        return first_scatter(self.analysis)
-
-    def set_scatter(self, x: int, y: int, colour: str | None) -> None:
-        """Have the files show the scores as the page does."""
-        if (x, y, colour) != (self.scatter or self.first_scatter()):
-            self.scatter, self.token = (x, y, colour), secrets.token_hex()
-            self.parts.pop("files", None)
-
-    def has_files(self) -> bool:
-        return "files" in self.parts
-
-    def files(self) -> dict[str, str]:
-        """The text of every download, by name."""
-        found = self.scores(), self.stability(), self.learning_curve(), self.bandwidth_scan()
-        answers = Answers(self.analysis, *found, *(self.scatter or self.first_scatter()))
-        script = takeaway.script(self.analysis, *self.data.options)
-        return self._part("files", lambda progress: folder_files(answers, script, progress))
-
-    def _part(self, name: str, compute: Callable[[Progress], T]) -> T:
+    def part(self, name: str, compute: Callable[[Progress], Any] | None = None) -> Any:
+        """What the analysis's method of that name gives. It is computed once, under a progress bar."""
         if name not in self.parts:
             with turn(self.large), page_progress() as progress:
-                progress(f"Computing the {name}", 0)
-                self.parts[name] = compute(progress)
-        return cast(T, self.parts[name])
+                progress(f"Computing the {name.replace('_', ' ')}", 0)
+                self.parts[name] = (compute or getattr(self.analysis, name))(progress)
+        return self.parts[name]
+
+    def export(self, progress: Progress = silent) -> AnalysisExport:
+        """With the parts that the page has computed, and the scores as it shows them."""
+        return AnalysisExport(
+            self.analysis, self.data.options, (), (), progress, dict(self.parts), self.scatter
+        )
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,27 @@
 """The views of a table's analysis. Each draws one tab, and computes only what that tab needs."""
 
+import secrets
+from functools import partial
+
 import plotly.graph_objects as go
 import streamlit as st
 
 from kpca_lab import takeaway
 from kpca_lab.analysis import words
 from kpca_lab.figures import analysis as figures
+from kpca_lab.takeaway.analysis import PARTS, first_scatter
 from kpca_lab.widgets import outputs
+from kpca_lab.widgets.downloads import MAIN, Downloads
 from kpca_lab.widgets.results import Result
 from kpca_lab.widgets.text import small_print
 
 _LANGUAGES = {"kernlab": "r"}
+_ABOUT_FILES = (
+    "One file with the verdict and every figure. It opens offline, and prints.",
+    "Every row's scores and residual, with its identifiers and its label.",
+    "For each k: the eigenvalue, the residuals and the bounds.",
+    "Reproduces these numbers from the same file.",
+)
 _HEIGHT = 385  # Pixels: what a laptop's screen has left under the verdict.
 
 
@@ -37,20 +48,20 @@ def spectrum(result: Result) -> None:
 
 
 def stability(result: Result) -> None:
-    table = result.stability()
+    table = result.part("stability")
     _plot(figures.stability_figure(table), "stability", "How far each leading subspace turns")
     st.markdown(words.stability_words(table))
 
 
 def learning_curve(result: Result) -> None:
-    curve = result.learning_curve()
+    curve = result.part("learning_curve")
     _plot(figures.learning_figure(curve), "learning", "Residuals against the number of training rows")
     st.markdown(words.learning_words(result.analysis, curve))
 
 
 def scores(result: Result) -> None:
-    analysis, table = result.analysis, result.scores()
-    first_x, first_y, first_colour = result.first_scatter()
+    analysis, table = result.analysis, result.part("scores")
+    first_x, first_y, first_colour = first_scatter(analysis)
     axes = range(1, sum(str(name).startswith("score_") for name in table) + 1)
     names = [column.name for column in analysis.data.columns]
     # A control starts afresh when its default changes. Keys reach the browser, so they hold no name.
@@ -71,7 +82,8 @@ def scores(result: Result) -> None:
         y = st.selectbox("Component up", axes, first_y - 1, key=f"y_{key}", persist_state="session")
         if first_x > 1:
             st.caption("Uncentred, component 1 is mostly the mean, so the view starts at 2 and 3.")
-    result.set_scatter(x, y, colour)
+    if result.scatter != (x, y, colour):
+        result.scatter, result.token = (x, y, colour), secrets.token_hex()
     with plot:
         figure = figures.scores_figure(analysis, table, x=x, y=y, colour=colour)
         _plot(figure, "scores", "The rows' scores on two components")
@@ -80,7 +92,7 @@ def scores(result: Result) -> None:
 
 
 def bandwidths(result: Result) -> None:
-    scan = result.bandwidth_scan()
+    scan = result.part("bandwidth_scan")
     if scan is None:
         st.info("This kernel has no bandwidth.")
         return
@@ -93,9 +105,31 @@ def bandwidths(result: Result) -> None:
 
 
 def other_tools(result: Result) -> None:
-    for tool, lines in result.conventions().items():
+    for tool, lines in result.part("conventions", partial(takeaway.conventions, result.analysis)).items():
         small_print(tool)
         st.code(lines, language=_LANGUAGES.get(tool, "python"), wrap_lines=True)
+
+
+def downloads(result: Result) -> None:
+    """A large table's files wait to be asked for."""
+    if result.large and not {*PARTS} <= {*result.parts}:
+        slot = st.empty()
+        about = "The files need every view's results, which take a while for a table of this size."
+        if not slot.button("Prepare the downloads", key="prepare", type="primary", help=about):
+            return
+        slot.empty()
+    for name in PARTS:
+        result.part(name)
+    buttons = Downloads(result.export, result.large, result.token)
+    for column, name, about in zip(st.columns(len(MAIN)), MAIN, _ABOUT_FILES, strict=True):
+        with column:
+            buttons.files([name])
+            st.caption(about)
+    for heading, is_figure in (("Figures", True), ("More tables", False)):
+        st.markdown(f"**{heading}**")
+        with st.container(horizontal=True, gap="xsmall"):
+            buttons.files(name for name in buttons.others() if name.endswith(".svg") == is_figure)
+    buttons.archive("All of them (ZIP)", "kernel-pca.zip")
 
 
 def _plot(figure: go.Figure, name: str, alt: str) -> None:

@@ -16,7 +16,7 @@ from kpca_lab.analysis.choices import OF_ANALYSIS, choices_from
 from kpca_lab.commands import table_flags
 from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.takeaway import script
-from kpca_lab.takeaway.folder import NAMES
+from kpca_lab.takeaway.analysis import NAMES
 from support.analyses import awkward_file, csv_bytes
 from support.command_line import refusal
 

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from kpca_lab.takeaway.folder import write_folder
+from kpca_lab.takeaway.analysis import NAMES
+from kpca_lab.takeaway.writing import write_folder
 
 OLD = {"report.html": "old", "table.csv": "old", "bandwidth.svg": "old", "mine.txt": "mine"}
 NEW = {"report.html": "new", "reproduce.py": "new", "table.csv": "new"}
@@ -21,12 +22,12 @@ def contents(folder):
 
 def test_nothing_is_overwritten_unasked(folder):
     with pytest.raises(ValueError, match="--overwrite"):
-        write_folder(folder, NEW, overwrite=False)
+        write_folder(folder, NEW, NAMES, overwrite=False)
     assert contents(folder) == OLD
 
 
 def test_overwriting_leaves_no_old_result_and_all_other_files(folder):
-    write_folder(folder, NEW, overwrite=True)
+    write_folder(folder, NEW, NAMES, overwrite=True)
     assert contents(folder) == NEW | {"mine.txt": "mine"}
 
 
@@ -42,5 +43,5 @@ def test_a_failure_at_any_step_leaves_the_old_files(folder, monkeypatch, method,
 
     monkeypatch.setattr(Path, method, flaky)
     with pytest.raises(OSError, match="No space"):
-        write_folder(folder, NEW, overwrite=True)
+        write_folder(folder, NEW, NAMES, overwrite=True)
     assert contents(folder) == OLD

@@ -11,10 +11,10 @@ from scipy.io import loadmat
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import ReadOptions, read_table
+from kpca_lab.takeaway.comparison import NAMES, ComparisonExport
 from kpca_lab.takeaway.design import comparison_design
-from kpca_lab.takeaway.method_files import NAMES, MethodFiles
 from kpca_lab.takeaway.portable_names import portable_names
-from kpca_lab.widgets import method_downloads
+from kpca_lab.widgets import downloads, method_downloads
 from kpca_lab.widgets.sources import Data
 from support.analyses import AWKWARD, awkward_file
 
@@ -27,7 +27,7 @@ def words(svg):
 
 def test_the_report_stands_alone_and_the_users_text_stays_text():
     result = classify(TABLE, Choices(retuned=True))
-    files = MethodFiles(result).texts()
+    files = ComparisonExport(result).texts()
     page = files["report.html"]
     assert not re.search(r"<script|<b>|<i>|src=|href=\"[^#]", page)
     assert page.count("<svg") == 3
@@ -39,7 +39,7 @@ def test_the_report_stands_alone_and_the_users_text_stays_text():
 
 
 def test_a_null_distribution_is_filled_and_columns_label_their_ticks():
-    relation, prediction = MethodFiles(relate(TABLE)), MethodFiles(predict(TABLE))
+    relation, prediction = ComparisonExport(relate(TABLE)), ComparisonExport(predict(TABLE))
     assert {*relation.names(), *prediction.names()} <= set(NAMES)
     assert "fill: #808495; fill-opacity: 0.5" in relation.text("kernel_null.svg")
     assert {"score_1", "<i>x</i>"} <= words(prediction.text("importance.svg"))
@@ -84,11 +84,9 @@ def test_a_page_offers_the_kernel_data_that_a_server_can_afford(room, columns, m
     offered, result = {}, classify(TABLE)
     monkeypatch.setattr(method_downloads, "st", MagicMock())
     monkeypatch.setattr(method_downloads, "MOST_NUMBERS", room)
-    monkeypatch.setattr(
-        method_downloads, "file_button", lambda _, name, make, token: offered.update({name: make})
-    )
+    monkeypatch.setattr(downloads, "file_button", lambda _, name, make, token: offered.update({name: make}))
     method_downloads.method_downloads(result, Data(TABLE, None, (TABLE.options,)), "token")
-    assert {"kfda.zip", *MethodFiles(result).names()} <= set(offered)
+    assert {"kfda.zip", *ComparisonExport(result).names()} <= set(offered)
     assert offered["table.csv"]().startswith(b"method,training,held_out")
     if columns is None:
         assert "kernel_data.mat" not in offered

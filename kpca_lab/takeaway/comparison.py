@@ -1,0 +1,121 @@
+"""What is particular to the export of a table method's comparison with its linear method."""
+
+from collections.abc import Iterator
+
+import plotly.graph_objects as go
+from pandas import DataFrame
+
+from kpca_core._utils.arrays import Matrix
+from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, shape_of
+from kpca_lab.methods import Comparison
+from kpca_lab.takeaway.export import Export, lines, reading_notes, spaced
+from kpca_lab.takeaway.templates import Section
+from kpca_lab.text.tables import UNKNOWN
+from kpca_lab.topics import Plot
+from kpca_lab.topics.comparison import method_of, methods
+
+NAMES = (
+    *("report.html", "reproduce.py", "comparison.json", "table.csv", "scores.csv", "columns.csv"),
+    *("cv.csv", "verdict.svg", "kernel.svg", "linear.svg"),
+    *(name for method in methods().values() for name in method.files),
+)
+_MOST_ROWS = 40  # of a table that is printed
+_MOST_CLASSES = 15  # in a confusion matrix that is printed
+_CV = (
+    "Cross-validation, the best first",
+    "On the training rows alone. “bandwidth” is a multiple of the one that the search began with.",
+)
+
+
+class ComparisonExport(Export[Comparison]):
+    """The same files for a page's downloads and for a command's folder."""
+
+    json_name = "comparison.json"
+    index = "method"
+
+    def settings(self) -> dict[str, object]:
+        result, choices, split = self.result, self.result.choices, self.result.split
+        first, *others = (
+            kernel_settings(choices, split.train.points[:, part], result.cv_multiple)
+            for part in result.sets.values()
+        )
+        second = {f"b_{name}": other["b"] for name, other in zip(list(result.sets)[1:], others, strict=True)}
+        own = {
+            "reg": result.models["kernel"].reg_,
+            "held_out_share": choices.held_out_share if split.held_out.table is split.train.table else None,
+            "m": len(split.train.rows),
+            "held_out": len(split.held_out.rows),
+        }
+        return result.question | keywords_of(choices, OF_METHODS) | first | second | own
+
+    def verdict(self) -> list[str]:
+        finding = self.result.finding
+        return [f"{finding.heading}{self.result.caveat}.", finding.detail]
+
+    def figures(self) -> dict[str, go.Figure]:
+        return {plot.name: plot.figure for plot in self._plots()}
+
+    def _plots(self) -> list[Plot]:
+        def draw(_: object) -> list[Plot]:
+            method = method_of(self.result)
+            *views, scores = method.plots(self.result)
+            return [scores, *views, *(method.details(self.result).plots if method.details else ())]
+
+        return self.once("figures", draw)
+
+    def _tables(self) -> dict[str, DataFrame]:
+        search = self.result.models["kernel"].cv_results_
+        return self.result.more_tables() | ({} if search is None else {"cv": search})
+
+    def _record(self) -> dict[str, object]:
+        result, finding = self.result, self.result.finding
+        verdict = {"status": result.status, "positive": finding.positive, "measure": result.measure}
+        return {
+            "verdict": verdict | {"headline": finding.heading, "detail": finding.detail},
+            **{name: frame.to_dict("records") for name, frame in self._tables().items()},
+        }
+
+    def _printed(self) -> list[str]:
+        table = self.result.table.to_string(float_format="{:z.4f}".format, na_rep=UNKNOWN, index_names=False)
+        return [f"{self.result.measure}\n{table}\n", lines(self.notes()), lines(self.verdict())]
+
+    def _sections(self) -> tuple[str, list[Section]]:
+        result, method = self.result, method_of(self.result)
+        return method.title, [
+            Section("", [*result.notes, *self.more_notes]),
+            Section(result.measure, [method.key], spaced(result.table.reset_index()), digits=4),
+            *(Section(plot.alt, svg=self.svg(plot.name)) for plot in self._plots()),
+            *self._table_sections(),
+            *self._provenance(reading_notes(self.result.split)),
+        ]
+
+    def _table_sections(self) -> Iterator[Section]:
+        result, method = self.result, method_of(self.result)
+        details = method.details(result) if method.details else None
+        if details and any(len(frame) > _MOST_CLASSES for frame in details.tables.values()):
+            yield Section(details.heading, ["There are too many classes to print: see confusion.csv."])
+        elif details:
+            for kind, frame in details.tables.items():
+                title, table = details.heading.lower(), frame.reset_index(names=[""], allow_duplicates=True)
+                yield Section(f"{result.names[kind]}: {title}", [details.caption.capitalize()], table)
+        for name, frame in self._tables().items():
+            if words := {**method.tables, "cv": _CV}.get(name):
+                title, key = words
+                if len(frame) > _MOST_ROWS:
+                    key += f" These are the first {_MOST_ROWS} of the {len(frame):,} rows of {name}.csv."
+                yield Section(title, [key], spaced(frame.head(_MOST_ROWS)), digits=4, style="long")
+
+    def _script(self) -> dict[str, object]:
+        return {
+            "choices": keywords_of(self.result.choices, OF_METHODS),
+            "recorded": dict(self.result.table.dropna(axis="columns").items()),
+            "function": method_of(self.result).run.__name__,
+            "question": self.result.question,
+        }
+
+
+def kernel_settings(choices: Choices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:
+    """What gives the kernel for these training points, once it is `multiple` times as wide."""
+    b = choices.b_for(points)
+    width = choices.width * multiple if b and choices.b is None else None
+    return {"kernel": choices.kernel, "width": width, "b": b and b / multiple**2, **shape_of(choices)}

@@ -1,0 +1,230 @@
+"""Any result from a table, in every form that it leaves in: printed, as JSON, a report, figures and a script."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import plotly.graph_objects as go
+from pandas import DataFrame
+
+from kpca_core import __version__
+from kpca_core._utils.messages import Note
+from kpca_core._utils.progress import Progress, silent
+from kpca_core.kernels import KERNELS
+from kpca_lab.analysis import Analysis
+from kpca_lab.analysis.split import Split
+from kpca_lab.methods import Comparison
+from kpca_lab.reading import EXAMPLES, ReadOptions, Table
+from kpca_lab.reading.examples import is_example
+from kpca_lab.takeaway.tables import identified, reading_frame, spreadsheet_csv
+from kpca_lab.takeaway.templates import Section, template
+from kpca_lab.text.tables import printable, settings_text, strict_json, table_csv
+
+R = TypeVar("R", bound="Analysis | Comparison")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Export(ABC, Generic[R]):
+    """Writes each file when it is asked for. A subclass says what is particular to its kind of result.
+
+    `options` are those with which the tables were read, and `paths` are where the script is to look for them.
+    `parts` keeps what was costly to make.
+    """
+
+    json_name: ClassVar[str]
+    index: ClassVar[str]  # What the rows of the result's table are.
+
+    result: R
+    options: Sequence[ReadOptions | None] = ()
+    paths: Sequence[str] = ()
+    more_notes: Sequence[str] = ()
+    progress: Progress = silent
+    parts: dict[str, Any] = field(default_factory=dict)
+
+    @abstractmethod
+    def settings(self) -> dict[str, object]:
+        """The choices as they took effect. Unused ones are None."""
+
+    @abstractmethod
+    def verdict(self) -> Sequence[str]:
+        """The answer, and what backs it."""
+
+    @abstractmethod
+    def figures(self) -> Mapping[str, go.Figure]:
+        """By the stem of their file."""
+
+    @abstractmethod
+    def _tables(self) -> Mapping[str, DataFrame]:
+        """Those that not every result has, by the stem of their file."""
+
+    @abstractmethod
+    def _record(self) -> dict[str, object]:
+        """The JSON's `verdict`, and whatever else not every result has."""
+
+    @abstractmethod
+    def _printed(self) -> Iterable[str]:
+        """The paragraphs that a terminal shows between the reading and the warnings."""
+
+    @abstractmethod
+    def _sections(self) -> tuple[str, Iterable[Section]]:
+        """The report's title, and all that follows its verdict."""
+
+    @abstractmethod
+    def _script(self) -> dict[str, object]:
+        """For the script's template: the `choices`, the `recorded` numbers, and what to call."""
+
+    def once(self, name: str, compute: Callable[[Progress], T]) -> T:
+        """A costly part, made when it is first asked for."""
+        if name not in self.parts:
+            self.parts[name] = compute(self.progress)
+        return self.parts[name]  # type: ignore[no-any-return]
+
+    def scores(self) -> DataFrame:
+        """Every row's results."""
+        return self.result.scores()
+
+    def notes(self) -> list[str]:
+        """Whose data it is, what the reader did to it, and then the fit's notes."""
+        return list(dict.fromkeys([*reading_notes(self.result.split), *self.result.notes, *self.more_notes]))
+
+    def remarks(self) -> list[str]:
+        """What goes with the table when that is printed alone."""
+        return [split_words(self.result.split), *self.notes()]
+
+    def names(self) -> list[str]:
+        """The files that this result has."""
+        tables = (f"{stem}.csv" for stem in ("table", "scores", "columns", *self._tables()))
+        return ["report.html", "reproduce.py", self.json_name, *tables, *(f"{s}.svg" for s in self.figures())]
+
+    def texts(self) -> dict[str, str]:
+        """Every file, by name."""
+        return {name: self.text(name) for name in self.names()}
+
+    def text(self, name: str) -> str:
+        """One file."""
+        result, (stem, _, ending) = self.result, name.partition(".")
+        if ending != "csv":
+            writers = {"html": self.report, "py": self.script, "json": self.json}
+            return self.svg(stem) if ending == "svg" else writers[ending]()
+        if stem == "table":
+            return table_csv(result.table, self.index)
+        if stem == "scores":
+            return spreadsheet_csv(identified(result.split, self.scores()), self.progress)
+        return spreadsheet_csv(reading_frame(result.data) if stem == "columns" else self._tables()[stem])
+
+    def svg(self, stem: str) -> str:
+        """One figure."""
+        from kpca_lab.figures.svg import figure_svg  # matplotlib is slow to load.
+
+        figures = self.figures()
+        self.progress("Drawing the figures", list(figures).index(stem) / len(figures))
+        return self.once(f"{stem}.svg", lambda _: figure_svg(figures[stem]))
+
+    def json(self) -> str:
+        """For programs."""
+        result, data = self.result, data_record(self.result.split)
+        table = result.table.reset_index(names=self.index).to_dict("records")
+        common = {"settings": self.settings(), "table": table, "notes": self.notes(), "data": data}
+        return strict_json(common | {"warnings": result.warnings} | self._record())
+
+    def printed(self) -> str:
+        """How the file was read, the table, and last of all the verdict, where a terminal leaves it in view."""
+        roles: dict[str, list[str]] = {}
+        for column in self.result.split.train.table.columns:
+            role = "features" if column.role == "feature" else f"{column.role} ({column.reason})"
+            roles.setdefault(role, []).append(column.name)
+        reading = lines(
+            [split_words(self.result.split), *(f"  {role}: {_some(names)}" for role, names in roles.items())]
+        )
+        body = "\n".join(filter(None, [reading, lines([settings_text(self.settings())]), *self._printed()]))
+        return body + lines(f"Warning: {warning}" for warning in self.result.warnings)
+
+    def report(self) -> str:
+        """The verdict with its figures, its tables and a record of how the file was read."""
+        title, sections = self._sections()
+        return template("report.html").render(
+            name=self.result.data.name,
+            title=title,
+            rows=split_words(self.result.split),
+            verdict=self.verdict(),
+            warnings=self.result.warnings,
+            sections=sections,
+        )
+
+    def script(self) -> str:
+        """Python that repeats the work from the same files, and checks that it gets the same numbers."""
+        data, second = self.result.split.train.table, self.result.split.held_out.table
+        first_how, second_how, *_ = (how or ReadOptions() for how in (*self.options, None, None))
+        read = [("data", data, first_how)] * (not is_example(data))
+        read += [("held_out", second, second_how)] * (second is not data)
+        files = [
+            (variable, self.paths[place] if self.paths else table.name, table.sha256, how)
+            for place, (variable, table, how) in enumerate(read)
+        ]
+        example = (data.name, first_how) if is_example(data) else None
+        return template("reproduce.py").render(
+            self._script(), version=__version__, example=example, files=files, second=second is not data
+        )
+
+    def _provenance(self, notes: Iterable[str]) -> list[Section]:
+        """The sections on how the files were read, and on the settings."""
+        tables, settings = (self.result.split.train.table, self.result.split.held_out.table), self.settings()
+        said = dict.fromkeys([*notes, *(f"SHA-256 of {table.name}: {table.sha256}" for table in tables)])
+        kernel = KERNELS[str(settings["kernel"])]
+        about = f"Kernel PCA Lab {__version__}. {kernel.label}: {kernel.formula}."
+        return [
+            Section("How the file was read", list(said), reading_frame(tables[0]), unknown="", style="long"),
+            Section("Settings", [about, settings_text(settings)]),
+        ]
+
+
+def split_words(split: Split) -> str:
+    """How many rows were read, dropped, trained on and held out."""
+    data, second = split.train.table, split.held_out.table
+    return (
+        f"{data.name}: {len(data.frame):,} rows read, {len(data.frame) - split.rows_used:,} dropped, "
+        f"{len(split.train.rows):,} for training, and {len(split.held_out.rows):,} held out"
+        + ("." if second is data else f" from the {len(second.frame):,} of {second.name}.")
+    )
+
+
+def reading_notes(split: Split) -> list[str]:
+    """Whose data a built-in example is, and what the reader did to the files."""
+    data = split.train.table
+    credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if is_example(data) else []
+    return list(dict.fromkeys([*credit, *data.notes, *split.held_out.table.notes]))
+
+
+def data_record(split: Split) -> dict[str, Any]:
+    """The `data` of a JSON report."""
+    data = _described(split.train.table, split.rows_used)
+    if split.held_out.table is not split.train.table:
+        data["held_out_file"] = _described(split.held_out.table, len(split.held_out.rows))
+    return data
+
+
+def lines(sentences: Iterable[str]) -> str:
+    """Each sentence on a line, with nothing in it that a terminal would obey."""
+    return "".join(f"{printable(sentence)}\n" for sentence in sentences)
+
+
+def spaced(frame: DataFrame) -> DataFrame:
+    """The frame with its columns' names as words."""
+    return frame.rename(columns=lambda name: name.replace("_", " "))
+
+
+def _described(table: Table, rows_used: int) -> dict[str, Any]:
+    fields = ("name", "role", "missing", "mean", "reason")
+    return {
+        "name": table.name,
+        "sha256": table.sha256,
+        "rows": len(table.frame),
+        "rows_used": rows_used,
+        "columns": [{name: getattr(column, name) for name in fields} for column in table.columns],
+    }
+
+
+def _some(names: list[str], most: int = 30) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
