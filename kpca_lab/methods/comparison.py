@@ -71,9 +71,9 @@ class Comparison(ABC):
     def question(self) -> dict[str, object]:
         """What was asked, beyond `choices`: the keyword arguments of the function that made this."""
 
-    @abstractmethod
     def more_tables(self) -> dict[str, pd.DataFrame]:
         """The method's own tables, by the stem of their file. Their indexes mean nothing."""
+        return {}
 
     @abstractmethod
     def _row_results(self) -> dict[str, object]: ...

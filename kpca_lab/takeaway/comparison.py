@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from pandas import DataFrame
 
 from kpca_core._utils.arrays import Matrix
+from kpca_lab import methods as public
 from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, shape_of
 from kpca_lab.methods import Comparison
 from kpca_lab.takeaway.export import Export, lines, reading_notes, spaced
@@ -106,10 +107,12 @@ class ComparisonExport(Export[Comparison]):
                 yield Section(title, [key], spaced(frame.head(_MOST_ROWS)), digits=4, style="long")
 
     def _script(self) -> dict[str, object]:
+        run = method_of(self.result).run
         return {
             "choices": keywords_of(self.result.choices, OF_METHODS),
             "recorded": dict(self.result.table.dropna(axis="columns").items()),
-            "function": method_of(self.result).run.__name__,
+            "module": public.__name__ if run.__name__ in public.__all__ else run.__module__,
+            "function": run.__name__,
             "question": self.result.question,
         }
 

@@ -1,4 +1,4 @@
-"""Any result from a table, in every form that it leaves in: printed, as JSON, a report, figures and a script."""
+"""Any result from a table, in every form that it leaves in: printed, JSON, a report, figures, a script."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -130,7 +130,7 @@ class Export(ABC, Generic[R]):
         return strict_json(common | {"warnings": result.warnings} | self._record())
 
     def printed(self) -> str:
-        """How the file was read, the table, and last of all the verdict, where a terminal leaves it in view."""
+        """How the file was read, the table, and last the verdict, where a terminal leaves it in view."""
         roles: dict[str, list[str]] = {}
         for column in self.result.split.train.table.columns:
             role = "features" if column.role == "feature" else f"{column.role} ({column.reason})"

@@ -54,7 +54,7 @@ def template(name: str) -> "Template":
 
 
 def _as_text(value: object) -> object:
-    """All that reaches a report passes here. Beyond Jinja's own escaping, it spells out control characters."""
+    """All that reaches a report passes here. Unlike Jinja's escaping, it also spells out control characters."""
     if hasattr(value, "__html__") and isinstance(value, str):
         return value
     return html.escape("\n".join(map(printable, str(value).split("\n"))), quote=False)

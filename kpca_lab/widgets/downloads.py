@@ -16,7 +16,7 @@ from kpca_lab.takeaway.export import Export
 from kpca_lab.takeaway.writing import encoded
 from kpca_lab.widgets.outputs import download_row
 from kpca_lab.widgets.private import download
-from kpca_lab.widgets.turns import HEAVY, QUICK
+from kpca_lab.widgets.scheduling import HEAVY, QUICK
 
 MAIN = {
     "report.html": "Report (HTML)",
@@ -44,7 +44,7 @@ class Downloads(NamedTuple):
     token: str
 
     def button(self, label: str, name: str, make: Callable[[Progress], bytes]) -> None:
-        """A download is made outside any run of a page. It pauses for those, and a large one waits its turn."""
+        """A file is made outside any run of a page. It pauses for those, and a large one waits its turn."""
 
         def in_turn() -> bytes:
             with HEAVY.turn(lambda place: None) if self.large else nullcontext():

@@ -14,7 +14,6 @@ from kpca_lab.takeaway.design import comparison_design
 from kpca_lab.takeaway.writing import encoded
 from kpca_lab.widgets.downloads import MAIN, Downloads
 from kpca_lab.widgets.results import is_large
-from kpca_lab.widgets.scheduling import HEAVY, QUICK
 from kpca_lab.widgets.sources import Data
 
 MOST_NUMBERS = 1_000_000  # in the kernel data of one download, which is about 20 MB as CSV
