@@ -1,5 +1,7 @@
 """The manual's examples run, and what it points to is there."""
 
+import doctest
+import inspect
 import pkgutil
 import re
 import runpy
@@ -7,6 +9,7 @@ import shlex
 import sys
 from collections import namedtuple
 
+import numpy as np
 import pytest
 import yaml
 
@@ -112,12 +115,69 @@ def modules_with_all():
             yield ".".join(names)
 
 
-def test_the_api_reference_has_everything_that_an_all_offers():
+def rendered():
+    """What the API reference shows, by the name that it has there."""
     text = "\n".join(map(read, (ROOT / "docs" / "reference" / "api").glob("*.md")))
-    documented = []
-    for module, members in re.findall(r"^::: (\S+)(?:\n +options:\n +members: (.*))?", text, re.MULTILINE):
-        names = yaml.safe_load(members) or offered_by(module)
-        documented += [pkgutil.resolve_name(f"{module}:{name}") for name in names]
+    return {
+        f"{module}.{name}": pkgutil.resolve_name(f"{module}:{name}")
+        for module, members in re.findall(r"^::: (\S+)(?:\n +options:\n +members: (.*))?", text, re.MULTILINE)
+        for name in yaml.safe_load(members) or offered_by(module)
+    }
+
+
+def is_ours(value):
+    return (inspect.isclass(value) or inspect.isfunction(value)) and value.__module__.startswith("kpca_")
+
+
+def public_callables():
+    """Our functions and classes in the reference, and their public methods, each once."""
+    found = {}
+    for name, value in rendered().items():
+        if is_ours(value):
+            found.setdefault(value, name)
+        if is_ours(value) and inspect.isclass(value):
+            for attribute, member in inspect.getmembers(value):
+                method = getattr(member, "__func__", member)
+                if is_ours(method) and (attribute[0] != "_" or attribute == "__call__"):
+                    found.setdefault(method, f"{name}.{attribute}")
+    return {name: value for value, name in found.items()}
+
+
+PUBLIC = public_callables()
+
+
+def arguments_of(value):
+    function = value.__init__ if inspect.isclass(value) else value
+    if not inspect.isfunction(function):
+        return []
+    return [name for name in inspect.signature(function).parameters if name not in ("self", "cls")]
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_public_docstring_names_each_argument(name):
+    """In backticks, or at the head of an entry under Args. A method may inherit its docstring."""
+    value = PUBLIC[name]
+    text = value.__doc__ if inspect.isclass(value) else inspect.getdoc(value)
+    assert text
+    assert not text.startswith(f"{value.__name__}("), "this is the signature that a dataclass falls back on"
+    prose = text.split("Examples:")[0]
+    named = re.findall(r"`\**(\w+)`", prose) + re.findall(r"^ +\**(\w+):", prose, re.MULTILINE)
+    assert [argument for argument in arguments_of(value) if argument not in named] == []
+
+
+@pytest.mark.parametrize("name", [name for name, value in PUBLIC.items() if ">>>" in (value.__doc__ or "")])
+def test_the_example_in_a_docstring_gives_what_it_shows(name):
+    """It starts with NumPy as np, and with the name that it describes."""
+    value = PUBLIC[name]
+    names = {"np": np, value.__name__: value}
+    example = doctest.DocTestParser().get_doctest(value.__doc__, names, name, None, None)
+    outcome = doctest.DocTestRunner(verbose=False).run(example)
+    assert outcome.attempted
+    assert not outcome.failed
+
+
+def test_the_api_reference_has_everything_that_an_all_offers():
+    documented = rendered().values()
     missing = [
         f"{module}.{name}"
         for module in modules_with_all()
