@@ -21,7 +21,13 @@ def _main_module(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests and the browser's")
+
+
+def pytest_collection_modifyitems(config, items):
     """The slow files start first, so that no process is left to finish one alone."""
-    slow = ["packaging", "browser", "hosting"]
+    slow = ["packaging", "browser", "hosting", "released"]
     items.sort(key=lambda item: slow.index(name) if (name := item.path.parent.name) in slow else len(slow))
+    if config.getoption("--quick"):
+        items[:] = [i for i in items if i.path.parent.name not in slow and not i.get_closest_marker("slow")]

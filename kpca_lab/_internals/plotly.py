@@ -15,7 +15,8 @@ class LazyFigure(go.Figure):  # type: ignore[misc]
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or "_spec" not in vars(self):
             raise AttributeError(name)
-        spec = vars(self).pop("_spec")
+        spec = self._spec
+        del self.__dict__["_spec"]
         try:
             super().__init__(spec, _validate=False)
         except TypeError:

@@ -84,23 +84,23 @@ class Choices:
             checks.flag(name, getattr(self, name))
 
     def b_for(self, points: Matrix) -> float | None:
-        """The b for these training points, if the kernel has a bandwidth."""
+        """The b for these training `points`, if the kernel has a bandwidth."""
         if "b" not in KERNELS[self.kernel].uses:
             return None
         return self.b or 1 / (2 * (self.width * typical_distance(points, self.seed)) ** 2)
 
     def kernel_at(self, b: float | None, dimension: int) -> Kernel:
-        """The chosen kernel, with this b, for points of this dimension."""
+        """The chosen kernel, with this `b`, for points of this `dimension`."""
         shape = {"b": 1 if b is None else b, "degree": self.degree, "aspect": self.aspect}
         return named_kernel(self.kernel, dimension=dimension, **shape | dict(self.parameters))
 
     def kernel_for(self, points: Matrix) -> Kernel:
-        """The chosen kernel, for these training points."""
+        """The chosen kernel, for these training `points`."""
         require_suited(self.kernel, points)
         return self.kernel_at(self.b_for(points), points.shape[1])
 
     def arguments_for(self, points: Matrix) -> dict[str, Any]:
-        """The arguments of an estimator that is to be fitted to these points."""
+        """The arguments of an estimator that is to be fitted to these `points`."""
         cv = FOLDS if self.cv else None
         return {"kernel": self.kernel_for(points), "reg": self.reg, "cv": cv, "seed": self.seed}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed, quoted
 
@@ -17,7 +18,9 @@ def class_column(table: Table, chosen: str | None = None) -> str:
         return _known(table, chosen)
     found = table.named("label") or [column.name for column in table.columns if column.looks_like_class]
     if not found:
-        raise ValueError(f"{table.name} has no label, and no column that looks like classes: choose one")
+        raise InputError(
+            "no_label", f"{table.name} has no label, and no column that looks like classes: choose one"
+        )
     return found[-1]
 
 
@@ -27,7 +30,7 @@ def response_column(table: Table, chosen: str | None = None) -> str:
         return _numeric(table, chosen)
     numeric = numeric_columns(table)
     if not numeric:
-        raise ValueError(f"{table.name} has no numeric column to predict")
+        raise InputError("no_response", f"{table.name} has no numeric column to predict")
     return next((name for name in table.named("label") if name in numeric), numeric[-1])
 
 
@@ -38,7 +41,9 @@ def two_sets(
     features = table.named("feature")
     if first is None and second is None:
         if len(features) < 2:
-            raise ValueError(f"{table.name} has only {len(features)} feature, and two sets need one each")
+            raise InputError(
+                "one_feature", f"{table.name} has only {len(features)} feature, and two sets need one each"
+            )
         first = features[: len(features) // 2]
     taken = {*(first or ()), *(second or ())}
     rest = [name for name in features if name not in taken]
@@ -48,9 +53,11 @@ def two_sets(
     )
     for word, names in (("first", one), ("second", other)):
         if not names:
-            raise ValueError(f"the {word} set has no column")
+            raise InputError("empty_set", f"the {word} set has no column")
     if both := [name for name in one if name in set(other)]:
-        raise ValueError(f"{listed(both)} cannot be in both sets: any column is related to itself")
+        raise InputError(
+            "in_both_sets", f"{listed(both)} cannot be in both sets: any column is related to itself"
+        )
     return one, other
 
 
@@ -58,13 +65,14 @@ def other_features(table: Table, target: str) -> list[str]:
     """The features from which `target` is to be told."""
     if features := [name for name in table.named("feature") if name != target]:
         return features
-    raise ValueError(f"{table.name} has no feature besides {quoted(target)}")
+    raise InputError("no_features", f"{table.name} has no feature besides {quoted(target)}")
 
 
 def _known(table: Table, name: str) -> str:
     if name not in table.frame:
-        raise ValueError(
-            f"{table.name} has no column {quoted(name)}. The columns are {listed(list(table.frame))}"
+        raise InputError(
+            "no_such_column",
+            f"{table.name} has no column {quoted(name)}. The columns are {listed(list(table.frame))}",
         )
     return name
 
@@ -72,5 +80,7 @@ def _known(table: Table, name: str) -> str:
 def _numeric(table: Table, name: str) -> str:
     column = table.columns[list(table.frame).index(_known(table, name))]
     if column.kind != "number":
-        raise ValueError(f"column {quoted(name)} of {table.name} must hold numbers, but holds {column.kind}")
+        raise InputError(
+            "not_numbers", f"column {quoted(name)} of {table.name} must hold numbers, but holds {column.kind}"
+        )
     return name

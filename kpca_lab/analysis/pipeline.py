@@ -22,10 +22,12 @@ _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """`table` is the study's table with the guarantees beside it, and `validity` marks each bound in it.
+    """Kernel PCA of the table `data`, under its `choices` and `split`: the core's `study`, and its `verdict`.
 
-    `b` is the one used and `median` the training rows' median distance; both are None for a kernel without
-    a bandwidth. `warnings` put the verdict in doubt, and `notes` only inform. Both may quote the user's text.
+    `table` is the study's with the guarantees beside it, and `validity` marks each bound in it. `b` is the one
+    used, `median` the training rows' median distance, and `regime` says if the kernel is uselessly narrow or
+    wide; all are None for a kernel without a bandwidth. `mean_share` is what the mean alone keeps.
+    `warnings` put the verdict in doubt, and `notes` only inform. Both may quote the user's text.
     """
 
     data: Table
@@ -52,17 +54,15 @@ class Analysis:
         )
 
     def stability(self, progress: Progress = silent) -> pd.DataFrame:
-        """For each k: `angle`, `stable` and `near_tie`."""
+        """For each k: `angle`, `stable` and `near_tie`. `progress` hears of the work."""
         return diagnostics.subspace_stability(self.study, progress=progress)
 
     def learning_curve(self, progress: Progress = silent) -> pd.DataFrame:
-        """For each m: the training and held-out residuals of `k` components."""
+        """For each m: the training and held-out residuals of `k` components. `progress` hears of it."""
         return diagnostics.learning_curve(self.study, self.k, progress=progress)
 
     def bandwidth_scan(self, progress: Progress = silent) -> pd.DataFrame | None:
-        """Eigenvalues and regime from 1/32 to 16 times the median bandwidth, if the kernel has a
-        bandwidth.
-        """
+        """Eigenvalues and regime from 1/32 to 16 times the median bandwidth, or None. Tells `progress`."""
         if self.median is None:
             return None
         return diagnostics.bandwidth_scan(
@@ -77,7 +77,7 @@ class Analysis:
     def scores(self, progress: Progress = silent) -> pd.DataFrame:
         """A row for each row used: its `row` number in its file, its `set`, its `residual` after `k`
         components, and `score_1`, `score_2`, …. Training rows come first, in the file's order. The scores
-        on an axis that rounding hides are NaN.
+        on an axis that rounding hides are NaN. `progress` hears of the work.
         """
         spectrum, train, fresh = self.study.spectrum, self.split.train, self.split.held_out
         _, signs = oriented_scores(spectrum, train.points, progress)
@@ -95,14 +95,22 @@ class Analysis:
         return pd.DataFrame(about | {f"score_{k}": column for k, column in enumerate(scores.T, start=1)})
 
     def column(self, name: str) -> pd.Series:
-        """A column of the user's, lined up with the rows of `scores`. A second file may lack it."""
+        """The user's column of that `name`, lined up with the rows of `scores`. A second file may lack it."""
         return self.split.column(name)
 
 
 def analyze_table(
     data: Table, choices: Choices | None = None, *, held_out: Table | None = None, progress: Progress = silent
 ) -> Analysis:
-    """Fit kernel PCA to some rows of `data`, and judge it on the others, or on the table `held_out`."""
+    """Fit kernel PCA to some rows of `data`, and judge it on the others, or on the table `held_out`.
+
+    `choices` says how, and `progress` hears of the work.
+
+    Examples:
+        >>> from kpca_lab.reading import example_table
+        >>> analyze_table(example_table("rings")).verdict.certified
+        5
+    """
     choices = choices or Choices()
     split = split_table(data, choices, held_out)
     sample = split.train.points

@@ -7,6 +7,7 @@ import pandas as pd
 
 from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core._utils.checks import MAX_MAGNITUDE
+from kpca_core._utils.messages import InputError
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.reading.table import Table
 
@@ -48,23 +49,31 @@ def complete_rows(table: Table, features: list[str], target: str | None = None) 
     kinds = {column.name: column.kind for column in table.columns}
     for name in features:
         if name not in kinds:
-            raise ValueError(f"{table.name} has no column “{name}”, which is a feature of the training data")
+            raise InputError(
+                "no_such_column",
+                f"{table.name} has no column “{name}”, which is a feature of the training data",
+            )
         if kinds[name] != "number":
-            raise ValueError(
-                f"column “{name}” of {table.name} holds {kinds[name]}, but a feature must be numbers"
+            raise InputError(
+                "not_numbers",
+                f"column “{name}” of {table.name} holds {kinds[name]}, but a feature must be numbers",
             )
     values = table.frame[features].to_numpy(dtype=np.float64, na_value=np.nan)
     if len(too_large := np.argwhere(np.abs(values) > MAX_MAGNITUDE)):
         row, column = too_large[0]
         what = "an infinite value" if np.isinf(values[row, column]) else f"a value past {MAX_MAGNITUDE:g}"
-        raise ValueError(
+        raise InputError(
+            "too_large",
             f"column “{features[column]}” of {table.name} has {what} in row {row + 1}: "
-            "correct it, leave it empty, or ignore the column"
+            "correct it, leave it empty, or ignore the column",
         )
     missing, names = np.isnan(values), features
     if target is not None:
         if target not in kinds:
-            raise ValueError(f"{table.name} has no column “{target}”, which the fit is to be judged against")
+            raise InputError(
+                "no_such_column",
+                f"{table.name} has no column “{target}”, which the fit is to be judged against",
+            )
         missing, names = np.column_stack([missing, table.frame[target].isna()]), [*features, target]
     kept = ~missing.any(axis=1)
     notes = []
@@ -95,17 +104,21 @@ def split_table(
     """
     features = features or table.named("feature")
     if len(table.frame) == 1:
-        raise ValueError(f"{table.name} has only one row, and at least {LEAST_ROWS} are needed")
+        raise InputError("few_rows", f"{table.name} has only one row, and at least {LEAST_ROWS} are needed")
     if not features:
-        raise ValueError(
+        raise InputError(
+            "no_features",
             f"{table.name} has no numeric column to use as a feature: "
-            + "; ".join(f"“{column.name}”: {column.reason}" for column in table.columns[:5])
+            + "; ".join(f"“{column.name}”: {column.reason}" for column in table.columns[:5]),
         )
     whole, notes = complete_rows(table, features, target)
     count = len(whole.rows)
     if count < LEAST_ROWS:
-        raise ValueError(
-            " ".join([f"{table.name} has {count} usable rows, and at least {LEAST_ROWS} are needed.", *notes])
+        raise InputError(
+            "few_rows",
+            " ".join(
+                [f"{table.name} has {count} usable rows, and at least {LEAST_ROWS} are needed.", *notes]
+            ),
         )
     if held_out is None:
         order = np.random.default_rng(choices.seed).permutation(count)
@@ -117,18 +130,19 @@ def split_table(
         train, (fresh, more_notes) = whole, complete_rows(held_out, features, target)
         notes += more_notes
         if not len(fresh.rows):
-            raise ValueError(f"{held_out.name} has no row with every feature")
+            raise InputError("few_rows", f"{held_out.name} has no row with every feature")
 
     constant = np.ptp(train.points, axis=0) == 0
     if constant.all():
-        raise ValueError(
-            f"the training rows of {table.name} are all the same, so there is nothing to analyze"
+        raise InputError(
+            "all_same", f"the training rows of {table.name} are all the same, so there is nothing to analyze"
         )
     faint = ~constant & (np.ptp(train.points, axis=0) < 1 / MAX_MAGNITUDE)
     if choices.standardize and faint.any():
-        raise ValueError(
+        raise InputError(
+            "too_faint",
             f"column “{features[faint.argmax()]}” of {table.name} varies by less than "
-            f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it"
+            f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it",
         )
     split = Split(
         features, train, fresh, np.zeros(len(features)), np.ones(len(features)), count, tuple(notes)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.commands import table_flags
 from kpca_lab.commands.flags import naming_flags
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
@@ -149,6 +149,6 @@ def _read(path: str, how: ReadOptions, *, held_out: bool = False) -> Table:
     except ArgumentError as error:
         raise ValueError(f"{path}: {error.naming(table_flags.read_flag(error.argument))}") from error
     except ValueError as error:
-        if isinstance(error.__cause__, OSError) and path in str(error):
+        if isinstance(error, InputError) and error.kind == "unreachable":  # That names the path itself.
             raise
         raise ValueError(f"{path}: {error}") from error

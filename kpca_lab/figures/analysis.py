@@ -36,7 +36,7 @@ _SCANNED = {
 
 
 def spectrum_figure(analysis: Analysis) -> go.Figure:
-    """μₖ with its numerical error and, where they are stated, the intervals for the process's λₖ."""
+    """An `analysis`'s μₖ with its numerical error and, where they are stated, the intervals for the process's λₖ."""
     table = analysis.table
     values = table["gram_eigenvalue"]
     last_k = _view(values)
@@ -57,7 +57,7 @@ def spectrum_figure(analysis: Analysis) -> go.Figure:
 
 
 def residuals_figure(analysis: Analysis) -> go.Figure:
-    """Training against held-out residual, under every bound that is stated, with the verdict's target."""
+    """An `analysis`'s training and held-out residuals, under its bounds, with the verdict's target."""
     table, verdict = analysis.table, analysis.verdict
     last_k = _view(table["held_out_residual"])
     if verdict.certified is not None:
@@ -98,7 +98,7 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
 
 
 def stability_figure(stability: pd.DataFrame) -> go.Figure:
-    """How far each leading subspace turns under resampling, with the near-ties ringed."""
+    """How far each leading subspace turns in a table of `stability`, with the near-ties ringed."""
     angle, last_k = stability["angle"], _view(stability["angle"] + 1)
     groups = {
         "stable": stability["stable"],
@@ -122,7 +122,7 @@ def stability_figure(stability: pd.DataFrame) -> go.Figure:
 
 
 def learning_figure(curve: pd.DataFrame) -> go.Figure:
-    """The two residuals against the number of training rows."""
+    """A learning `curve`'s two residuals against the number of training rows."""
     top = float(np.nan_to_num(curve.to_numpy()).max())
     return parts.figure(
         [parts.curve(str(column), curve.index, curve[column]) for column in curve],
@@ -132,7 +132,7 @@ def learning_figure(curve: pd.DataFrame) -> go.Figure:
 
 
 def bandwidth_figure(analysis: Analysis, scan: pd.DataFrame) -> go.Figure:
-    """Some leading eigenvalues across bandwidths, with the useless ends shaded and the one used marked."""
+    """A `scan`'s leading eigenvalues, with the useless ends shaded and the `analysis`'s bandwidth marked."""
     if analysis.b is None:
         raise ValueError("analysis has a kernel without a bandwidth")
     widths, used = scan.index.to_numpy(dtype=float), 1 / math.sqrt(2 * analysis.b)

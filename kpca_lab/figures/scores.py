@@ -19,7 +19,7 @@ Group = tuple[str, NDArray[np.bool_], parts.Spec]
 def scores_figure(
     analysis: Analysis, scores: pd.DataFrame, x: int = 1, y: int = 2, colour: str | None = None
 ) -> go.Figure:
-    """Component `y` against component `x`, coloured by the column `colour`, or else by the split.
+    """Component `y` of an `analysis`'s `scores` against `x`, coloured by the column `colour` or by the split.
 
     With a single component, the residual takes the place of the second.
     """

@@ -69,7 +69,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def figure_svg(figure: go.Figure) -> str:
-    """The figure as an `<svg>` element, which is also a whole file. The same figure gives the same text."""
+    """The `figure` as an `<svg>` element, which is also a whole file. The same figure gives the same text."""
     description = figure.to_dict()
     # Several figures share one report, so the names of their parts must differ.
     settings = _SETTINGS | {"svg.hashsalt": repr(description["layout"])}
@@ -155,7 +155,7 @@ def _trace(axes: Axes, trace: Spec) -> Artist:
         symbol = marker["symbol"]
         hollow = symbol.endswith("-open")
         style |= {
-            "marker": _MARKERS[symbol.removesuffix("-open")],
+            "marker": _MARKERS.get(symbol.removesuffix("-open"), "P"),
             "markersize": size,
             "markeredgecolor": marker["color"],
             "markeredgewidth": 0.8 if hollow else 0.3,

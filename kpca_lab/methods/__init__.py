@@ -22,7 +22,7 @@ __all__ = [
 
 
 class FitChoices(Choices):
-    """A released name for `Choices`. Only the order of its positional arguments differs."""
+    """A released name for `Choices`. It takes the same `named` arguments, but `values` in another order."""
 
     __signature__ = Signature([signature(Choices).parameters[name] for name in OF_METHODS])
 

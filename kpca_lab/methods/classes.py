@@ -13,7 +13,7 @@ from scipy.stats import binomtest, random_table
 from kpca_core import LinearKernel
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
-from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.methods import NoSpreadError
 from kpca_core.canonical.permutation import PermutationTest
@@ -43,8 +43,9 @@ _STREAM = 0xC1A5  # keeps the shuffles apart from every other use of the seed
 
 @dataclass(frozen=True, eq=False)
 class Classification(Comparison):
-    """`classes` are the labels as text: those of the training rows, and then any that are only held out.
+    """A `Comparison` (`data`, `choices`, `split`, `models`) on the column `label`, with each row's `variates`.
 
+    `classes` are the labels as text: those of the training rows, and then any that are only held out.
     `truth` is each row's place among them. `priors` are the training classes', and None takes their shares.
     """
 
@@ -72,7 +73,7 @@ class Classification(Comparison):
         return self.models["kernel"].priors_
 
     def with_priors(self, priors: Mapping[str, float] | None) -> "Classification":
-        """The same fits, deciding by these priors. Classes not named share the rest in proportion."""
+        """The same fits, deciding by these `priors`. Classes not named share the rest in proportion."""
         if not (priors or self.priors):
             return self
         other = replace(self, priors=priors or None)
@@ -93,7 +94,7 @@ class Classification(Comparison):
         rest, left = np.where(given > 0, 0, self.shares), 1 - float(given.sum())
         if left <= 1e-9 if rest.any() else abs(left) > 1e-6:
             rule = "leave a share for the other classes" if rest.any() else "sum to 1"
-            raise ValueError(f"the priors must {rule}, but they sum to {given.sum():g}")
+            raise InputError("priors", f"the priors must {rule}, but they sum to {given.sum():g}")
         priors: Vector = given + (rest * left / rest.sum() if rest.any() else 0)
         return priors
 
@@ -127,7 +128,7 @@ class Classification(Comparison):
         return by_method(self.names, rows)
 
     def confusion(self, kind: str) -> pd.DataFrame:
-        """The held-out rows counted by their true class, down, and their predicted class, across."""
+        """The held-out rows by their true class, down, and the class that this `kind` predicts, across."""
         counts = np.zeros((len(self.classes), len(self.shares)), dtype=np.int64)
         np.add.at(counts, (self.truth[self.is_held_out], self.chosen[kind][self.is_held_out]), 1)
         return pd.DataFrame(counts, index=list(self.classes), columns=list(self.classes[: len(self.shares)]))
@@ -198,7 +199,10 @@ def classify(
     held_out: Table | None = None,
     progress: Progress = silent,
 ) -> Classification:
-    """Tell the column `label` from the features of `data`, and judge that on other rows, or on `held_out`."""
+    """Tell the column `label` from the features of `data`, and judge that on other rows, or on `held_out`.
+
+    `choices` says how, `priors` are by class, and `progress` hears of the work.
+    """
     choices, label = choices or Choices(), class_column(data, label)
     first, second = with_classes(data, label), held_out and with_classes(held_out, label)
     split = split_for(first, choices, second, other_features(data, label), label)

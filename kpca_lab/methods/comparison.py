@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from kpca_core import Kernel
 from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.messages import InputError
 from kpca_core.estimators.canonical import CanonicalEstimator
 from kpca_lab.analysis.cautions import row_cautions
 from kpca_lab.analysis.choices import FOLDS, Choices
@@ -43,10 +44,10 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(ABC):
-    """Both methods, fitted to `split`'s training rows. `models` and the like are by "kernel" and "linear".
+    """Both methods, fitted under `choices` to the training rows of a `split` of the table `data`.
 
-    Arrays and frames with a row for each row of the data have the training rows first.
-    Its words may quote the user's text.
+    `models` and the like are by "kernel" and "linear". Arrays and frames with a row for each row of the data
+    have the training rows first. Its words may quote the user's text.
     """
 
     names: ClassVar[Mapping[str, str]]  # of the two methods
@@ -131,7 +132,7 @@ class Comparison(ABC):
         return pd.DataFrame({"row": rows, "set": sets} | self._row_results())
 
     def column(self, name: str) -> pd.Series:
-        """A column of the user's, lined up with the rows of `scores`."""
+        """The user's column of that `name`, lined up with the rows of `scores`."""
         return self.split.column(name)
 
     @cached_property
@@ -185,9 +186,10 @@ def split_for(
     """The rows that have these features and the target, split as the analysis of components splits them."""
     split = split_table(table, choices, held_out, features=list(features), target=target)
     if (count := len(split.held_out.rows)) < LEAST_HELD_OUT:
-        raise ValueError(
+        raise InputError(
+            "few_rows",
             f"only {count} row{' is' if count == 1 else 's are'} held out, and at least {LEAST_HELD_OUT} are "
-            "needed to judge a fit: hold out a larger share, or bring more rows"
+            "needed to judge a fit: hold out a larger share, or bring more rows",
         )
     return split
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from kpca_core._utils.arrays import Indices
+from kpca_core._utils.messages import InputError, Note
 from kpca_lab.reading import Table
 from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.words import quoted
@@ -24,14 +25,12 @@ def with_classes(table: Table, label: str) -> Table:
         stray = [text for text in written[values.isna()].dropna().unique() if text not in MISSING]
         stray = [text for text in stray if not is_number(text)]  # A number is missing by the user's own code.
         values = written.where(values.notna() | written.isin(stray))
-        notes = tuple(note for note in notes if not note.startswith(f"Column {quoted(label)} has text"))
+        notes = tuple(note for note in notes if (note.kind, note.fields) != ("stray_text", {"column": label}))
     elif pd.api.types.is_float_dtype(values):
         values = values.map(lambda value: repr(value + 0.0).removesuffix(".0"), na_action="ignore")
     if label in table.named("feature"):
-        notes = (*notes, f"Here {quoted(label)} holds the classes, and so is not a feature.")
-    notes = tuple(
-        note for note in notes if not re.fullmatch(rf"Not used .*\): {re.escape(quoted(label))}\.", note)
-    )
+        notes = (*notes, Note("label", f"Here {quoted(label)} holds the classes, and so is not a feature."))
+    notes = tuple(note for note in notes if (note.kind, note.fields) != ("left_out", {"columns": [label]}))
     missing = int(values.isna().sum())
     columns = tuple(
         replace(c, role="label", reason="holds the classes", missing=missing) if c.name == label else c
@@ -52,15 +51,17 @@ def numbered_classes(labels: pd.Series, training: int, name: str) -> tuple[tuple
     keys = labels.map({text: class_key(text) for text in labels.unique()})
     seen, spelling = list(keys[:training].unique()), labels.groupby(keys, sort=False).first()
     if len(seen) == 1:
-        raise ValueError(
+        raise InputError(
+            "one_class",
             f"the training rows have only one class in {quoted(name)}, {quoted(spelling.iloc[0])}, "
-            "so there is nothing to separate"
+            "so there is nothing to separate",
         )
     if len(spelling) > min(MOST_CLASSES, max(len(labels) / 2, 2)):
-        raise ValueError(
+        raise InputError(
+            "many_classes",
             f"{quoted(name)} has {len(spelling):,} different values in {len(labels):,} rows, too many for "
             f"classes (the limit is {MOST_CLASSES}, and half the rows). If it is a quantity, KSIR "
-            "is the method"
+            "is the method",
         )
     seen.sort()
     if pd.to_numeric(pd.Series(seen), errors="coerce").notna().all():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils import checks
+from kpca_core._utils.messages import InputError
 from kpca_core.rkhs.ellipticity import LEAST_POINTS
 from kpca_core.rkhs.normality import SETS, NormalityExperiment, normality_experiment
 from kpca_lab.analysis.cautions import row_cautions
@@ -37,9 +38,10 @@ def equal_sets(
     halves = split_table(table, Choices(standardize=False, held_out_share=0.5, seed=seed), held_out)
     sizes = len(halves.train.rows), len(halves.held_out.rows)
     if (count := min(rows, *sizes)) < LEAST_POINTS:
-        raise ValueError(
+        raise InputError(
+            "few_rows",
             f"the tests need {LEAST_POINTS} training rows and {LEAST_POINTS} held out, "
-            f"but there are {sizes[0]:,} and {sizes[1]:,}"
+            f"but there are {sizes[0]:,} and {sizes[1]:,}",
         )
     streams = np.random.default_rng(seed).spawn(2)
     train, fresh = (
@@ -47,7 +49,7 @@ def equal_sets(
         for part, stream in zip((halves.train, halves.held_out), streams, strict=True)
     )
     if not np.ptp(train.points, axis=0).any():
-        raise ValueError(f"the {count:,} training rows drawn from {table.name} are all the same")
+        raise InputError("all_same", f"the {count:,} training rows drawn from {table.name} are all the same")
     split = replace(halves, train=train, held_out=fresh, rows_used=2 * count)
     if standardize:
         split = standardised(split)

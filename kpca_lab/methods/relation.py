@@ -11,7 +11,7 @@ import pandas as pd
 from kpca_core import Kernel, LinearKernel
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.permutation import PermutationTest, permutation_test
@@ -37,8 +37,9 @@ PAIRS = 3
 
 @dataclass(frozen=True, eq=False)
 class Relation(Comparison):
-    """`variates` has the first set's and the second's. `tests` are of the first pair, on the
-    held-out rows.
+    """A `Comparison` (`data`, `choices`, `split`, `models`) of the columns `first` with the `second`.
+
+    `variates` has both sets'. `tests` are of the first pair, on the held-out rows, and judged at the `level`.
     """
 
     names: ClassVar[Mapping[str, str]] = {"kernel": "KCCA", "linear": "CCA"}
@@ -66,7 +67,7 @@ class Relation(Comparison):
         return pd.DataFrame({"lower": lowest, "upper": self.table["chance"]})
 
     def at_level(self, level: float) -> "Relation":
-        """The same fits and tests, judged at another level."""
+        """The same fits and tests, judged at another `level`."""
         return self if level == self.level else replace(self, level=_checked_level(level))
 
     @cached_property
@@ -138,7 +139,10 @@ def relate(
     held_out: Table | None = None,
     progress: Progress = silent,
 ) -> Relation:
-    """Correlate two sets of the columns of `data`, and test that on other rows, or on `held_out`."""
+    """Correlate the columns `first` of `data` with the `second`, and test that at the `level` on other rows.
+
+    Those may be a table of their own, `held_out`. `choices` says how, and `progress` hears of the work.
+    """
     choices, level = choices or Choices(), _checked_level(level)
     first, second = two_sets(data, first, second)
     split = split_for(data, choices, held_out, [*first, *second])
@@ -146,7 +150,7 @@ def relate(
     x, y = np.split(all_points(split), [len(first)], axis=1)
     for names, points in ((first, x), (second, y)):
         if not np.ptp(points[:count], axis=0).any():
-            raise ValueError(f"the training rows are all the same in {listed(names)}")
+            raise InputError("all_same", f"the training rows are all the same in {listed(names)}")
     models = {
         "kernel": KernelCCA(
             PAIRS, kernel_y=choices.kernel_for(y[:count]), **choices.arguments_for(x[:count])

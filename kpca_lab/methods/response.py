@@ -11,6 +11,7 @@ import pandas as pd
 from kpca_core import LinearKernel
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix, Vector, blocks
+from kpca_core._utils.messages import InputError
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.estimators import KernelSIR
 from kpca_lab.analysis.choices import Choices
@@ -39,8 +40,9 @@ _STREAM = 0x51BB  # keeps the resampling apart from every other use of the seed
 
 @dataclass(frozen=True, eq=False)
 class Prediction(Comparison):
-    """`resampled` has each method's R² on bootstrap resamples of the held-out rows.
+    """A `Comparison` (`data`, `choices`, `split`, `models`) on the column `response`, which holds `values`.
 
+    Each row has its `variates` and is `predicted`. `resampled` is R² on resamples of the held-out rows.
     `importance` is, by column, how much held-out R² is lost when that column is shuffled. It is None for a
     table of more than MOST_SHUFFLED features.
     """
@@ -159,7 +161,10 @@ def predict(
     held_out: Table | None = None,
     progress: Progress = silent,
 ) -> Prediction:
-    """Regress the column `response` on some directions among the features, and judge that on other rows."""
+    """Regress the column `response` of `data`, cut into `slices`, on some `directions` among the features.
+
+    Other rows judge that, or the table `held_out`. `choices` says how, and `progress` hears of the work.
+    """
     choices, response = choices or Choices(), response_column(data, response)
     directions, slices = (
         checks.whole("directions", directions, most=100),
@@ -194,13 +199,17 @@ def predict(
 
 def _checked_values(column: pd.Series, training: int, name: str) -> Vector:
     if not pd.api.types.is_numeric_dtype(column):
-        raise ValueError(f"{quoted(name)} must hold numbers in the held-out file too")
+        raise InputError("not_numbers", f"{quoted(name)} must hold numbers in the held-out file too")
     values = column.to_numpy(dtype=np.float64)
     if not np.all(np.abs(values) <= checks.MAX_MAGNITUDE):
-        raise ValueError(f"{quoted(name)} has an infinite value, or one past {checks.MAX_MAGNITUDE:g}")
+        raise InputError(
+            "too_large", f"{quoted(name)} has an infinite value, or one past {checks.MAX_MAGNITUDE:g}"
+        )
     for part, words in ((values[:training], "training"), (values[training:], "held-out")):
         if not np.ptp(part):
-            raise ValueError(f"{quoted(name)} is {part[0]:g} in all the {words} rows, so R² has no meaning")
+            raise InputError(
+                "all_same", f"{quoted(name)} is {part[0]:g} in all the {words} rows, so R² has no meaning"
+            )
     return values
 
 

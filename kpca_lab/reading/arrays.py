@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.limits import Limits, open_zip, unzip
 from kpca_lab.reading.variables import Variable, variable_columns
@@ -25,7 +26,7 @@ def _variables(name: str, content: bytes) -> dict[str, Variable] | None:
     if dtype.hasobject:
         return None
     if math.prod(shape) * max(1, dtype.itemsize) > len(content) - stream.tell():
-        raise ValueError(f"The file is truncated: it is too short for its array of shape {shape}.")
+        raise InputError("damaged", f"The file is truncated: it is too short for its array of shape {shape}.")
 
     def load(field: str | None = None) -> NDArray[Any]:
         values = npy.read_array(io.BytesIO(content), allow_pickle=False)
@@ -44,7 +45,7 @@ def _variables(name: str, content: bytes) -> dict[str, Variable] | None:
 def read_npy(content: bytes, reading: Reading) -> list[Cells]:
     """One array."""
     if (variables := _variables("x1", content)) is None:
-        raise ValueError(PICKLED)
+        raise InputError("pickled", PICKLED)
     return variable_columns(variables, reading)
 
 
@@ -73,9 +74,13 @@ def read_npz(content: bytes, reading: Reading) -> list[Cells]:
         else:
             variables |= found
     if pickled and not any(variable.is_numeric and not variable.is_vector for variable in variables.values()):
-        raise ValueError(PICKLED)
+        raise InputError("pickled", PICKLED)
     if pickled:
-        reading.notes.append(f"Skipped pickled Python objects, which could run code: {listed(pickled, 8)}.")
+        reading.note(
+            "pickles_skipped",
+            f"Skipped pickled Python objects, which could run code: {listed(pickled, 8)}.",
+            names=pickled,
+        )
     if {"format", "shape", "data"} <= set(variables):
         variables = {"data": _scipy_sparse(content, variables, reading.limits)}
     return variable_columns(variables, reading)

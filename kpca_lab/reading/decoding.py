@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Reading
 
 MARKS = {
@@ -36,14 +37,16 @@ def decode(content: bytes, reading: Reading) -> str:
         except UnicodeDecodeError as error:
             place = error.start
     else:
-        raise ValueError(
-            f"Byte {place:,} is not {encoding} text: the file is truncated or in another encoding."
+        raise InputError(
+            "wrong_encoding",
+            f"Byte {place:,} is not {encoding} text: the file is truncated or in another encoding.",
         )
     if "\0" in text or len(CONTROL.findall(text[:4096])) > len(text[:4096]) / 100:
-        raise ValueError("The file is binary, and is not xlsx, Parquet, .npy, .npz or .mat.")
+        raise InputError("binary", "The file is binary, and is not xlsx, Parquet, .npy, .npz or .mat.")
     if not asked and encoding in ("cp1252", "latin-1"):
-        reading.notes.append(
-            f"The text is not UTF-8, and was read as {encoding}. If names look wrong, set encoding."
+        reading.note(
+            "encoding",
+            f"The text is not UTF-8, and was read as {encoding}. If names look wrong, set encoding.",
         )
     reading.settle(encoding=encoding)
     if "\r" in text:

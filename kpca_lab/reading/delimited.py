@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.layout import SAMPLE, Layout, Row, body_columns, find_layout, usual_width
 from kpca_lab.reading.numerals import MISSING, is_number
@@ -16,10 +17,6 @@ from kpca_lab.reading.words import counted, quoted
 
 MARKED_LINE = re.compile(r"\n[ \t]*[#%/]")
 BATCH = 400_000  # So many cells are held as Python strings at once.
-
-
-class _RaggedError(ValueError):
-    """A row has too many fields."""
 
 
 def _regular_body(text: str, content: bytes, layout: Layout, separator: str) -> list[Texts] | None:
@@ -77,7 +74,7 @@ def _careful_body(
             if is_remark and (is_long or separator == " "):
                 cells = [" ".join(cells)]
             elif is_long:
-                raise _RaggedError(_ragged(row, width, "Quote any cell that holds the separator"))
+                raise InputError("long_row", _ragged(row, width, "Quote any cell that holds the separator"))
             elif len(cells) < width and numbers:
                 short.append(row)
             cells = cells[:width] + [""] * (width - len(cells))
@@ -86,16 +83,19 @@ def _careful_body(
             batches.append(pa.array(flat, pa.string()))
             flat = []
     if short and short[0] is last and not text.endswith("\n"):
-        raise ValueError(_ragged(short[0], width, "The file seems truncated"))
+        raise InputError("truncated", _ragged(short[0], width, "The file seems truncated"))
     if short and separator == " ":
-        raise ValueError(_ragged(short[0], width, "Spaces cannot show which is missing: write NA for it"))
+        raise InputError(
+            "short_row", _ragged(short[0], width, "Spaces cannot show which is missing: write NA for it")
+        )
     if short:
-        reading.notes.append(
+        reading.note(
+            "short_rows",
             f"Found {counted(len(short), 'row')} with fewer than {width} fields, "
-            f"first on line {short[0].line + 1:,}. The last fields were read as missing."
+            f"first on line {short[0].line + 1:,}. The last fields were read as missing.",
         )
     if comments:
-        reading.notes.append(f"Skipped {counted(comments, 'comment line')} among the rows.")
+        reading.note("comments", f"Skipped {counted(comments, 'comment line')} among the rows.")
     everything = pa.concat_arrays([*batches, pa.array(flat, pa.string())])
     return [everything[place::width] for place in range(width)]
 
@@ -120,20 +120,18 @@ def read_delimited(text: str, content: bytes, reading: Reading) -> list[Cells]:
         limits.check_shape(lines, 1)
     for line in islice(text_lines(text, start), 5):
         if len(line) > limits.columns * 40:
-            raise ValueError(f"A line is too long for the limit of {limits.columns:,} columns.")
+            raise InputError("limit", f"A line is too long for the limit of {limits.columns:,} columns.")
     separator = options.separator
     if hint := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own hint.
         separator, start = separator or hint[1], max(start, 1)
     guessed = separator or guess_separator(text, start, reading)
     try:
         return _read(text, content, start, lines, guessed, reading)
-    except _RaggedError as error:
-        if separator or guessed != "\t":
+    except InputError as error:
+        if error.kind != "long_row" or separator or guessed != "\t":
             raise
-        reading.options, reading.notes = (
-            options,
-            ["Some tabs are doubled, so any run of blanks was read as one separator."],
-        )
+        reading.options, reading.notes = options, []
+        reading.note("doubled_tabs", "Some tabs are doubled, so any run of blanks was read as one separator.")
         try:
             return _read(text, content, start, lines, " ", reading)
         except ValueError:

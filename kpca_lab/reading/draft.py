@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from kpca_core._utils.messages import InputError, Note
 from kpca_lab.reading.limits import Limits
 from kpca_lab.reading.options import ReadOptions
 from kpca_lab.reading.words import listed, quoted
@@ -32,8 +33,12 @@ class Reading:
 
     options: ReadOptions
     limits: Limits
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     parts: tuple[str, ...] = ()
+
+    def note(self, kind: str, words: str, **fields: Any) -> None:
+        """Say something of how the file was read."""
+        self.notes.append(Note(kind, words, **fields))
 
     def settle(self, **used: Any) -> None:
         """Record the values that guesses came to."""
@@ -43,12 +48,15 @@ class Reading:
         """Record the sheets or variables, and check that the one asked for is among them."""
         self.parts = tuple(parts)
         if self.options.part not in (None, *parts):
-            raise ValueError(f"There is no {noun} {quoted(self.options.part)}. The file has {listed(parts)}.")
+            raise InputError(
+                "no_such_part",
+                f"There is no {noun} {quoted(self.options.part)}. The file has {listed(parts)}.",
+            )
 
     def take(self, part: str, noun: str) -> None:
         """Record the sheet or variable that is read, and say so if there was a choice."""
         if others := [other for other in self.parts if other != part]:
-            self.notes.append(f"Read the {noun} {quoted(part)}. The file also has {listed(others, 8)}.")
+            self.note("part", f"Read the {noun} {quoted(part)}. The file also has {listed(others, 8)}.")
         self.settle(part=part)
 
 
@@ -56,8 +64,8 @@ def array_cells(name: str, values: NDArray[Any], *, is_label: bool = False) -> C
     """A column from a NumPy vector of numbers, text or dates."""
     kind = values.dtype.kind
     if kind == "c":
-        raise ValueError(
-            "The data are complex numbers. Save the real and imaginary parts as separate columns."
+        raise InputError(
+            "complex", "The data are complex numbers. Save the real and imaginary parts as separate columns."
         )
     if kind in "biuf":
         is_long = kind in "iu" and values.size > 0 and values.max() > 2**53

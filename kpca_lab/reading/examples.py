@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.messages import InputError
 from kpca_core.rkhs.examples import parabola_sample, sine_sample
 from kpca_lab.reading.draft import Cells, Reading, array_cells
 from kpca_lab.reading.limits import LIMITS
@@ -17,7 +18,7 @@ from kpca_lab.reading.words import listed, quoted
 
 @dataclass(frozen=True)
 class Example:
-    """An example's name in a menu, what it holds, and whose data it is."""
+    """An example's `label` in a menu, a `description` of what it holds, and the `credit` for its data."""
 
     label: str
     description: str
@@ -128,9 +129,12 @@ def _shipped(name: str) -> list[Cells]:
 
 
 def example_table(name: str, options: ReadOptions = GUESS) -> Table:
-    """One of `EXAMPLES`. Of the options, only the roles apply."""
+    """The table of that `name` in `EXAMPLES`. Of the `options`, only the roles apply."""
     if name not in EXAMPLES:
-        raise ValueError(f"There is no example {quoted(name)}. The examples are {listed(list(EXAMPLES))}.")
+        raise InputError(
+            "no_such_example",
+            f"There is no example {quoted(name)}. The examples are {listed(list(EXAMPLES))}.",
+        )
     columns = _SIMULATED[name]() if name in _SIMULATED else _shipped(name)
     numbers = b"".join(cells.numbers.tobytes() for cells in columns if cells.numbers is not None)
     return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, Reading(options, LIMITS))

@@ -7,6 +7,7 @@ from itertools import islice
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.layout import SAMPLE, Row, body_columns, find_layout
 from kpca_lab.reading.limits import Limits, open_zip, unzip
@@ -55,7 +56,7 @@ def _choose(book: CalamineWorkbook, reading: Reading) -> str:
             weight = 1 if sheet.visible == SheetVisibleEnum.Visible else 1e-9
             sizes[sheet.name] = weight * share * cells.height * cells.width
     if not sizes:
-        raise ValueError("The workbook is empty.")
+        raise InputError("empty", "The workbook is empty.")
     reading.offer(list(sizes), "filled sheet")
     return reading.options.part or next(
         name for name, size in sizes.items() if 5 * size >= max(sizes.values())

@@ -4,6 +4,7 @@ import hashlib
 from os import PathLike
 from pathlib import Path
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.arrays import read_npy, read_npz
 from kpca_lab.reading.decoding import decode
 from kpca_lab.reading.delimited import read_delimited
@@ -32,39 +33,46 @@ FOREIGN = {
 
 
 def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: Limits = LIMITS) -> Table:
-    """Read a file's content. Every failure is a `ValueError` of one line that names the cause."""
+    """The table in `content`, the bytes of a file of that `name`, under the `options` and `limits`.
+
+    Every failure is a `ValueError` of one line that names the cause.
+
+    Examples:
+        >>> read_table(b"a;b\\n1,5;2\\n3;7\\n", "small.csv").frame["a"].tolist()
+        [1.5, 3.0]
+    """
     limits.check_file(len(content))
     reading = Reading(options, limits)
     try:
         columns = _columns(decompress(content, limits), name, reading)
     except MemoryError:
-        raise ValueError("The file needs more memory than is free.") from None
-    except (KeyboardInterrupt, SystemExit):
+        raise InputError("memory", "The file needs more memory than is free.") from None
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # Parsers fail in many ways, and Rust's panics are no Exception.
-        is_ours = _raised_here(error)
-        if is_ours and isinstance(error, ValueError) and str(error).endswith("."):
-            raise  # On purpose: our messages are sentences, and compiled parsers' are not.
         kind = f" as {reading.options.format}" if reading.options.format else ""
         cause = quoted(str(error) or type(error).__name__, 120)
-        if is_ours and isinstance(error, TypeError | AttributeError | NameError | LookupError):
-            raise ValueError(
+        if _raised_here(error) and isinstance(error, TypeError | AttributeError | NameError | LookupError):
+            raise InputError(
+                "reader_failed",
                 f"The reader failed on this file{kind}, which may well be sound: {type(error).__name__}, "
-                f"{cause}. Please report it, and try the table in another format."
+                f"{cause}. Please report it, and try the table in another format.",
             ) from error
-        raise ValueError(f"The file is truncated or damaged, and cannot be read{kind}: {cause}.") from error
+        raise InputError(
+            "damaged", f"The file is truncated or damaged, and cannot be read{kind}: {cause}."
+        ) from error
     return build_table(name, hashlib.sha256(content).hexdigest(), columns, reading)
 
 
 def read_file(path: str | PathLike[str], options: ReadOptions = GUESS, limits: Limits = LIMITS) -> Table:
-    """`read_table` for a file on disk, whose size is checked before it is read."""
+    """`read_table`, with its `options` and `limits`, for the file at `path`. Its size is checked first."""
     file = Path(path)
     try:
         limits.check_file(file.stat().st_size)
         with file.open("rb") as stream:
             content = stream.read(limits.file_bytes + 1)  # A pipe has no size.
     except OSError as error:
-        raise ValueError(f"Cannot read {quoted(file, 200)}: {error.strerror}.") from error
+        raise InputError("unreachable", f"Cannot read {quoted(file, 200)}: {error.strerror}.") from error
     return read_table(content, file.name, options, limits)
 
 
@@ -82,7 +90,7 @@ def _columns(content: bytes, name: str, reading: Reading) -> list[Cells]:
     if content.startswith(b"PK\x03\x04"):
         kind, content = _look_in_zip(content, reading)
     if not content or content.isspace():
-        raise ValueError("The file is empty.")
+        raise InputError("empty", "The file is empty.")
     kind = reading.options.format or kind or _signature(content, name)
     if kind in BINARY:
         reading.settle(format=kind)
@@ -105,7 +113,9 @@ def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
     if all(name.endswith(".npy") for name in names):
         return "npz", content
     if {"mimetype", "[Content_Types].xml"} & set(names):
-        raise ValueError("The file is an office document other than xlsx. Save the table as xlsx or CSV.")
+        raise InputError(
+            "foreign", "The file is an office document other than xlsx. Save the table as xlsx or CSV."
+        )
     reading.offer(names, "member")
     if reading.options.part is None and len(names) > 1:
         raise AmbiguousError("The archive holds several files.", "part", names)
@@ -113,7 +123,9 @@ def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
     reading.take(part, "member")
     member = unzip(archive, part)
     if _signature(member, part) in ("mat", "xlsx"):
-        raise ValueError(f"The archive holds {quoted(part)}, which has parts of its own. Unpack it first.")
+        raise InputError(
+            "nested", f"The archive holds {quoted(part)}, which has parts of its own. Unpack it first."
+        )
     return None, member
 
 
@@ -131,5 +143,5 @@ def _signature(content: bytes, name: str) -> str | None:
         return "mat"
     for starts, what in FOREIGN.items():
         if content.startswith(starts):
-            raise ValueError(f"The file is {what}. Save the table as CSV, xlsx or Parquet.")
+            raise InputError("foreign", f"The file is {what}. Save the table as CSV, xlsx or Parquet.")
     return None

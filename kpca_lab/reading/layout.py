@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.footer import ends_in_sums, footer_rows
 from kpca_lab.reading.numerals import MISSING, is_number, parse_numbers
@@ -181,7 +182,9 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
     options = reading.options
     rows = [row for row in sample if not row.is_comment]
     if not rows:
-        raise ValueError("The file has no rows of data: it is empty, or all of it is comments or skipped.")
+        raise InputError(
+            "empty", "The file has no rows of data: it is empty, or all of it is comments or skipped."
+        )
     profile = _Profile(rows, options.missing)
     header, first = _header(rows, [row for row in sample if row.is_comment], profile)
     if options.skip_rows is not None and not (header and header.line <= rows[0].line):
@@ -192,33 +195,38 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
     elif options.header and not header:
         header, first = rows[first], first + 1
     if first >= len(rows):
-        raise ValueError("The file has one line of text and no rows of data under it.")
+        raise InputError("empty", "The file has one line of text and no rows of data under it.")
     top = header or rows[first]
     if titles := [row for row in rows[:first] if row.line < top.line]:
         shown = quoted(" ".join(filter(None, titles[0].cells)))
-        reading.notes.append(f"Skipped {counted(len(titles), 'row')} above the table, starting with {shown}.")
+        reading.note(
+            "titles", f"Skipped {counted(len(titles), 'row')} above the table, starting with {shown}."
+        )
     reading.settle(header=header is not None, skip_rows=top.line)
     if header is None:
-        reading.notes.append("The file has no header, so the columns are named x1, x2 and so on.")
+        reading.note("no_header", "The file has no header, so the columns are named x1, x2 and so on.")
         if options.header is None and len(top.cells) > 1 and top.cells in _counts(len(top.cells)):
-            reading.notes.append(
+            reading.note(
+                "counting_row",
                 f"Line {top.line + 1} counts {', '.join(top.cells[:2])} and so on, but was read as data. "
-                "If it names the columns, set header."
+                "If it names the columns, set header.",
             )
         return Layout(None, profile.width, top.line)
     if first and rows[first - 1].line > header.line:
-        reading.notes.append(
-            f"Skipped line {rows[first - 1].line + 1}, which seems to hold units or a second header."
+        reading.note(
+            "second_header",
+            f"Skipped line {rows[first - 1].line + 1}, which seems to hold units or a second header.",
         )
     if options.header is None and profile.count(header)[0]:
-        reading.notes.append(
-            f"Line {header.line + 1} holds numbers, but was read as the header. Set header to change that."
+        reading.note(
+            "numeric_header",
+            f"Line {header.line + 1} holds numbers, but was read as the header. Set header to change that.",
         )
     names = list(header.cells)
     while len(names) > profile.width and not names[-1]:
         names.pop()
     if len(names) == profile.width - 1 and any(row.cells[-1] for row in profile.full):
-        reading.notes.append("The header is one field short, so the first column was read as row names.")
+        reading.note("row_names", "The header is one field short, so the first column was read as row names.")
         return Layout(["", *names], profile.width, rows[first].line, has_row_names=True)
     width = max(len(names), profile.width)
     return Layout(names + [""] * (width - len(names)), width, rows[first].line)
@@ -239,12 +247,13 @@ def body_columns(texts: list[Texts], layout: Layout, reading: Reading) -> list[C
     names = layout.names or [""] * len(texts)
     for cells, noun in ([""] * len(texts), "blank row"), (names, "repeated header"):
         if (same := _rows_equal(texts, cells)).true_count:
-            reading.notes.append(f"Skipped {counted(same.true_count, noun)}.")
+            reading.note("skipped_rows", f"Skipped {counted(same.true_count, noun)}.")
             texts = [column.filter(pc.invert(same)) for column in texts]
     if footer := footer_rows(texts):
         shown = quoted(" ".join(column[-footer].as_py() for column in texts[:5]).strip())
-        reading.notes.append(
-            f"Skipped {counted(footer, 'row')} of totals or remarks at the end, starting with {shown}."
+        reading.note(
+            "footer",
+            f"Skipped {counted(footer, 'row')} of totals or remarks at the end, starting with {shown}.",
         )
         texts = [column[:-footer] for column in texts]
     reading.limits.check_shape(len(texts[0]), len(texts))
@@ -256,14 +265,14 @@ def body_columns(texts: list[Texts], layout: Layout, reading: Reading) -> list[C
     if kept and layout.names is None:  # Columns are named by their places, so a gap must keep its own.
         kept = list(range(kept[0], kept[-1] + 1))
         if margins := len(texts) - len(kept):
-            reading.notes.append(f"Skipped {counted(margins, 'empty column')} at the table's edge.")
+            reading.note("empty_columns", f"Skipped {counted(margins, 'empty column')} at the table's edge.")
     columns = [Cells(names[place], texts=texts[place]) for place in kept]
     if layout.has_row_names:
         columns[0].is_row_name = True
     name_columns(columns, reading)
     parse_numbers(columns, reading)
     if ends_in_sums(columns):
-        reading.notes.append("Skipped the last row, which holds the sums of the rows above it.")
+        reading.note("sums", "Skipped the last row, which holds the sums of the rows above it.")
         for each in columns:
             each.texts = None if each.texts is None else each.texts[:-1]
             each.numbers = None if each.numbers is None else each.numbers[:-1]
@@ -290,8 +299,9 @@ def name_columns(columns: list[Cells], reading: Reading) -> None:
             copies[wanted] += 1
             name = f"{wanted}_{copies[wanted] + 1}"
         if column.name and name != column.name:
-            reading.notes.append(
-                f"The name {quoted(wanted)} is repeated, so column {place} is {quoted(name)}."
+            reading.note(
+                "repeated_name",
+                f"The name {quoted(wanted)} is repeated, so column {place} is {quoted(name)}.",
             )
         column.name = name
         taken.add(name)

@@ -6,6 +6,7 @@ from array import array
 import numpy as np
 import pyarrow as pa
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.numerals import parse_numbers
 from kpca_lab.reading.words import listed, quoted
@@ -36,15 +37,15 @@ def read_libsvm(text: str, reading: Reading) -> list[Cells]:
             f"Line {number:,} is truncated, or is not LIBSVM's “label index:value …”: {quoted(line[-40:])}."
         )
         if (row := ROW.fullmatch(line)) is None:
-            raise ValueError(cause)
+            raise InputError("damaged", cause)
         parts = row[3].replace(":", " ").split()
         places = list(map(int, parts[::2]))
         try:
             values.extend(map(float, parts[1::2]))
         except ValueError:
-            raise ValueError(cause) from None
+            raise InputError("damaged", cause) from None
         if len(set(places)) < len(places):
-            raise ValueError(f"Line {number:,} gives one index two values.")
+            raise InputError("repeated_index", f"Line {number:,} gives one index two values.")
         indices.extend(places)
         labels.append(row[1])
         queries.append(row[2])
@@ -52,7 +53,7 @@ def read_libsvm(text: str, reading: Reading) -> list[Cells]:
         highest = max([highest, *places])
         reading.limits.check_shape(len(counts), highest)
     if not indices:
-        raise ValueError("The file has no index:value pairs.")
+        raise InputError("empty", "The file has no index:value pairs.")
     lowest = min(1, int(np.min(indices)))
     dense = np.zeros((highest + 1 - lowest, len(counts)))
     dense[np.asarray(indices) - lowest, np.repeat(np.arange(len(counts)), counts)] = values
@@ -62,11 +63,11 @@ def read_libsvm(text: str, reading: Reading) -> list[Cells]:
     if absent := [name for name in dict.fromkeys(wanted) if name not in present]:  # As in a held-out file.
         reading.limits.check_shape(len(counts), len(columns) + len(absent))
         columns += [Cells(name, np.zeros(len(counts))) for name in absent]
-        reading.notes.append(f"No row has a value for {listed(absent, 8)}, so all are zero there.")
+        reading.note("absent_indices", f"No row has a value for {listed(absent, 8)}, so all are zero there.")
     for name, texts in ("qid", queries), ("label", labels):
         if any(texts):
             columns.append(Cells(name, texts=pa.array(texts, pa.string()), is_label=name == "label"))
     if not any("," in label for label in labels if label):  # "1,2" is two labels, and stays text.
         parse_numbers(columns, reading)
-    reading.notes.append("Read as LIBSVM's sparse format, where a value that is left out is zero.")
+    reading.note("libsvm", "Read as LIBSVM's sparse format, where a value that is left out is zero.")
     return columns

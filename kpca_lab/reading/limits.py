@@ -7,6 +7,7 @@ import lzma
 import zipfile
 from dataclasses import dataclass
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.settings import MEGABYTE, Settings, settings
 
 CHUNK = 1 << 22
@@ -14,7 +15,7 @@ CHUNK = 1 << 22
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """The most that is read. `cells` is rows times columns, the zeros of a sparse file included."""
+    """The most `file_bytes`, `unpacked_bytes`, `rows`, `columns` and `cells` (zeros included) to read."""
 
     file_bytes: int = Settings.max_file_mb * MEGABYTE
     unpacked_bytes: int = Settings.max_unpacked_mb * MEGABYTE
@@ -23,17 +24,19 @@ class Limits:
     cells: int = Settings.max_cells
 
     def check_file(self, size: int) -> None:
-        """Refuse a file of too many bytes."""
+        """Refuse a file whose `size` is too many bytes."""
         if size > self.file_bytes:
-            raise ValueError(f"The file is larger than the limit of {self.file_bytes:,} bytes.")
+            raise InputError("limit", f"The file is larger than the limit of {self.file_bytes:,} bytes.")
 
     def check_unpacked(self, size: int) -> None:
-        """Refuse a file that unpacks to too many bytes."""
+        """Refuse a file whose unpacked `size` is too many bytes."""
         if size > self.unpacked_bytes:
-            raise ValueError(f"The file unpacks to more than the limit of {self.unpacked_bytes:,} bytes.")
+            raise InputError(
+                "limit", f"The file unpacks to more than the limit of {self.unpacked_bytes:,} bytes."
+            )
 
     def check_shape(self, rows: int, columns: int) -> None:
-        """Refuse a table of too many rows, columns or cells."""
+        """Refuse a table of too many `rows`, `columns` or cells."""
         sizes = (
             (rows, self.rows, "rows"),
             (columns, self.columns, "columns"),
@@ -41,7 +44,11 @@ class Limits:
         )
         for size, limit, unit in sizes:
             if size > limit:
-                raise ValueError(f"The table has {size:,} {unit}, more than the limit of {limit:,} {unit}.")
+                raise InputError(
+                    "limit",
+                    f"The table has {size:,} {unit}, more than the limit of {limit:,} {unit}.",
+                    unit=unit,
+                )
 
 
 LIMITS = Limits()
@@ -89,9 +96,9 @@ def open_zip(content: bytes, limits: Limits) -> zipfile.ZipFile:
     limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
     for member in archive.infolist():
         if member.flag_bits & 1:
-            raise ValueError("The archive is protected by a password. Unpack it first.")
+            raise InputError("password", "The archive is protected by a password. Unpack it first.")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("The archive uses an unusual compression. Unpack it first.")
+            raise InputError("compression", "The archive uses an unusual compression. Unpack it first.")
     return archive
 
 

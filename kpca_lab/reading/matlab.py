@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.limits import CHUNK, Limits
 from kpca_lab.reading.variables import Variable, variable_columns
@@ -31,7 +32,7 @@ def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
             place += 8
             continue
         if place + 8 + size > len(data):
-            raise ValueError(DAMAGED)
+            raise InputError("damaged", DAMAGED)
         yield kind, data[place + 8 : place + 8 + size]
         place += 8 + size + (0 if kind == COMPRESSED else -size % 8)
 
@@ -43,16 +44,16 @@ def _check_matrix(data: memoryview, order: str) -> None:
         (flags,) = struct.unpack_from(f"{order}I", elements[0][1])
         kind, entries = flags & 0xFF, math.prod(np.frombuffer(elements[1][1], f"{order}i4").tolist())
         if kind != SPARSE_CLASS and not 0 <= entries <= len(data):
-            raise ValueError(DAMAGED)
+            raise InputError("damaged", DAMAGED)
         if 4 <= kind <= 15:
             wanted = (6 if kind == SPARSE_CLASS else 4) + bool(flags & 0x800)
             if (entries and len(elements) < wanted) or any(each == MATRIX for each, _ in elements):
-                raise ValueError(DAMAGED)
+                raise InputError("damaged", DAMAGED)
     for kind, body in elements:
         if kind == MATRIX:
             _check_matrix(body, order)
         elif kind not in PLAIN_TYPES:
-            raise ValueError(DAMAGED)
+            raise InputError("damaged", DAMAGED)
 
 
 def _check_version5(content: bytes, limits: Limits) -> None:
@@ -106,7 +107,9 @@ def _hdf5_sparse(group: Any, shape: tuple[int, int], limits: Limits) -> NDArray[
 
 def _hdf5_array(dataset: Any, limits: Limits) -> NDArray[Any]:
     if dataset.external or dataset.is_virtual:
-        raise ValueError("The .mat file points to data in other files, which are never opened.")
+        raise InputError(
+            "external_data", "The .mat file points to data in other files, which are never opened."
+        )
     limits.check_unpacked(max(dataset.size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize)
     return np.asarray(dataset).T
 

@@ -124,8 +124,8 @@ def _decimal(written: _Written, in_file: set[str], reading: Reading) -> str:
     if "," in cell and reading.options.separator != ";":
         raise AmbiguousError(cause, "decimal", (".", ","))
     mark = "," if "," in cell else "."
-    if not any("may hold a decimal" in note for note in reading.notes):
-        reading.notes.append(f"{cause} It was read as a decimal mark. Set decimal to change that.")
+    if not any(note.kind == "open_decimal" for note in reading.notes):
+        reading.note("open_decimal", f"{cause} It was read as a decimal mark. Set decimal to change that.")
     return mark
 
 
@@ -148,16 +148,26 @@ def _convert(written: _Written, decimal: str, reading: Reading) -> None:
         values[chosen.to_numpy(zero_copy_only=False)] = numbers.to_numpy()
     name = quoted(written.column.name)
     if len(written.marks()) == 2:
-        reading.notes.append(f"Column {name} mixes decimal points and decimal commas. Both were read.")
+        reading.note(
+            "mixed_decimals",
+            f"Column {name} mixes decimal points and decimal commas. Both were read.",
+            column=written.column.name,
+        )
     percent = pc.ends_with(written.texts, "%").fill_null(False).to_numpy(zero_copy_only=False)
     if percent.any():
         values[percent] /= 100
-        reading.notes.append(f"Column {name} holds percentages, read as fractions: 50% is 0.5.")
+        reading.note(
+            "percentages",
+            f"Column {name} holds percentages, read as fractions: 50% is 0.5.",
+            column=written.column.name,
+        )
     strays = np.flatnonzero(np.isnan(values) & written.texts.is_valid().to_numpy(zero_copy_only=False))
     if strays.size:
-        reading.notes.append(
+        reading.note(
+            "stray_text",
             f"Column {name} has text in {counted(strays.size, 'row')}, read as missing: "
-            f"{listed(written.texts.take(strays).unique().to_pylist(), 3)}, first in row {strays[0] + 1:,}."
+            f"{listed(written.texts.take(strays).unique().to_pylist(), 3)}, first in row {strays[0] + 1:,}.",
+            column=written.column.name,
         )
     written.column.numbers = values
 
@@ -204,10 +214,11 @@ def parse_numbers(columns: list[Cells], reading: Reading) -> None:
         if (cell := written.open_cell()) is not None:
             used.add(decimal)
             if decimal not in cell and not options.decimal:
-                reading.notes.append(
-                    f"In column {quoted(written.column.name)}, {quoted(cell)} was read as thousands."
+                reading.note(
+                    "thousands",
+                    f"In column {quoted(written.column.name)}, {quoted(cell)} was read as thousands.",
                 )
     if "," in used:
-        reading.notes.append("Commas in numbers were read as decimal marks.")
+        reading.note("decimal_comma", "Commas in numbers were read as decimal marks.")
     if options.decimal is None and len(used) < 2:
         reading.settle(decimal=next(iter(used), "," if options.thousands == "." else "."))

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.words import listed, quoted
 
 FORMATS = ("text", "libsvm", "xlsx", "parquet", "npy", "npz", "mat")
@@ -12,11 +13,12 @@ SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "sp
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ReadOptions:
-    """How to read a file. None means "guess".
+    """How to read a file: its `format`, `encoding`, `decimal` mark and so on. None means "guess".
 
-    A `separator` of " " is any run of spaces and tabs. `thousands=""` means that digits are not grouped.
-    `skip_rows` counts the lines or sheet rows above the table, and `part` names a sheet or variable.
-    `missing` adds to the usual markers. `label=""` means no label, and `features` lists all the features.
+    A `separator` of " " is any run of spaces and tabs. A `thousands` of "" means that digits are not grouped.
+    `skip_rows` counts the lines or sheet rows above the `header`, and `part` names a sheet or variable.
+    `transposed` takes each column for an observation, and `missing` adds to the usual markers.
+    A `label` of "" means none, `features` lists all the features, and `ignore` leaves columns out.
     """
 
     format: str | None = None
@@ -67,11 +69,11 @@ class ReadOptions:
 GUESS = ReadOptions()
 
 
-class AmbiguousError(ValueError):
-    """The file has several readings. Set the field `option` of `ReadOptions` to one of `choices`."""
+class AmbiguousError(InputError):
+    """The file has several readings, for this `cause`. Set `option` of `ReadOptions` to one of `choices`."""
 
     def __init__(self, cause: str, option: str, choices: Sequence[str]) -> None:
-        super().__init__(cause, option, choices)
+        super().__init__("ambiguous", cause, option=option)
         self.option, self.choices = option, tuple(choices)
 
     def __str__(self) -> str:

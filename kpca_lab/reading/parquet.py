@@ -29,7 +29,11 @@ def read_parquet(content: bytes, reading: Reading) -> list[Cells]:
     skipped = [field.name for field in schema if getattr(field.type, "storage_type", field.type).num_fields]
     names = [name for name in schema.names if name not in skipped]
     if skipped:
-        reading.notes.append(f"Skipped columns that hold lists or records: {listed(skipped, 8)}.")
+        reading.note(
+            "nested_columns",
+            f"Skipped columns that hold lists or records: {listed(skipped, 8)}.",
+            columns=skipped,
+        )
     # Text stays in its dictionaries until its size is known: one long value may be repeated in every row.
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names)
     table = file.read(list(dict.fromkeys(names)), use_threads=False)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.layout import SAMPLE, Row
 from kpca_lab.reading.numerals import is_number
 
@@ -65,8 +66,9 @@ def text_rows(text: str, start: int, separator: str, keeps_marked: bool = False)
                 else _split(line, lines, separator)
             )
         except csv.Error:
-            raise ValueError(
-                f"A quotation mark on line {number + 1:,} is never closed. The file may be truncated."
+            raise InputError(
+                "open_quote",
+                f"A quotation mark on line {number + 1:,} is never closed. The file may be truncated.",
             ) from None
         if any(cells):
             yield Row(number, cells, is_comment=bool(mark))

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.numerals import DATE, blank_missing
 from kpca_lab.reading.options import ReadOptions
@@ -166,7 +166,9 @@ def _check(options: ReadOptions, names: list[str]) -> None:
                     option, f"there is no column {quoted(name)}. The columns are {listed(names)}.", joint=": "
                 )
     if options.label and options.label in (*options.ignore, *(options.features or ())):
-        raise ValueError(f"Column {quoted(options.label)} cannot be the label and also a feature or ignored.")
+        raise InputError(
+            "two_roles", f"Column {quoted(options.label)} cannot be the label and also a feature or ignored."
+        )
 
 
 def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: ReadOptions) -> Column:
@@ -176,8 +178,9 @@ def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: Rea
         return replace(column, role="ignored", reason="left out by choice")
     if options.features is not None and column.name in options.features:
         if cells.numbers is None:
-            raise ValueError(
-                f"Column {quoted(column.name)} holds {column.reason}, so it cannot be a feature."
+            raise InputError(
+                "text_feature",
+                f"Column {quoted(column.name)} holds {column.reason}, so it cannot be a feature.",
             )
         return replace(
             column, kind="number", role="feature", reason="chosen as a feature", identifies_rows=False
@@ -189,42 +192,40 @@ def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: Rea
     return column
 
 
-def _notes(columns: list[Column], drafts: list[Cells]) -> list[str]:
-    left_out = defaultdict(list)
+def _notes(columns: list[Column], drafts: list[Cells], reading: Reading) -> None:
+    left_out, coded = defaultdict(list), defaultdict(list)
     for column in columns:
         if column.role == "ignored":
             left_out[column.reason].append(column.name)
-    notes = [f"Not used as features ({reason}): {listed(names, 8)}." for reason, names in left_out.items()]
-    notes += [
-        f"{quoted(c.name)} is the label and not a feature ({c.reason})." for c in columns if c.role == "label"
-    ]
+    for reason, names in left_out.items():
+        reading.note("left_out", f"Not used as features ({reason}): {listed(names, 8)}.", columns=names)
+    for c in (column for column in columns if column.role == "label"):
+        reading.note("label", f"{quoted(c.name)} is the label and not a feature ({c.reason}).", column=c.name)
     if classes := [column.name for column in columns if column.role == "feature" and column.looks_like_class]:
-        notes.append(
-            f"Kept as features, though each has so few whole values that it looks like a class: "
-            f"{listed(classes, 12)}. If one is a class, make it the label."
-        )
+        words = "Kept as features, though each has so few whole values that it looks like a class"
+        advice = "If one is a class, make it the label."
+        reading.note("like_classes", f"{words}: {listed(classes, 12)}. {advice}", columns=classes)
     guessed = [
         (column.name, cells.numbers)
         for column, cells in zip(columns, drafts, strict=True)
         if column.reason == "numeric" and cells.numbers is not None
     ]
-    coded = defaultdict(list)
     for name, numbers in guessed:
         if (code := _missing_code(numbers)) is not None:
             coded[code].append(name)
-    notes += [
-        f"{code:g} stands apart from the other values of {listed(names, 8)}, and was read as a number. "
-        "If it marks a missing value, set missing."
-        for code, names in coded.items()
-    ]
+    for code, names in coded.items():
+        words = (
+            f"{code:g} stands apart from the other values of {listed(names, 8)}, and was read as a number."
+        )
+        reading.note("missing_code", f"{words} If it marks a missing value, set missing.", code=code)
     for name, first in guessed[:1]:
         if len(first) > 9 and (first[1:] > first[:-1]).all() and (first == np.floor(first)).all():
-            notes.append(f"{quoted(name)} rises with every row. If it only numbers them, ignore it.")
-        elif _is_shuffled_count(first):
-            notes.append(
-                f"{quoted(name)} has a whole number of its own in every row. If it names them, ignore it."
+            reading.note(
+                "rising", f"{quoted(name)} rises with every row. If it only numbers them, ignore it."
             )
-    return notes
+        elif _is_shuffled_count(first):
+            words = "has a whole number of its own in every row. If it names them, ignore it."
+            reading.note("like_identifier", f"{quoted(name)} {words}")
 
 
 def _is_shuffled_count(numbers: NDArray[np.float64]) -> bool:
@@ -258,11 +259,12 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
                 cells.numbers = np.where(np.isin(cells.numbers, codes), np.nan, cells.numbers)
     numeric = [cells.numbers for cells in drafts if cells.numbers is not None]
     if not numeric:
-        raise ValueError(
-            "The file has no numeric column: it is all text. If it holds numbers, set separator or decimal."
+        raise InputError(
+            "all_text",
+            "The file has no numeric column: it is all text. If it holds numbers, set separator or decimal.",
         )
     if not len(numeric[0]):
-        raise ValueError("The file has no rows of data.")
+        raise InputError("empty", "The file has no rows of data.")
     others = None
     if options.header is False and len(numeric) > 1:
         others = max(float(np.fmax.reduce(np.abs(numbers), initial=0)) for numbers in numeric[1:])
@@ -281,10 +283,10 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
         {column.name: _values(column, cells) for column, cells in zip(columns, drafts, strict=True)}
     )
     frame.index = pd.RangeIndex(1, len(frame) + 1)
-    notes = (*reading.notes, *_notes(columns, drafts))
+    _notes(columns, drafts, reading)
     spellings = {
         column.name: cells.texts
         for column, cells in zip(columns, drafts, strict=True)
         if column.kind == "number" and cells.texts is not None and len(cells.texts[:400].unique()) <= 250
     }
-    return Table(name, sha256, frame, tuple(columns), notes, options, reading.parts, spellings)
+    return Table(name, sha256, frame, tuple(columns), tuple(reading.notes), options, reading.parts, spellings)

@@ -41,11 +41,13 @@ def guess_separator(text: str, start: int, reading: Reading) -> str:
     rows = [row.cells for row in samples[best] if not row.is_comment]
     if best == "," and len(rows) > 1 and all(is_number(",".join(cells)) for cells in rows[1:]):
         if len(rows[0]) == 1 and any(len(cells) > 1 for cells in rows):
-            reading.notes.append(
-                "Read as one column whose numbers hold commas. Set separator to split at them."
+            reading.note(
+                "one_column", "Read as one column whose numbers hold commas. Set separator to split at them."
             )
             return ";"
         if len(rows[0]) == 2 and is_number(",".join(rows[0])):
-            reading.notes.append("Read as two columns. If the commas are decimal marks, set decimal to “,”.")
+            reading.note(
+                "two_columns", "Read as two columns. If the commas are decimal marks, set decimal to “,”."
+            )
             return ";" if reading.options.decimal == "," else ","
     return best

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pandas import DataFrame
 
+from kpca_core._utils.messages import Note
 from kpca_lab.reading.options import GUESS, ReadOptions
 
 Role = Literal["feature", "label", "ignored"]
@@ -14,7 +15,9 @@ Kind = Literal["number", "text", "date"]
 
 @dataclass(frozen=True)
 class Column:
-    """One column. `reason` says why it has its role, and `mean` is over the values as read."""
+    """One column: its `name`, its `kind`, its `role` and the `reason` for that. It counts its `missing` values,
+    and `mean` is that of the others. It may be one that `looks_like_class`, or that `identifies_rows`.
+    """
 
     name: str
     kind: Kind
@@ -28,7 +31,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` has the `columns` under unique names, and is indexed by row number from 1.
+    """The file of that `name` and `sha256`. `frame` has its `columns`, and is indexed by row number from 1.
 
     Numbers are float64 with NaN where missing, and everything else is text. An identifier is kept as text,
     exactly as written. `notes` are plain sentences about the reading, and may quote the user's text.
@@ -40,11 +43,11 @@ class Table:
     sha256: str
     frame: DataFrame = field(repr=False)
     columns: tuple[Column, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     options: ReadOptions = GUESS
     parts: tuple[str, ...] = ()
     spellings: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def named(self, role: Role) -> list[str]:
-        """The names of the columns in a role."""
+        """The names of the columns in a `role`."""
         return [column.name for column in self.columns if column.role == role]

@@ -8,6 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading, array_cells
 from kpca_lab.reading.layout import name_columns
 from kpca_lab.reading.options import AmbiguousError
@@ -40,8 +41,9 @@ def _choose(variables: dict[str, Variable], reading: Reading) -> str | None:
         name: variable for name, variable in variables.items() if variable.is_numeric and variable.size > 1
     }
     if not usable:
-        raise ValueError(
-            f"The file holds no array of numbers. Its variables are: {listed(list(variables)) or 'none'}."
+        raise InputError(
+            "no_numbers",
+            f"The file holds no array of numbers. Its variables are: {listed(list(variables)) or 'none'}.",
         )
     reading.offer(list(usable), "numeric variable")
     if reading.options.part is not None:
@@ -81,8 +83,9 @@ def variable_columns(variables: dict[str, Variable], reading: Reading) -> list[C
         reading.limits.check_shape(rows, len(names))
         columns = [array_cells(name, vectors[name].load().ravel()) for name in names]
         if len(vectors) > 1:
-            reading.notes.append(
-                f"The file has no matrix, so its longest vectors are the columns: {listed(names, 8)}."
+            reading.note(
+                "vectors",
+                f"The file has no matrix, so its longest vectors are the columns: {listed(names, 8)}.",
             )
     else:
         reading.take(part, "variable")
@@ -109,20 +112,20 @@ def _matrix_columns(
         }  # One row or column for each class.
         transposed = shape[-1] in lengths and shape[0] not in lengths and shape[-1] > shape[0]
         if transposed:
-            reading.notes.append(
-                f"{quoted(part)} was transposed, since its label has one value for each column."
+            reading.note(
+                "transposed", f"{quoted(part)} was transposed, since its label has one value for each column."
             )
         elif shape[-1] > shape[0] and shape[0] not in lengths:
-            reading.notes.append(
-                "There are more columns than rows. If each column is an observation, set transposed."
+            reading.note(
+                "wide", "There are more columns than rows. If each column is an observation, set transposed."
             )
     reading.settle(transposed=transposed)
     rows = shape[-1 if transposed else 0]
     width = matrix.size // rows
     reading.limits.check_shape(rows, width)
     if len(shape) > 2:
-        reading.notes.append(
-            f"The array is {' × '.join(map(str, shape))}, and was flattened to {rows:,} rows."
+        reading.note(
+            "flattened", f"The array is {' × '.join(map(str, shape))}, and was flattened to {rows:,} rows."
         )
     values = matrix.load()
     by_column = values.reshape(width, rows) if transposed else values.reshape(rows, width).T

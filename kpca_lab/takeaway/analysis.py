@@ -130,6 +130,7 @@ class AnalysisExport(Export[Analysis]):
                 "detail": detail,
             },
             "validity": words.bounds_validity(analysis),
+            "warnings": analysis.warnings,
             "errors": table_records(analysis.study.errors),
             "stability": table_records(self._stability()),
         }

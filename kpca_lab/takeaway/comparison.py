@@ -73,6 +73,7 @@ class ComparisonExport(Export[Comparison]):
         verdict = {"status": result.status, "positive": finding.positive, "measure": result.measure}
         return {
             "verdict": verdict | {"headline": finding.heading, "detail": finding.detail},
+            "warnings": result.warnings,
             **{name: frame.to_dict("records") for name, frame in self._tables().items()},
         }
 

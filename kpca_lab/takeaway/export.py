@@ -61,7 +61,7 @@ class Export(ABC, Generic[R]):
 
     @abstractmethod
     def _record(self) -> dict[str, object]:
-        """The JSON's `verdict`, and whatever else not every result has."""
+        """The JSON's `verdict` and `warnings`, and whatever else not every result has."""
 
     @abstractmethod
     def _printed(self) -> Iterable[str]:
@@ -127,7 +127,7 @@ class Export(ABC, Generic[R]):
         result, data = self.result, data_record(self.result.split)
         table = result.table.reset_index(names=self.index).to_dict("records")
         common = {"settings": self.settings(), "table": table, "notes": self.notes(), "data": data}
-        return strict_json(common | {"warnings": result.warnings} | self._record())
+        return strict_json(common | self._record())
 
     def printed(self) -> str:
         """How the file was read, the table, and last the verdict, where a terminal leaves it in view."""

@@ -29,7 +29,7 @@ class Section(NamedTuple):
         """The table's heading and rows: each cell's text, and whether its column holds numbers."""
         assert self.table is not None
         numeric = list(map(pd.api.types.is_numeric_dtype, self.table.dtypes))
-        for row in (self.table.columns, *self.table.itertuples(index=False, name=None)):
+        for row in (tuple(self.table.columns), *self.table.itertuples(index=False, name=None)):
             yield zip(map(self._cell, row), numeric, strict=True)
 
     def _cell(self, value: object) -> str:
@@ -54,7 +54,7 @@ def template(name: str) -> "Template":
 
 
 def _as_text(value: object) -> object:
-    """All that reaches a report passes here. Unlike Jinja's escaping, it also spells out control characters."""
+    """All that reaches a report passes here. Unlike Jinja's escaping, it spells out control characters."""
     if hasattr(value, "__html__") and isinstance(value, str):
         return value
     return html.escape("\n".join(map(printable, str(value).split("\n"))), quote=False)

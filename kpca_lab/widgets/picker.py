@@ -5,7 +5,7 @@ import streamlit as st
 from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private, take_upload
-from kpca_lab.widgets.reading import reading_panel, trouble_panel
+from kpca_lab.widgets.reading import reading_panel, rejection_panel
 from kpca_lab.widgets.results import forget_results
 from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
@@ -17,10 +17,12 @@ def pick_data(controls: DeltaGenerator) -> Data:
     """Draw the pickers in `controls`, and here how the data was read. Needs `withholding_messages()`."""
     sources = private(Sources)
     with st.container(gap="xsmall", key="reading"):
-        with st.container(gap="xsmall"):  # One place, with or without trouble, so that the rest keep theirs.
+        with st.container(
+            gap="xsmall"
+        ):  # One place, with or without a rejected file, so that the rest keep theirs.
             _read_pending(sources)
-            if sources.trouble:
-                trouble_panel(sources, sources.trouble)
+            if sources.rejected:
+                rejection_panel(sources, sources.rejected)
         reading_panel(sources)
     with controls:
         _table_controls(sources)

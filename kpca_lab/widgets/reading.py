@@ -7,7 +7,7 @@ import streamlit as st
 
 from kpca_lab.reading import EXAMPLES, FORMATS, ReadOptions, Table
 from kpca_lab.takeaway import reading_frame
-from kpca_lab.widgets.sources import Source, Sources, Trouble
+from kpca_lab.widgets.sources import RejectedFile, Source, Sources
 from kpca_lab.widgets.text import callout, small_print
 
 _MARKS = {",": "comma", ".": "point", ";": "semicolon", "\t": "tab", " ": "space", "'": "apostrophe"}
@@ -42,26 +42,26 @@ def reading_panel(sources: Sources) -> None:
                 _details(sources, source, "second" if source.held_out else "first")
 
 
-def trouble_panel(sources: Sources, trouble: Trouble) -> None:
+def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
     """Why a file was set aside, and the choices that might mend it."""
-    source, option = trouble.source, trouble.option
+    source, option = rejected.source, rejected.option
     lead = f"{source.name} " + ("can be read in more than one way." if option else "could not be used:")
-    message = f"{trouble.message.removesuffix('.')}. The page still shows the data from before."
+    message = f"{rejected.message.removesuffix('.')}. The page still shows the data from before."
     callout("doubt" if option else "bad", lead, message)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if option:
             key = f"ambiguity_{sources.revision}"
 
             def settle() -> None:
-                _read_again(sources, "trouble", {option: st.session_state[key]})
+                _read_again(sources, "rejected", {option: st.session_state[key]})
 
             label = _MENUS[option][0] if option in _MENUS else option
             word = str if option == "part" else _word
-            st.selectbox(label, trouble.choices, None, word, key=key, on_change=settle, width=300)
-        st.button("Dismiss", key="dismiss", on_click=setattr, args=(sources, "trouble", None))
+            st.selectbox(label, rejected.choices, None, word, key=key, on_change=settle, width=300)
+        st.button("Dismiss", key="dismiss", on_click=setattr, args=(sources, "rejected", None))
     if source.content != b"":
         with st.expander("Read it another way", type="compact"):
-            _details(sources, source, "trouble")
+            _details(sources, source, "rejected")
 
 
 def _summary(source: Source, table: Table) -> str:
@@ -170,8 +170,8 @@ def _layout_form(sources: Sources, source: Source, place: str, key: str) -> None
 def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     """Callbacks name a place and not a source, because Streamlit keeps them after their widgets have gone."""
     present = dict(zip(("first", "second"), sources.in_use(), strict=False))
-    if sources.trouble:
-        present["trouble"] = sources.trouble.source
+    if sources.rejected:
+        present["rejected"] = sources.rejected.source
     if (source := present.get(place)) is None:
         return
     if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
@@ -179,7 +179,7 @@ def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     try:
         sources.pending.append(replace(source, options=replace(source.options, **changes)))
     except ValueError as error:
-        sources.trouble = Trouble(source, str(error))
+        sources.rejected = RejectedFile(source, str(error))
 
 
 def _word(value: object) -> str:

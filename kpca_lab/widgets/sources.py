@@ -38,7 +38,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Trouble:
+class RejectedFile:
     """Why a source cannot be used. If it is ambiguous, one of `choices` for `option` would settle it."""
 
     source: Source
@@ -73,7 +73,7 @@ class Sources:
     tables: dict[str, Source] = field(default_factory=dict)
     held_out: dict[str, Source] = field(default_factory=dict)
     pending: list[Source] = field(default_factory=list)
-    trouble: Trouble | None = None
+    rejected: RejectedFile | None = None
     uploads: int = 0
     revision: int = 0  # Counts the readings, so that their controls know when to start afresh.
 
@@ -98,17 +98,17 @@ class Sources:
     def choose(self, key: str, *, picked: bool = True) -> None:
         """Turn to one of `names`. A file of the data folder has to be read first."""
         self.picked = picked
-        self.trouble, folder, name = None, settings().data_folder, key.removeprefix(SHARED)
+        self.rejected, folder, name = None, settings().data_folder, key.removeprefix(SHARED)
         if folder is None or key == name or key in self.tables:
             self.chosen = key
             return
         try:
             self.pending.append(Source(name, file_content(folder, name, server_limits()), shared=True))
         except ValueError as error:
-            self.trouble = Trouble(Source(name, b""), str(error))
+            self.rejected = RejectedFile(Source(name, b""), str(error))
 
     def attempt(self, source: Source) -> None:
-        """Put `source` to use, or else record the trouble and change nothing."""
+        """Put `source` to use, or else record why not and change nothing."""
         self.revision += 1
         source = replace(source, table=None)
         try:
@@ -119,11 +119,11 @@ class Sources:
             else:
                 source = replace(source, dropped=split_table(table, Choices()).notes)
         except AmbiguousError as error:
-            self.trouble = Trouble(source, error.args[0], error.option, tuple(error.choices))
+            self.rejected = RejectedFile(source, error.args[0], error.option, tuple(error.choices))
         except ValueError as error:
-            self.trouble = Trouble(source, str(error))
+            self.rejected = RejectedFile(source, str(error))
         else:
-            self.trouble = None
+            self.rejected = None
             self._adopt(source)
 
     def _adopt(self, source: Source) -> None:
@@ -142,7 +142,7 @@ class Sources:
     def remove(self, *, held_out: bool) -> None:
         """Forget the held-out file, or the uploaded table and its held-out file."""
         self.held_out.pop(self.chosen, None)
-        self.trouble = None
+        self.rejected = None
         if not held_out:
             self.tables.pop(UPLOAD, None)
             self.chosen, self.picked = FIRST_EXAMPLE, False
