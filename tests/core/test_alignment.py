@@ -65,6 +65,7 @@ def test_brownian_angles_match_the_sine_basis():
     np.testing.assert_allclose(align(study).table.angle[:7], exact, rtol=0.01)
 
 
+@pytest.mark.slow
 def test_the_error_of_a_narrow_kernels_axes_covers_their_angle_to_the_exact_cosine():
     kernel, density = LaplacianKernel(100), UniformDensity(-1, 1)
     value = process_spectrum(kernel, density, n_components=1).eigenvalue.value[0]

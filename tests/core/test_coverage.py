@@ -23,6 +23,7 @@ def paper():
     return coverage(KERNEL, DENSITY, n_replicates=100)
 
 
+@pytest.mark.slow
 def test_the_medians_on_the_papers_example_match_a_separate_implementation(paper):
     medians = paper.replicates.table.groupby("k").median().loc[[3, 5, 10]]
     for column, reference, digit in [
@@ -37,6 +38,7 @@ def test_the_medians_on_the_papers_example_match_a_separate_implementation(paper
         np.testing.assert_allclose(medians[column], reference, rtol=0.1, atol=digit / 2, err_msg=column)
 
 
+@pytest.mark.slow
 def test_the_table_counts_misses_and_gives_exact_intervals(paper):
     assert list(paper.table.index) == list(CLAIMS)
     values = paper.replicates.values

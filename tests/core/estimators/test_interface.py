@@ -103,6 +103,7 @@ def test_masked_entries_are_refused(kind):
         kind().fit(np.ma.masked_greater(X, 1))
 
 
+@pytest.mark.slow
 def test_the_core_alone_does_not_load_scikit_learn():
     script = "import sys, kpca_core; print('sklearn' in sys.modules)"
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

@@ -80,6 +80,7 @@ def test_classes_of_one_row_get_a_ratio():
 
 
 def test_the_manuals_example_runs_without_scikit_learn():
-    example = (ROOT / "docs" / "rkhs.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+    page = (ROOT / "docs" / "how-to" / "feature-space.md").read_text(encoding="utf-8")
+    example = page.split("```python")[1].split("```")[0]
     script = f"{example}\nimport sys\nassert 'sklearn' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, capture_output=True)

@@ -18,6 +18,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.sampled_from(sorted(SHAPES)),
@@ -49,6 +50,7 @@ def cloud():
     return kernel, sample, held_out, textbook(kernel, sample, held_out, 20, centered=True)
 
 
+@pytest.mark.slow
 def test_a_large_sample_goes_low_rank_and_reaches_the_default_accuracy(cloud):
     kernel, sample, held_out, exact = cloud
     study = analyze(kernel, sample, held_out, n_components=20, centered=True)
@@ -58,6 +60,7 @@ def test_a_large_sample_goes_low_rank_and_reaches_the_default_accuracy(cloud):
     assert_allclose(study.table["gram_eigenvalue"], exact["gram_eigenvalue"], rtol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", [1e-2, 1e-5, 1e-8])
 def test_a_tolerance_is_certified(cloud, tolerance):
     kernel, sample, _, exact = cloud
@@ -68,6 +71,7 @@ def test_a_tolerance_is_certified(cloud, tolerance):
     assert np.all(spectrum.error <= tolerance * spectrum.eigenvalues)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rank", [1, 8, 30, 60])
 def test_short_of_memory_it_returns_what_it_has(cloud, rank):
     kernel, sample, held_out, exact = cloud
@@ -97,6 +101,7 @@ def test_every_copy_of_a_repeated_eigenvalue_is_found(solver):
     )
 
 
+@pytest.mark.slow
 def test_progress_is_reported_and_can_abandon_the_work(cloud):
     kernel, sample, held_out, _ = cloud
     reports = []

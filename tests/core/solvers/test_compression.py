@@ -43,6 +43,7 @@ def test_the_deep_tail_survives_compression(name):
     assert np.all(np.abs(spectrum.eigenvalues - whole.eigenvalues[:60]) <= 2 * spectrum.error)
 
 
+@pytest.mark.slow
 def test_the_band_of_a_compressed_sample_has_the_whole_matrix_s_spectrum():
     kernel, sample = GaussianKernel(100), RNG.normal(size=2500)
     spectrum = gram_spectrum(kernel, sample, n_components=40)

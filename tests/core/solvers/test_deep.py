@@ -9,6 +9,7 @@ from support.oracle import exact_study
 RNG = np.random.default_rng(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("b", "variance", "m"),
     [

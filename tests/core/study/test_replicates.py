@@ -23,7 +23,9 @@ def test_a_replicate_is_the_simulation_with_its_seed(alone):
     assert replicate(KERNEL, DENSITY, n_replicates=2, seed=3, **SETTINGS).seeds == alone.seeds[:2]
 
 
-@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+@pytest.mark.parametrize(
+    "backend", [pytest.param("loky", marks=pytest.mark.slow), "threading", "multiprocessing"]
+)
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_numbers_do_not_depend_on_the_workers(alone, backend):
     with joblib.parallel_config(backend=backend):
@@ -31,6 +33,7 @@ def test_the_numbers_do_not_depend_on_the_workers(alone, backend):
     pd.testing.assert_frame_equal(shared.table, alone.table, check_exact=True)
 
 
+@pytest.mark.slow
 def test_the_same_call_runs_on_a_dask_cluster(alone):
     local = {
         "host": "127.0.0.1",

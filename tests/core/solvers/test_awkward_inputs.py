@@ -199,6 +199,7 @@ def test_a_kernel_that_is_not_finite_is_refused(solver, value, m):
         gram_spectrum(Spoiled(value), np.append(normal(m), 99), n_components=5, solver=solver)
 
 
+@pytest.mark.slow
 def test_113270_rows_stay_within_the_memory():
     """The Gram matrix of a grid is a Kronecker product, which gives the exact answer. 47·241·5·2·1 rows."""
     sides = [np.linspace(-1, 1, count)[:, None] for count in (47, 241, 5, 2, 1)]
