@@ -22,11 +22,12 @@ MAX_AXES = 300
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """`table` is indexed by k, and holds NaN for whatever is unknown or undefined.
+    """What `align` found. `table` is indexed by k, and holds NaN for whatever is unknown or undefined.
 
     `angle` is the largest principal angle between Vₖ and V̂ₖ in feature space, in degrees, and `angle_error`
     its estimated error. `sample_mass` is the sample mean of φₖ², whose expectation is 1. In one dimension,
-    `beyond_sample` is the share of ∫ φₖ² p that lies outside the sample's range.
+    `beyond_sample` is the share of ∫ φₖ² p that lies outside the sample's range. The private `_mixing` and
+    `_sample_scale` turn scores on the axes of `_density` and of `_study` into eigenfunctions.
     """
 
     table: pd.DataFrame
@@ -36,7 +37,7 @@ class Alignment:
     _sample_scale: Vector = field(repr=False)
 
     def process_eigenfunctions(self, points: ArrayLike) -> Matrix:
-        """φₖ(x), with E φₖ² = 1: a row a point, a column a k.
+        """φₖ at the `points`, with E φₖ² = 1: a row a point, a column a k.
 
         A sign, or a tie among the λ, leaves a choice. It goes to the function nearest the sample's.
         """
@@ -45,13 +46,13 @@ class Alignment:
         return functions
 
     def sample_eigenfunctions(self, points: ArrayLike) -> Matrix:
-        """The estimates of φₖ(x): scores over √μₖ, so that their mean square on the sample is 1."""
+        """The estimates of φₖ at the `points`: scores over √μₖ, whose mean square on the sample is 1."""
         rows = checks.points("points", points, self._density.dimension)
         return scores_and_residuals(self._study.spectrum, rows)[0] * self._sample_scale
 
 
 def align(study: Study, *, progress: Progress | None = None) -> Alignment:
-    """Compare the axes of an uncentred study with those of its density."""
+    """The `Alignment` of an uncentred `study`'s axes with those of its density. It reports to `progress`."""
     density = checks.instance("study", study, Study, "simulate(kernel, density)").density
     if density is None or study.centered:
         raise ValueError("study must be uncentred and have a density, for its process axes to be known")

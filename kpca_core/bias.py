@@ -26,10 +26,12 @@ _MEASURED = ("gram_eigenvalue", "train_residual", "gram_sum", "fixed_sum", "sum_
 
 @dataclass(frozen=True, eq=False)
 class Bias:
-    """Many samples of m points, uncentred. Every `…_se` column is the Monte Carlo standard error of a mean.
+    """Many samples of `m` points, uncentred. Every `…_se` column is the Monte Carlo standard error of a mean.
 
-    `replicates` holds `gram_eigenvalue`, `train_residual`, `gram_sum` (Σ_{i≤k} μᵢ), `fixed_sum` (the
-    sample's mean captured norm on the process's Vₖ) and `sum_error`, the numerical error of those two.
+    `replicates` holds `gram_eigenvalue`, `train_residual`, `gram_sum` (Σ_{i≤k} μᵢ), `fixed_sum` (the sample's
+    mean captured norm on the process's Vₖ) and `sum_error`, the numerical error of those two. They are
+    compared with the `process` spectrum. The kernel's `radius_squared` and `feature_dimension` may be
+    infinite.
     """
 
     replicates: Replicates = field(repr=False)
@@ -76,7 +78,7 @@ class Bias:
         )
 
     def theorem3(self, k: int, epsilon: ArrayLike) -> pd.DataFrame:
-        """How often Σ_{i≤k} μᵢ lay ε or more from its mean, for which the replicates' mean stands in.
+        """How often the sum of the first `k` μᵢ lay `epsilon` or more from its mean over the replicates.
 
         By ε: `frequency`, its exact 95% interval `low` to `high`, and `bound` if R² is finite and k < m.
         """
@@ -87,7 +89,10 @@ class Bias:
         return table
 
     def theorem4(self, k: int, epsilon: ArrayLike) -> pd.DataFrame:
-        """How often the mean captured norm on Vₖ lay ε or more from Σ_{i≤k} λᵢ. Columns as `theorem3`."""
+        """How often the mean captured norm on the first `k` process axes lay `epsilon` or more from Σ λᵢ.
+
+        The columns are those of `theorem3`.
+        """
         sums = self._at("fixed_sum", k)
         table = self._frequencies(k, np.abs(sums - self.process.eigenvalue.value[: int(k)].sum()), epsilon)
         if math.isfinite(self.radius_squared):
@@ -125,9 +130,10 @@ def measure_bias(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Bias:
-    """The Gram spectra of the samples that `replicate` draws from this seed, without their residuals.
+    """The `Bias` of the Gram spectra of `kernel`, over `n_replicates` samples of `m` points from `density`.
 
-    k runs to the least of `n_components`, m and the dimension of the feature space.
+    They are the samples that `replicate` draws from this `seed`, and `n_jobs` and `progress` are as there. k
+    runs to the least of `n_components`, m and the dimension of the feature space.
     """
     require_pair(kernel, density)
     m, progress = checks.whole("m", m), checked_progress(progress)

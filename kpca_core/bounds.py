@@ -37,24 +37,41 @@ def theorem6_terms(
 
 
 def theorem6(train_residual: Vector, diagonal: Vector, radius_squared: float, delta: float) -> Vector:
-    """Upper bound on the expected residual, for every k at once, with probability 1 − δ."""
+    """Upper bound on the expected residual, for every k at once, with probability 1 − `delta`.
+
+    `train_residual` holds Σ_{i>k} μᵢ for k = 1, 2, …, uncentred. `diagonal` holds κ(x, x) for each of the m
+    training points, and `radius_squared` is R², a bound on κ(x, x) known in advance.
+
+    Examples:
+        >>> theorem6(np.array([0.5, 0.2]), np.ones(20_000), 1.0, 0.05).round(3)
+        array([0.631, 0.335])
+    """
     terms = theorem6_terms(train_residual, diagonal, radius_squared, delta)
     return terms.train_term + terms.complexity_term + terms.confidence_term
 
 
 def theorem7(eigenvalues: Vector, diagonal: Vector, radius_squared: float, delta: float) -> Vector:
-    """Lower bound on the expected captured norm, for every k at once, with probability 1 − δ."""
+    """Lower bound on the expected captured norm, for every k at once, with probability 1 − `delta`.
+
+    `eigenvalues` holds μ₁, μ₂, …, uncentred. `diagonal` and `radius_squared` are as in `theorem6`.
+    """
     m = len(diagonal)
     best_so_far = np.maximum.accumulate(np.cumsum(eigenvalues) - complexity(diagonal, len(eigenvalues)))
     return best_so_far - radius_squared * math.sqrt(19 / m * (math.log(2 * (m + 1)) - math.log(delta)))
 
 
 def theorem3(epsilon: Vector, m: int, radius_squared: float) -> Vector:
-    """Upper bound on the chance that Σ_{i≤k} μᵢ lies ε or more from its mean, for any one k < m."""
+    """Upper bound on the chance that Σ_{i≤k} μᵢ lies `epsilon` or more from its mean, for any one k < m.
+
+    The sample has `m` points, and `radius_squared` is R², a bound on κ(x, x).
+    """
     chance: Vector = 2 * np.exp(-2 * m * np.square(epsilon / radius_squared))
     return chance
 
 
 def theorem4(epsilon: Vector, m: int, radius_squared: float) -> Vector:
-    """Upper bound on the chance that a fixed subspace's mean captured norm misses its expectation by ε."""
+    """Upper bound on the chance that a fixed subspace's mean captured norm is `epsilon` or more off.
+
+    The mean is over `m` points, and estimates its expectation. `radius_squared` is R², a bound on κ(x, x).
+    """
     return 2 * np.exp(-m / 2 * np.square(epsilon / radius_squared))

@@ -22,11 +22,12 @@ _CHECK_NODES = 3001  # a rule that shares no node with those that found the proc
 
 
 def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataFrame:
-    """The four mean captured norms of chain (10) by k, the three steps between them, and Theorem 7.
+    """By k: the four mean captured norms of chain (10), the three steps between them, and Theorem 7.
 
-    `train_captured` (the sample, on its own axes) − `overfit` = `train_on_process` (on the process's);
-    − `chance` = `process_captured` (the density, on those axes); − `misalignment` = `expected_captured`
-    (on the sample's). Only `chance` can be negative. Where λₖ = λₖ₊₁, any choice of process axes serves.
+    `train_captured` (the sample, on its own axes) − `overfit` = `train_on_process` (on the process's); −
+    `chance` = `process_captured` (the density, on those axes); − `misalignment` = `expected_captured` (on the
+    sample's). Only `chance` can be negative. Where λₖ = λₖ₊₁, any choice of process axes serves. The `study`
+    must be uncentred and have a density. The work reports to `progress`.
     """
     process = process_of(_checked(study))
     assert study.density is not None
@@ -64,9 +65,9 @@ def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataF
 
 
 def captured_norm(study: Study, points: ArrayLike, *, k: int) -> Vector:
-    """Proposition 5's function at each point: the squared length of ψ(z) projected on the first k axes.
+    """Proposition 5's function: the squared length of ψ(z) on the `study`'s first `k` axes.
 
-    It is NaN throughout if rounding hides one of those axes.
+    There is a value for each z of the `points`. All are NaN if rounding hides one of those axes.
     """
     spectrum = _checked(study).spectrum
     k = checks.whole("k", k, most=len(study.table))
@@ -75,11 +76,11 @@ def captured_norm(study: Study, points: ArrayLike, *, k: int) -> Vector:
 
 
 def projection_norm(study: Study, *, progress: Progress | None = None) -> pd.DataFrame:
-    """The `norm` of that function in the feature space of κ², with its `error`. Proposition 5 says √k.
+    """By k, the `norm` of `captured_norm` in the feature space of κ², and its `error`. Proposition 5: √k.
 
-    With A = Σ vᵢvᵢ′/(mμᵢ) and sᵢ the sample's scores, trace(AKAK) = Σᵢⱼ (sᵢ′sⱼ)²/(m²μᵢμⱼ), which needs no
-    m × m matrix. The scores come from projecting the sample afresh. The norm is NaN where the error,
-    which is estimated without looking at it, spoils it, and where the sample has fewer than k axes.
+    With A = Σ vᵢvᵢ′/(mμᵢ) and sᵢ the sample's scores, trace(AKAK) = Σᵢⱼ (sᵢ′sⱼ)²/(m²μᵢμⱼ), which needs no m ×
+    m matrix. The `study`'s sample is projected afresh, with reports to `progress`. The norm is NaN where the
+    error, which is estimated without looking at it, spoils it, and where the sample has under k axes.
     """
     spectrum = _checked(study).spectrum
     length = len(study.table)

@@ -27,8 +27,8 @@ def _claims() -> dict[str, tuple[str, str | None, str | None]]:
         if bound.quantity in COLUMNS:
             claim = bound.interval or bound.name
             _, lower, upper = claims.get(claim, ("", None, None))
-            ends = (bound.name, upper) if bound.side == "lower" else (lower, bound.name)
-            claims[claim] = bound.quantity, *ends
+            lower, upper = (bound.name, upper) if bound.side == "lower" else (lower, bound.name)
+            claims[claim] = bound.quantity, lower, upper
     return claims | {IMPOSTOR: ("expected_residual", None, IMPOSTOR)}
 
 
@@ -37,7 +37,7 @@ CLAIMS = _claims()
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """`table` has a row for each claim. A replicate misses if the claim fails at any k ≤ K.
+    """`table` has a row for each claim. One of the `replicates` misses if the claim fails at any k ≤ K.
 
     Its columns: `missed` and `undecided` count replicates, the latter where numerical error leaves the truth
     on both sides of the bound. `miss_rate` lies in `rate_lower` … `rate_upper` with 95% confidence, the upper
@@ -58,7 +58,10 @@ def coverage(
     delta: float = 0.05,
     **settings: Any,
 ) -> Coverage:
-    """Check every bound against the truth. The other keywords are those of `replicate`."""
+    """How often each bound misses the truth for `kernel`, in `n_replicates` samples from `density`.
+
+    A bound claims to hold up to k = `n_components` but for a chance `delta`. `settings` go to `replicate`.
+    """
     replicates = replicate(
         kernel,
         density,

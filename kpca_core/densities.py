@@ -24,15 +24,15 @@ class Density(ABC):
 
     @abstractmethod
     def draw(self, m: int, rng: np.random.Generator) -> Matrix:
-        """m points, shape (m, d). A larger m extends the same draws, and another scale rescales them."""
+        """`m` points from `rng`, shape (m, d). A larger m extends them, and another scale rescales them."""
 
     @abstractmethod
     def pdf(self, x: ArrayLike) -> Vector:
-        """The density of one coordinate, at each x."""
+        """The density of one coordinate, at each number in `x`."""
 
     @abstractmethod
     def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
-        """`count` smoothly spaced points and the length each stands for. It leaves out e^−depth of p."""
+        """`count` smoothly spaced points, and the length each stands for. It leaves out e^−`depth` of p."""
 
     @property
     def support(self) -> tuple[float, float]:
@@ -62,7 +62,12 @@ def _normal_pdf(x: ArrayLike, mean: float, variance: float) -> Vector:
 
 @dataclass(frozen=True)
 class NormalDensity(Density):
-    """N(0, variance·I), in any dimension."""
+    """N(0, σ²I): `dimension` independent coordinates, each with the `variance` σ².
+
+    Examples:
+        >>> NormalDensity(variance=1).pdf([0, 1]).round(4)  # 1/√(2π) and 1/√(2πe)
+        array([0.3989, 0.242 ])
+    """
 
     variance: float
     dimension: int = 1
@@ -85,7 +90,7 @@ class NormalDensity(Density):
 
 @dataclass(frozen=True)
 class UniformDensity(Density):
-    """Uniform on [low, high]."""
+    """Uniform on the interval from `low` to `high`."""
 
     low: float = 0.0
     high: float = 1.0
@@ -149,7 +154,7 @@ class MixtureDensity(Density):
 
 @dataclass(frozen=True)
 class StudentDensity(Density):
-    """Student's t with `df` degrees of freedom, of this variance. Its tails fall like |x|^−(df + 1)."""
+    """Student's t with `df` > 2 degrees of freedom, scaled to this `variance`. It falls as |x|^−(df + 1)."""
 
     variance: float
     df: float = 3.0
@@ -235,7 +240,10 @@ DENSITY_PARAMETERS = parameters_of(_NAMED)
 
 
 def named_density(name: str, **parameters: float) -> Density:
-    """The density that the pages and the command line call `name`."""
+    """The density that the pages and the command line call `name`.
+
+    `parameters` are `variance`, which "circle" ignores, and `dimension`, which only "normal" can raise.
+    """
     named, values = look_up("density", name, DENSITIES, parameters)
     if parameters.get("dimension", 1) != values.get("dimension", 1):
         raise ArgumentError("dimension", f"must be 1 for the {name} density, got {parameters['dimension']}")

@@ -31,7 +31,7 @@ Outcome = Literal["reached", "never", "past_limit", "unresolved"]
 
 @dataclass(frozen=True)
 class SampleSize:
-    """What a search found.
+    """What `least_sample_size` found. The `outcome` is one of four.
 
     `reached`: the quantity is `value` at `m`, and missed the target at every smaller size tried, of which
     `missed_at` is the largest (None if m = k). `exact` says that no smaller m can have been overlooked.
@@ -64,10 +64,11 @@ def learning_curve(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Row k of `simulate`'s table, and our bounds on the residual with K = k, indexed by m.
+    """Row `k` of `simulate`'s table, and our bounds on the residual with K = k, for each m in `sizes`.
 
-    Each sample extends the smaller ones. A bound holds with probability 1 − δ at one m, not at all at once.
-    `split_bound` costs far more than the rest, and is left as NaN past `max_split_m`.
+    Each sample extends the smaller ones. A bound holds with probability 1 − `delta` at one m, not at all at
+    once. `split_bound` costs far more than the rest, and is left as NaN past `max_split_m`. See `simulate`
+    for `kernel`, `density`, `n_held_out`, `centered`, `seed` and `progress`.
     """
     k = checks.whole("k", k, most=checks.MAX_COMPONENTS)
     max_split_m = checks.whole("max_split_m", max_split_m, least=0)
@@ -116,11 +117,14 @@ def least_sample_size(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> SampleSize:
-    """The least m at which `expected_residual` or `theorem6` is at most `target`, along the seed's sample.
+    """The least m up to `max_m` at which `quantity`, with `k` axes, is at most `target`, as a `SampleSize`.
 
-    Neither need fall steadily with m. For the expected residual the search tries the 50 sizes from k on;
-    for Theorem 6 it skips those at which the confidence term alone is too large. Then it takes steps of √2,
-    and bisects the first that succeeds to 1%. A dip under the target inside an earlier step goes unseen.
+    The quantity is "expected_residual" or "theorem6", along the growing sample that `simulate` draws for this
+    `kernel`, `density` and `seed`. `delta`, `centered` and `progress` are as there.
+
+    Neither need fall steadily with m. For the expected residual the search tries the 50 sizes from k on; for
+    Theorem 6 it skips those at which the confidence term alone is too large. Then it takes steps of √2, and
+    bisects the first that succeeds to 1%. A dip under the target inside an earlier step goes unseen.
     """
     k = checks.whole("k", k, most=checks.MAX_COMPONENTS)
     process = process_spectrum(kernel, density, n_components=k, centered=centered)

@@ -14,11 +14,11 @@ LIMITS = {bound.name: f"{bound.stem}_limit" for bound in ON_RESIDUALS}
 
 
 def tail_shortfall(study: Study, *, n_components: int = 10, progress: Progress | None = None) -> pd.DataFrame:
-    """`process_tail` − `train_residual` for the first rows of the table, and each bound likewise.
+    """`process_tail` − `train_residual` in the `study`'s first `n_components` rows, and each bound likewise.
 
     `shortfall` is not negative on average (Proposition 2), but can be for one sample. `optimism` is
     `expected_residual` − `train_residual`, which lies between it and the upper limits. Those two need the
-    density, and the limits a finite R². A difference that its terms' errors swallow is NaN.
+    density. The limits need a finite R², and report to `progress`. A difference lost in its errors is NaN.
     """
     checks.instance("study", study, Study, "simulate(kernel, density)")
     count = min(checks.whole("n_components", n_components), len(study.table))

@@ -1,6 +1,4 @@
-"""The three methods, fitted to some rows of their views. A fit holds all that does not depend on
-the ridge.
-"""
+"""The three methods, fitted to some rows of their views. A fit holds all that the ridge does not change."""
 
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -113,9 +111,7 @@ class RegressionFit(_SliceFit):
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """KFDA's directions W, with W′(S_w + εI)W = I; their ν = ρ²; and each class's mean along them,
-    as a row.
-    """
+    """KFDA's directions W, with W′(S_w + εI)W = I; their ν = ρ²; and a row of means for each class."""
 
     eigenvalues: Vector
     directions: Matrix
@@ -134,9 +130,7 @@ class Discriminant:
 
 
 class DiscriminantFit(_SliceFit):
-    """KFDA of `count` classes, numbered from 0. Without `priors`, they are the classes' shares of
-    the rows.
-    """
+    """KFDA of `count` classes, numbered from 0. The `priors` default to the classes' shares of the rows."""
 
     def __init__(
         self,

@@ -29,10 +29,11 @@ class PermutationTest:
 def permutation_test(
     u: ArrayLike, v: ArrayLike, *, permutations: int = 999, seed: int = 0, progress: Progress | None = None
 ) -> PermutationTest:
-    """Test two variates for a positive correlation, by shuffling one of them.
+    """Test the variates `u` and `v` for a positive correlation, by shuffling v `permutations` times.
 
     If the fit never saw these rows, and they are independent and identically distributed, then under
-    independence P(p ≤ α) ≤ α exactly, however the fit was tuned. On the training rows it means nothing.
+    independence P(`p_value` ≤ α) ≤ α exactly, however the fit was tuned. On the training rows it means
+    nothing. `seed` fixes the shuffles, which report to `progress`.
     """
     first, second = checks.points("u", u), checks.points("v", v)
     if first.shape != second.shape or first.shape[1] != 1:

@@ -23,7 +23,7 @@ _FOLD_STREAM = 0xF01D  # keeps the folds apart from every other use of the seed
 
 @dataclass(frozen=True)
 class Search:
-    """What to try. `bandwidths` are multiples of the kernel's own, and `ridges` are values of `reg`."""
+    """What to try, on so many `folds`: `bandwidths` as multiples of the kernel's, and `ridges` for `reg`."""
 
     folds: int = 5
     bandwidths: Sequence[float] = (0.125, 0.25, 0.5, 1, 2, 4)

@@ -27,7 +27,7 @@ def _some(sample: Matrix, count: int, seed: int) -> Matrix:
 def mean_share(kernel: Kernel, sample: Matrix, *, seed: int = 0) -> float:
     """The share of the features' mean squared length that their mean accounts for: mean K / mean diag K.
 
-    Past 2,000 rows it is estimated from that many.
+    K is the Gram matrix of `kernel` on `sample`. Past 2,000 rows it is estimated from that many, by `seed`.
     """
     gram = kernel(_some(sample, _MEAN_ROWS, seed))
     size, m, trace = len(gram), len(sample), float(np.trace(gram))
@@ -38,9 +38,10 @@ def mean_share(kernel: Kernel, sample: Matrix, *, seed: int = 0) -> float:
 
 
 def kernel_regime(kernel: Kernel, sample: Matrix, *, seed: int = 0) -> Regime:
-    """Near the identity, the median row is under half alike to all other distinct rows together.
+    """Whether a `kernel` with κ(x, x) = 1 is "near identity", "useful" or "near constant" on `sample`.
 
-    Near constant, the median pair of distinct rows is over 98% alike. For kernels with κ(x, x) = 1.
+    Near the identity, the median row is under half alike to all other distinct rows together. Near constant,
+    the median pair of distinct rows is over 98% alike. `seed` picks the 1,000 rows at most that are compared.
     """
     rows = _some(sample, 1000, seed)
     distinct = np.unique(rows, axis=0)
@@ -63,7 +64,11 @@ def bandwidth_scan(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """By bandwidth: the `regime` and the eigenvalues (columns 1, 2, …) of at most 400 seeded rows."""
+    """A row for each of the `bandwidths`: its `regime`, and its eigenvalues in columns 1 … `n_components`.
+
+    `kernel_at` makes the kernel of a bandwidth, which is fitted, `centered` or not, to at most 400 rows of
+    `sample` that `seed` picks. Each fit is reported to `progress`.
+    """
     rows, widths, report = _some(sample, SCAN_ROWS, seed), list(bandwidths), checked_progress(progress)
     values, regimes = [], []
     for done, width in enumerate(widths):

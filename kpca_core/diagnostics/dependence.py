@@ -9,13 +9,13 @@ _LEVEL = 1e-3
 
 
 def shared_rows(sample: Matrix, held_out: Matrix) -> int:
-    """How many held-out rows are also in the sample."""
+    """How many rows of `held_out` are also in `sample`."""
     seen = {row.tobytes() for row in sample + 0.0}  # adding zero turns −0.0 into 0.0
     return sum(row.tobytes() in seen for row in held_out + 0.0)
 
 
 def order_dependence(rows: Matrix) -> tuple[int, float] | None:
-    """The column in which a row most resembles the one before, and that correlation; None if chance will do.
+    """The column in which `rows` most resemble the one before, and that correlation; None if chance will do.
 
     It is the lag-one correlation of the ranks, which in a random order is about normal with variance 1/n.
     Independent rows raise a false alarm about once in 1,000 tables. Correlations under 0.1 are ignored.

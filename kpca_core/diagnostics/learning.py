@@ -12,11 +12,12 @@ _LARGEST_REFIT = 4000  # rows
 
 
 def learning_curve(study: Study, k: int, *, progress: Progress | None = None) -> pd.DataFrame:
-    """The training and held-out residuals of k components, fitted on growing random parts of the sample.
+    """The training and held-out residuals of `k` components, fitted on growing random parts of the sample.
 
-    It is indexed by m, and its last row is the study's own. The kernel and the held-out points stay the
-    same. No amount of data brings the expected residual below the process tail, which on average is above
-    the training residual. So the gap between the two columns estimates the most that more rows could gain.
+    It is indexed by m, and its last row is the `study`'s own. The kernel and the held-out points stay the
+    same, and each fit is reported to `progress`. No amount of data brings the expected residual below the
+    process tail, which on average is above the training residual. So the gap between the two columns
+    estimates the most that more rows could gain.
     """
     k, progress = checks.whole("k", k, most=len(study.table)), checked_progress(progress)
     m, names = len(study.sample), ["train_residual", "held_out_residual"]

@@ -20,11 +20,12 @@ _SINGLY_UP_TO = 1500  # rows. Beyond, random groups of rows are resampled, which
 def subspace_stability(
     study: Study, *, n_resamples: int = 40, progress: Progress | None = None
 ) -> pd.DataFrame:
-    """For each k, how far the span of the first k axes turns when the sample is bootstrapped.
+    """For each k, how far the span of the `study`'s first k axes turns in `n_resamples` bootstrap samples.
 
     `angle` is the largest principal angle, in degrees, that nine resamples in ten stay within, and `stable`
-    says that it is under 20. `near_tie` says that μₖ − μₖ₊₁ is under twice its own bootstrap deviation.
-    The work is done on 300 features. Where they miss μₖ by over 10%, or it is 0, `angle` is NaN.
+    says that it is under 20. `near_tie` says that μₖ − μₖ₊₁ is under twice its own bootstrap deviation. The
+    work, reported to `progress`, uses 300 features. Where they miss μₖ by over 10%, or it is 0, `angle` is
+    NaN.
     """
     n_resamples, progress = (
         checks.whole("n_resamples", n_resamples, least=10, most=10_000),

@@ -31,10 +31,11 @@ class Verdict:
 
 
 def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | None = None) -> Verdict:
-    """With probability 1 − δ, the certified k, if there is one, really meets the target.
+    """The `Verdict` on how few of the `study`'s components keep the share `keep` of new data.
 
-    This spends δ once, not once for each k: the bound and the truth both fall with k, so a wrong answer
-    needs a miss at one fixed k, the last whose expected residual is above the target.
+    With probability 1 − δ, the certified k, if there is one, really meets the target. This spends δ once, not
+    once for each k: the bound and the truth both fall with k, so a wrong answer needs a miss at one fixed k,
+    the last whose expected residual is above the target. The work reports to `progress`.
     """
     keep, spectrum = checks.probability("keep", keep), study.spectrum
     total = float(spectrum.eigenvalues[0] + spectrum.tail.value[0])

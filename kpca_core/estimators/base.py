@@ -27,7 +27,7 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         return params
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters. Kernels are frozen, so `kernel__b` replaces the kernel; None counts as Gaussian."""
+        """Set `params`, and return self. `kernel__b` replaces the frozen kernel; None counts as Gaussian."""
         for name in self._kernel_parameters:
             keys = [key for key in params if key.startswith(f"{name}__")]
             if changes := {key.removeprefix(f"{name}__"): params.pop(key) for key in keys}:

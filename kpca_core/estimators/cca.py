@@ -19,14 +19,19 @@ from kpca_core.solvers.scores import column_signs
 
 
 class KernelCCA(CanonicalEstimator):
-    """The functions of X and of Y that correlate best.
+    """The `n_components` pairs of functions, one of X and one of Y, that correlate best.
 
     `kernel` serves both views unless there is a `kernel_y`; None is each view's own Gaussian of median
-    bandwidth. The ridge is `reg` times the trace of each covariance. `cv` chooses bandwidth and ridge.
+    bandwidth. `reg`, `cv`, `tolerance`, `memory` and `seed` are as in `KernelFDA`, and apply to both views.
 
     After `fit`: `kernel_`, `kernel_y_`, `reg_`, `cv_results_`, `n_components_` (fewer than asked if the ranks
     allow no more), the regularised `correlations_` ρ, `error_` (a bound on the error in each ρ²), and the
     variates' `training_correlations_`. Those flatter even pure noise: judge by `correlate` on other rows.
+
+    Examples:
+        >>> x, new = np.random.default_rng(0).uniform(-1, 1, (2, 200, 1))  # x and x² are uncorrelated
+        >>> round(KernelCCA(1).fit(x, x**2).score(new, new**2), 2)
+        1.0
     """
 
     _kernel_parameters: ClassVar[tuple[str, ...]] = ("kernel", "kernel_y")
@@ -66,7 +71,10 @@ class KernelCCA(CanonicalEstimator):
         y: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Find the pairs. Each is signed so that X's largest training variate in size is positive."""
+        """Find the pairs for the views `X` and `Y` (or `y`), with reports to `progress`, and return self.
+
+        Each is signed so that X's largest training variate in size is positive.
+        """
         Y = _either(Y, y)
         x = self._start_fit(X, Y)
         assert Y is not None
@@ -100,16 +108,16 @@ class KernelCCA(CanonicalEstimator):
     def transform(
         self, X: ArrayLike, Y: ArrayLike | None = None, *, y: ArrayLike | None = None
     ) -> Matrix | tuple[Matrix, Matrix]:
-        """X's variates, and with Y, Y's as well. `fit_transform` gives X's alone, as a pipeline needs."""
+        """The variates of `X`, and those of `Y` (or `y`) too if given. `fit_transform` gives X's alone."""
         Y = _either(Y, y)
         return self._variates(X) if Y is None else self._both_variates(X, Y)
 
     def correlate(self, X: ArrayLike, Y: ArrayLike) -> Vector:
-        """The Pearson correlation of each pair of variates on these rows."""
+        """The Pearson correlation of each pair of variates, on these rows of `X` and `Y`."""
         return pearson(*self._both_variates(X, Y))
 
     def score(self, X: ArrayLike, y: ArrayLike | None = None, *, Y: ArrayLike | None = None) -> float:
-        """The correlation of the first pair on these rows."""
+        """The correlation of the first pair, on these rows of `X` and `y` (or `Y`)."""
         if (second := _either(Y, y)) is None:
             raise ValueError("score needs the second view, Y")
         return float(self.correlate(X, second)[0])

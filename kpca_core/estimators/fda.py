@@ -25,12 +25,24 @@ Priors = ArrayLike | Mapping[Hashable, float]
 class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
     """Linear discriminant analysis in feature space: Gaussian classes that share one covariance.
 
-    `priors` are weights in the order of `classes_`, or by label; None takes the classes' shares of the rows.
-    `kernel=None` is the Gaussian of median bandwidth. The ridge is `reg` times the covariance's trace. `cv`
-    chooses bandwidth and ridge. `n_components` limits `transform` alone: predictions use every direction.
-
     After `fit`: `classes_`, `priors_`, `kernel_`, `reg_`, `cv_results_`, `n_components_` (at most one fewer
     than the classes), every direction's ν in `eigenvalues_`, and `error_`, a bound on the error in each.
+
+    Args:
+        n_components: Limits `transform` alone: predictions use every direction.
+        kernel: None is the Gaussian of median bandwidth.
+        reg: The ridge, as a share of the covariance's trace.
+        priors: Weights in the order of `classes_`, or by label. None takes the classes' shares of the rows.
+        cv: A number of folds, or a `Search`, with which to choose the bandwidth and the ridge.
+        tolerance: The share of that trace which the features may leave out. None is 0 up to 1,000 rows, and
+            then 0.3·min(reg, 0.01).
+        memory: The limit on the features, in bytes.
+        seed: Fixes the landmarks, the folds, and the rows that give the median bandwidth.
+
+    Examples:
+        >>> X, y = [[-2], [-1.8], [-0.1], [0.1], [1.8], [2]], ["out", "out", "in", "in", "out", "out"]
+        >>> KernelFDA().fit(X, y).predict([[-1.9], [0], [1.9]]).tolist()  # no threshold on x could do this
+        ['out', 'in', 'out']
     """
 
     def __init__(
@@ -55,7 +67,10 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
         self.seed = seed
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress | None = None) -> Self:
-        """Find the directions. Along each, the spread within the classes, with the ridge, is 1."""
+        """Find the directions that part the classes `y` of `X`, with reports to `progress`, and return self.
+
+        Along each, the spread within the classes, with the ridge, is 1.
+        """
         points = self._start_fit(X, y)
         labels = checked_labels(y)
         require_same_length(points, "y", len(labels))
@@ -76,39 +91,37 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
         return self
 
     def with_priors(self, priors: Priors) -> Self:
-        """A copy that decides by other priors. The directions do not depend on them, so nothing is
-        refitted.
-        """
+        """A copy that decides by other `priors`. The directions are the same, so nothing is refitted."""
         check_is_fitted(self)
         other = copy(self)
         other.priors, other.priors_ = priors, checked_priors(priors, self.classes_)
         return other
 
     def transform(self, X: ArrayLike) -> Matrix:
-        """Each point's leading variates."""
+        """The leading variates of each row of `X`."""
         return self._variates(X)[:, : self.n_components_]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Each point's most probable class."""
+        """The most probable class of each row of `X`."""
         variates = self._variates(X)
         labels: NDArray[Any] = self.classes_[self.discriminant_.classify(variates, self.priors_)]
         return labels
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
-        """Each class's posterior under the model. They are not calibrated, and tend to be too sure."""
+        """Each class's posterior at each row of `X`. They are not calibrated, and tend to be too sure."""
         return softmax(self._log_scores(X), axis=1)
 
     def predict_log_proba(self, X: ArrayLike) -> Matrix:
-        """The posteriors' logarithms."""
+        """The logarithm of each class's posterior at each row of `X`."""
         return log_softmax(self._log_scores(X), axis=1)
 
     def decision_function(self, X: ArrayLike) -> Vector | Matrix:
-        """For two classes, the log-odds of the second. For more, each log-posterior plus a shared term."""
+        """At `X`, the log-odds of the second of two classes. For more, log-posteriors plus a shared term."""
         scores = self._log_scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on these rows, for labels of any kind."""
+        """The accuracy on `X` against labels `y` of any kind, with rows weighed by any `sample_weight`."""
         chosen, labels = self.predict(X), checked_labels(y)
         require_same_length(chosen, "y", len(labels))
         return accuracy(chosen, labels, sample_weight)

@@ -17,10 +17,10 @@ from kpca_core.solvers.problem import sample_problem
 class KernelFeatures(KernelTransformer):
     """Features F with FF′ ≈ K, so that a linear method on them is a kernel method.
 
-    Features are added until they leave at most `tolerance` of K's trace, or until there are `n_components`
-    of them (None: up to 4,000), or until they fill `memory` bytes. `kernel=None` is the Gaussian of median
-    bandwidth. After `fit`: `kernel_`, `n_components_`, the `landmarks_` that the features are built on, and
-    `error_` = trace(K − FF′)/m, which bounds how far any eigenvalue of FF′/m is from K/m's.
+    Features are added until they leave at most `tolerance` of K's trace, or until there are `n_components` of
+    them (None: up to 4,000), or until they fill `memory` bytes. A `kernel` of None is the Gaussian of median
+    bandwidth. After `fit`: `kernel_`, `n_components_`, the `landmarks_` that `seed` drew to build them on,
+    and `error_` = trace(K − FF′)/m, which bounds how far any eigenvalue of FF′/m is from K/m's.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class KernelFeatures(KernelTransformer):
         self.seed = seed
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
-        """Choose the landmarks."""
+        """Choose the landmarks from `X`, with reports to `progress`, and return self. `y` is ignored."""
         most = (
             MAX_RANK
             if self.n_components is None
@@ -58,6 +58,6 @@ class KernelFeatures(KernelTransformer):
         return self
 
     def transform(self, X: ArrayLike) -> Matrix:
-        """Each point's features."""
+        """The features of each row of `X`."""
         points = self._points(X)
         return self.feature_map_(points)

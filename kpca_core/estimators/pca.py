@@ -18,11 +18,18 @@ _LEAST_RANK = 128  # scores are less accurate than eigenvalues, and a factor thi
 
 
 class KernelPCA(KernelTransformer):
-    """Scores on the leading axes in feature space. Centred, they are scikit-learn's up to sign.
+    """Scores on the first `n_components` axes in feature space. If `centered`, scikit-learn's up to sign.
 
-    `kernel=None` is the Gaussian of median bandwidth. The keyword arguments are `gram_spectrum`'s.
-    Components past the data's rank score zero. After `fit`: `kernel_`, `eigenvalues_` (μ, which is
-    scikit-learn's divided by m), `eigenvalue_errors_`, `solver_` and the whole `spectrum_`.
+    A `kernel` of None is the Gaussian of median bandwidth. `solver`, `tolerance`, `memory` and `seed` are as
+    in `gram_spectrum`. Each axis is signed so that its largest training score in size is positive, and those
+    past the data's rank score zero. After `fit`: `kernel_`, `eigenvalues_` (μ, which is scikit-learn's
+    divided by m), `eigenvalue_errors_`, `solver_` and the whole `spectrum_`.
+
+    Examples:
+        >>> from kpca_core import LinearKernel
+        >>> pca = KernelPCA(1, LinearKernel()).fit([[-1, 0], [-1, 0], [2, 0]])  # ordinary PCA
+        >>> pca.transform([[3, 4]]).round(6), pca.residuals([[3, 4]]).round(6)
+        (array([[3.]]), array([16.]))
     """
 
     def __init__(
@@ -45,12 +52,12 @@ class KernelPCA(KernelTransformer):
         self.seed = seed
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
-        """Find the axes. Each is signed so that its largest training score in size is positive."""
+        """Find the axes of the rows of `X`, with reports to `progress`, and return self. `y` is ignored."""
         self._fit(X, progress)
         return self
 
     def fit_transform(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Matrix:
-        """Fit, and return the training scores."""
+        """Fit to `X`, with reports to `progress`, and return the training scores. `y` is ignored."""
         return self._fit(X, progress)
 
     def _fit(self, X: ArrayLike, progress: Progress | None) -> Matrix:
@@ -74,19 +81,19 @@ class KernelPCA(KernelTransformer):
         return scores
 
     def transform(self, X: ArrayLike, *, progress: Progress | None = None) -> Matrix:
-        """Each point's scores."""
+        """The scores of each row of `X`, a column an axis. The work reports to `progress`."""
         points = self._points(X)
         scores, _ = scores_and_residuals(self.spectrum_, points, checked_progress(progress))
         scores *= self.signs_
         return scores
 
     def residuals(self, X: ArrayLike, *, progress: Progress | None = None) -> Vector:
-        """Each point's squared distance from the axes in feature space. A large one marks a novel point."""
+        """The squared distance of each row of `X` from the axes, large if novel. It reports to `progress`."""
         points = self._points(X)
         return np.concatenate(
             [rest for *_, rest in self.spectrum_.project(points, progress=checked_progress(progress))]
         )
 
     def score_samples(self, X: ArrayLike) -> Vector:
-        """Minus the residuals: as with scikit-learn's outlier detectors, lower is more novel."""
+        """Minus the residuals of `X`: as with scikit-learn's outlier detectors, lower is more novel."""
         return -self.residuals(X)

@@ -20,13 +20,18 @@ from kpca_core.solvers import MEMORY
 
 
 class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
-    """The functions of X along which the means of y's slices differ most.
+    """The `n_components` functions of X along which the means of y's slices differ most.
 
-    y is cut at its quantiles into `n_slices`, with equal values kept together. `kernel=None` is the Gaussian
-    of median bandwidth. The ridge is `reg` times the covariance's trace. `cv` chooses bandwidth and ridge.
+    y is cut at its quantiles into `n_slices`, with equal values kept together. `kernel`, `reg`, `cv`,
+    `tolerance`, `memory` and `seed` are as in `KernelFDA`.
 
-    After `fit`: `kernel_`, `reg_`, `cv_results_`, `n_slices_`, `n_components_` (fewer than asked if
-    slices or rank allow no more), the `eigenvalues_` ν, and `error_`, a bound on the error in each.
+    After `fit`: `kernel_`, `reg_`, `cv_results_`, `n_slices_`, `n_components_` (fewer than asked if slices or
+    rank allow no more), the `eigenvalues_` ν, and `error_`, a bound on the error in each.
+
+    Examples:
+        >>> x = np.linspace(-1, 1, 200)
+        >>> KernelSIR().fit(x[:, None], x**2).predict([[-0.9], [0.55]]).round(1)  # 0.81 and 0.30
+        array([0.8, 0.3])
     """
 
     def __init__(
@@ -51,7 +56,10 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         self.seed = seed
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress | None = None) -> Self:
-        """Find the directions, each signed to rise with y on the whole, and regress y on their variates."""
+        """Find the directions of `X`, and regress the response `y` on their variates. Return self.
+
+        Each is signed to rise with y on the whole. The work reports to `progress`.
+        """
         points = self._start_fit(X, y)
         n_slices, count = checks.whole("n_slices", self.n_slices, least=2), int(self.n_components)
         values = checks.points("y", y)
@@ -77,16 +85,16 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: ArrayLike) -> Matrix:
-        """Each point's variates."""
+        """The variates of each row of `X`."""
         return self._variates(X)
 
     def predict(self, X: ArrayLike) -> Vector:
-        """y by least squares on the variates."""
+        """The response at each row of `X`, by least squares on the variates."""
         variates = self._variates(X)
         return self.regression_.predict(variates)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The R² of `predict` on these rows."""
+        """The R² of `predict` on `X` against `y`, with the rows weighed by any `sample_weight`."""
         if len(predicted := self.predict(X)) < 2:
             raise ValueError("X has only 1 sample, and R² needs at least 2")
         return float(r2_score(y, predicted, sample_weight=sample_weight))

@@ -1,4 +1,4 @@
-"""Bounds sharper than the paper's, one function each. docs/guarantees.md has their premises and proofs.
+"""Bounds sharper than the paper's, one function each. docs/explanation/guarantees.md has their proofs.
 
 Entry k − 1 of a result is for k axes. Each bound holds for all its entries at once with probability 1 − δ,
 provided that their number K was chosen beforehand. Numerical error only ever loosens a bound.

@@ -51,9 +51,13 @@ class Bets:
 
 
 def bet(values: ArrayLike, delta: float) -> float:
-    """With probability 1 − δ, an upper bound on the mean of independent draws from one law on [0, 1].
+    """With probability 1 − `delta`, an upper bound on the mean of the law on [0, 1] that gave the `values`.
 
-    It is the root of W(u) = Σⱼ wⱼ Πᵢ (1 − tⱼzᵢ)/(1 − tⱼu) = 1/δ, or 1 if there is none.
+    They must be independent. The bound is the root of W(u) = Σⱼ wⱼ Πᵢ (1 − tⱼzᵢ)/(1 − tⱼu) = 1/δ, or else 1.
+
+    Examples:
+        >>> round(bet(np.zeros(100), delta=0.05), 3)  # no valid bound can be under 1 − δ^(1/100) = 0.0295
+        0.035
     """
     column = checks.points("values", values)
     if column.shape[1] != 1:

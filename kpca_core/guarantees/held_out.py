@@ -22,10 +22,11 @@ def held_out_bound(
     simultaneous: bool = True,
     progress: Progress | None = None,
 ) -> Vector:
-    """Upper bound on the expected residual of the spectrum's own axes: bet(held-out residuals, δ/K).
+    """Upper bound on the expected residual of the `spectrum`'s own axes, from `held_out` points' residuals.
 
-    `largest_residual` comes from `residual_range`. With `simultaneous=False` each k spends the whole δ:
-    enough for one k fixed beforehand, or for the least k whose bound meets a target fixed beforehand.
+    It is their `bet` at `delta`/K for each k up to K = `n_components`, and reports to `progress`.
+    `largest_residual` comes from `residual_range`. Unless `simultaneous`, each k spends the whole δ: enough
+    for one k fixed beforehand, or for the least k whose bound meets a target fixed beforehand.
     """
     count = checks.whole("n_components", n_components, most=len(spectrum.eigenvalues))
     scale = checks.positive("largest_residual", largest_residual)
@@ -45,10 +46,10 @@ def held_out_bound(
 
 
 def residual_range(spectrum: Spectrum, sample: ArrayLike, radius_squared: float) -> float:
-    """The largest residual that any new point can have, given the sample that `spectrum` was fitted on.
+    """The largest residual that any new point can have, given the `sample` that `spectrum` was fitted on.
 
-    Uncentred it is R². Centred it is R² + s for a non-negative kernel and (R + √s)² for any other, where s,
-    the mean of the Gram matrix, is what centring takes off the trace.
+    Uncentred it is R², which is `radius_squared`. Centred it is R² + s for a non-negative kernel and (R +
+    √s)² for any other, where s, the mean of the Gram matrix, is what centring takes off the trace.
     """
     radius_squared = checks.positive("radius_squared", radius_squared)
     if not spectrum.centered:

@@ -1,4 +1,4 @@
-"""Every bound, described once. Tables, validity, coverage, figures, sentences and exports all read `BOUNDS`."""
+"""Every bound, described once. Tables, validity, coverage, figures, sentences and exports read `BOUNDS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Evidence:
 
 
 class LineStyle(NamedTuple):
-    """How a bound is drawn everywhere: its name in a legend, a hue of the palette, Plotly's dash and marker."""
+    """How a bound is drawn everywhere: its legend, a hue of the palette, and Plotly's dash and marker."""
 
     legend: str
     hue: Literal["blue", "vermilion", "green", "purple", "gold", "grey"]

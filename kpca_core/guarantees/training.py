@@ -12,7 +12,10 @@ from kpca_core.guarantees.betting import SLACK, union_log_odds
 
 
 def refined_bound(train_residual: ArrayLike, m: int, radius_squared: float, delta: float) -> Vector:
-    """Upper bound on the expected residual: min over ℓ ≤ k of Tₗ + R²√(ℓ/m), plus R²√(ln(K/δ)/(2m))."""
+    """Upper bound on the expected residual: min over ℓ ≤ k of Tₗ + R²√(ℓ/m), plus R²√(ln(K/δ)/(2m)).
+
+    `train_residual` holds T₁ … T_K, of `m` points. R² is `radius_squared`, and δ is `delta`.
+    """
     tail = _shares("train_residual", train_residual, m, radius_squared)
     best_so_far: Vector = np.minimum.accumulate(tail + np.sqrt(np.arange(1, len(tail) + 1) / m))
     confidence = math.sqrt(union_log_odds(len(tail), delta) / (2 * m))
@@ -20,7 +23,10 @@ def refined_bound(train_residual: ArrayLike, m: int, radius_squared: float, delt
 
 
 def process_tail_lower(train_residual: ArrayLike, m: int, radius_squared: float, delta: float) -> Vector:
-    """Lower bound on the process tail: the least q with m·kl(Tₖ, q) ≤ ln(K/δ), in units of R²."""
+    """Lower bound on the process tail: the least q with m·kl(Tₖ, q) ≤ ln(K/δ), in units of R².
+
+    `train_residual` holds T₁ … T_K, of `m` points. R² is `radius_squared`, and δ is `delta`.
+    """
     tail = _shares("train_residual", train_residual, m, radius_squared)
     return radius_squared * (1 - SLACK) * np.exp(_log_root(tail, union_log_odds(len(tail), delta) / m))
 
@@ -28,7 +34,7 @@ def process_tail_lower(train_residual: ArrayLike, m: int, radius_squared: float,
 def eigenvalue_upper(eigenvalues: ArrayLike, m: int, radius_squared: float, delta: float) -> Vector:
     """Upper end of an interval for λⱼ: the largest q with m·kl(μⱼ, q) ≤ ln(2Kj/δ), in units of R².
 
-    It spends δ/2, and `eigenvalue_lower` the other half.
+    `eigenvalues` holds μ₁ … μ_K, of `m` points, and R² is `radius_squared`. It spends half of `delta`.
     """
     values = _shares("eigenvalues", eigenvalues, m, radius_squared)
     levels = (union_log_odds(2 * len(values), delta) + np.log(np.arange(1, len(values) + 1))) / m
@@ -37,7 +43,10 @@ def eigenvalue_upper(eigenvalues: ArrayLike, m: int, radius_squared: float, delt
 
 
 def eigenvalue_lower(eigenvalues: ArrayLike, m: int, radius_squared: float, delta: float) -> Vector:
-    """Lower end of an interval for λⱼ: the q < μⱼ with m·kl(μⱼ, q) = ln(2K/(qδ)), or 0 if mμⱼ ≤ 1."""
+    """Lower end of an interval for λⱼ: the q < μⱼ with m·kl(μⱼ, q) = ln(2K/(qδ)), or 0 if mμⱼ ≤ 1.
+
+    `eigenvalues`, `m` and `radius_squared` are as in `eigenvalue_upper`. It spends the other half of `delta`.
+    """
     values = _shares("eigenvalues", eigenvalues, m, radius_squared)
     level = union_log_odds(2 * len(values), delta) / m
     return radius_squared * (1 - SLACK) * np.exp(_log_root(values, level, tilt=1 / m))

@@ -41,6 +41,9 @@ KERNEL_PARAMETERS = parameters_of(KERNELS.values())
 
 
 def named_kernel(name: str, *, dimension: int = 1, **parameters: float) -> Kernel:
-    """The kernel that the pages and the command line call `name`."""
+    """The kernel that the pages and the command line call `name`, for points of this `dimension`.
+
+    `parameters` are its numbers, such as `b` or `degree`. Those of other kernels are checked, and ignored.
+    """
     named, values = look_up("kernel", name, KERNELS, parameters)
     return named.build(checks.whole("dimension", dimension), **values)

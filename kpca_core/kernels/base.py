@@ -20,7 +20,7 @@ class Kernel(ABC):
     kink_order: ClassVar[int | None] = None  # with a kink at x = y, quadrature errs by this power of the step
 
     def __call__(self, x: ArrayLike, y: ArrayLike | None = None) -> Matrix:
-        """The matrix κ(xᵢ, yⱼ), for points of shape (m,) or (m, d). Without y, the Gram matrix of x."""
+        """The matrix κ(xᵢ, yⱼ), for points `x` and `y` of shape (m,) or (m, d). By default y is x."""
         rows = checks.points("x", x)
         columns = rows if y is None else checks.points("y", y, rows.shape[1])
         self.check_domain("x", rows)
@@ -29,18 +29,18 @@ class Kernel(ABC):
 
     @abstractmethod
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
-        """A new matrix κ(xᵢ, yⱼ), for float64 arrays of shape (m, d) and (n, d) that are already checked."""
+        """A new matrix κ(xᵢ, yⱼ), for checked float64 arrays: `x` of shape (m, d), and `y` of (n, d)."""
 
     def diagonal(self, x: Matrix) -> Vector:
-        """κ(xᵢ, xᵢ) for every row."""
+        """κ(xᵢ, xᵢ) for every row of `x`, a checked array of shape (m, d)."""
         parts = np.array_split(x, math.ceil(len(x) / 64))
         return np.concatenate([np.diagonal(self.matrix(part, part)) for part in parts])
 
     def check_domain(self, name: str, points: Matrix) -> None:  # noqa: B027  (most kernels take any point)
-        """Raise a ValueError about `name` if the kernel is not defined on these points."""
+        """Raise a ValueError about the argument `name` if the kernel is not defined on these `points`."""
 
     def radius_squared(self, reach: float = math.inf) -> float:
-        """R²: the supremum of κ(x, x) over ‖x‖ ≤ reach. Infinite when no bound is known."""
+        """R²: the supremum of κ(x, x) over ‖x‖ ≤ `reach`. Infinite when no bound is known."""
         return math.inf
 
     @property
@@ -58,11 +58,11 @@ class Kernel(ABC):
         return False
 
     def feature_dimension(self, dimension: int, centered: bool = False) -> float:
-        """The most axes that points of this dimension can have."""
+        """The most axes that points of this `dimension` can have, about their mean if `centered`."""
         return math.inf
 
     def for_centring(self, points: Matrix) -> "Kernel":
-        """A kernel with the same centred Gram matrix, chosen so that centring cancels fewer digits."""
+        """A kernel with the same centred Gram matrix on `points`, whose centring cancels fewer digits."""
         return self
 
 

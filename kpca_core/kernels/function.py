@@ -14,10 +14,10 @@ from kpca_core.kernels.base import Kernel
 
 @dataclass(frozen=True)
 class FunctionKernel(Kernel):
-    """`function(x, y)` takes arrays of shape (m, d) and (n, d), and returns the m × n matrix of κ.
+    """Your own `function` as a kernel. Given arrays of shape (m, d) and (n, d), it returns κ's m × n matrix.
 
-    `bound` is R², a bound on κ(x, x) known in advance. Without one, the theorems do not apply.
-    The solvers check on the sample that the function is positive semi-definite.
+    `bound` is R², a bound on κ(x, x) known in advance. Without one, the theorems do not apply. The solvers
+    check on the sample that the function is positive semi-definite.
     """
 
     function: Callable[[Matrix, Matrix], ArrayLike]

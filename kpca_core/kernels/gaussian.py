@@ -17,7 +17,12 @@ from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, ban
 
 @dataclass(frozen=True)
 class GaussianKernel(StationaryKernel):
-    """κ(x, y) = exp(−b‖x − y‖²)."""
+    """κ(x, y) = exp(−b‖x − y‖²). A larger `b` > 0 makes it narrower.
+
+    Examples:
+        >>> GaussianKernel(b=1)([0], [0, 1, 2]).round(4)  # 1, 1/e and 1/e⁴
+        array([[1.    , 0.3679, 0.0183]])
+    """
 
     b: float
 
@@ -26,7 +31,7 @@ class GaussianKernel(StationaryKernel):
 
     @classmethod
     def from_median(cls, sample: ArrayLike, *, seed: int = 0) -> "GaussianKernel":
-        """The kernel whose bandwidth is the sample's `median_distance`."""
+        """The kernel whose bandwidth is the `median_distance` of `sample`, on the rows that `seed` picks."""
         h = median_distance(sample, seed=seed)
         if not 1e-49 < h < 1e49:
             raise ValueError(
@@ -146,7 +151,10 @@ def _scaled_distances(x: Matrix, y: Matrix, b: float) -> Matrix:
 
 
 def median_distance(sample: ArrayLike, *, seed: int = 0) -> float:
-    """The median non-zero distance among at most 1,000 seeded rows, in any order. 1 if all are equal."""
+    """The median non-zero distance among the rows of `sample`, in any order, or 1 if all are equal.
+
+    Past 1,000 rows, `seed` picks that many.
+    """
     points = checks.points("sample", sample)
     rows = points
     if len(points) > 1000:

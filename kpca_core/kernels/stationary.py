@@ -15,7 +15,7 @@ from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, ban
 
 @dataclass(frozen=True)
 class LaplacianKernel(StationaryKernel):
-    """κ(x, y) = exp(−c‖x − y‖), with the Euclidean norm. It is the Matérn kernel of order 1/2."""
+    """κ(x, y) = exp(−c‖x − y‖), for a rate `c` > 0 and the Euclidean norm: Matérn's kernel of order 1/2."""
 
     c: float
     kink_order: ClassVar[int] = 2
@@ -58,7 +58,7 @@ class _MaternKernel(StationaryKernel):
 
 @dataclass(frozen=True)
 class Matern32Kernel(_MaternKernel):
-    """κ(x, y) = (1 + r)·exp(−r), with r = √3‖x − y‖/length."""
+    """κ(x, y) = (1 + r)·exp(−r), with r = √3‖x − y‖/`length`."""
 
     kink_order: ClassVar[int] = 4
 
@@ -69,7 +69,7 @@ class Matern32Kernel(_MaternKernel):
 
 @dataclass(frozen=True)
 class Matern52Kernel(_MaternKernel):
-    """κ(x, y) = (1 + r + r²/3)·exp(−r), with r = √5‖x − y‖/length."""
+    """κ(x, y) = (1 + r + r²/3)·exp(−r), with r = √5‖x − y‖/`length`."""
 
     kink_order: ClassVar[int] = 6
 
@@ -80,7 +80,7 @@ class Matern52Kernel(_MaternKernel):
 
 @dataclass(frozen=True)
 class PeriodicKernel(StationaryKernel):
-    """κ(x, y) = exp(s·Σ(cos(xᵢ − yᵢ) − 1)), of period 2π in every coordinate."""
+    """κ(x, y) = exp(s·Σ(cos(xᵢ − yᵢ) − 1)), of period 2π in every coordinate. A larger `s` is narrower."""
 
     s: float
 

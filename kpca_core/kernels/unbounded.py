@@ -76,7 +76,7 @@ class _ShiftedLinear(Kernel):
 
 @dataclass(frozen=True)
 class PolynomialKernel(Kernel):
-    """κ(x, y) = (offset + x′y)^degree."""
+    """κ(x, y) = (offset + x′y)^degree, for a whole `degree` from 1 to 20 and an `offset` of at least 0."""
 
     degree: int = 2
     offset: float = 1.0

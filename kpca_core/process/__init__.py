@@ -28,7 +28,7 @@ __all__ = ["ProcessSpectrum", "objection", "process_scores", "process_spectrum",
 
 
 def objection(kernel: Kernel, density: Density) -> str | None:
-    """Why this pair has no process spectrum here, or None if it has one."""
+    """Why `kernel` has no process spectrum here under `density`, or None if it has one."""
     if isinstance(kernel, BrownianKernel) and (density.support[0] < 0 or density.dimension > 1):
         return (
             "the Brownian kernel min(x, y) is a kernel only for x ≥ 0, and this density has negative points"
@@ -50,19 +50,28 @@ def objection(kernel: Kernel, density: Density) -> str | None:
 def process_spectrum(
     kernel: Kernel, density: Density, *, n_components: int = 60, centered: bool = False
 ) -> ProcessSpectrum:
-    """The first eigenvalues of a kernel under a density. Centred, those of the covariance operator."""
+    """The first `n_components` eigenvalues λ of `kernel` under `density`, and their tails, with errors.
+
+    They are what the Gram eigenvalues tend to as m grows. If `centered`, they are the covariance operator's.
+
+    Examples:
+        >>> from kpca_core import GaussianKernel, NormalDensity
+        >>> process = process_spectrum(GaussianKernel(b=1), NormalDensity(variance=1), n_components=3)
+        >>> process.eigenvalue.value.round(6)  # (1 − B)Bⁱ, and B = 1/2 when bσ² = 1
+        array([0.5  , 0.25 , 0.125])
+    """
     count = _checked(kernel, density, n_components)
     centered = checks.flag("centered", centered)
     return closed_form(kernel, density, count, centered) or _quadrature(kernel, density, count, centered)[0]
 
 
 def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_components: int = 60) -> Matrix:
-    """√λₖ·φₖ(x), the coordinates of ψ(x) on the uncentred process axes: a row a point, a column a k.
+    """√λₖ·φₖ(x), the coordinates of `points` on the uncentred process axes of `kernel` under `density`.
 
-    Gaussian and linear kernels under a normal density are exact. Other pairs use the axes of the finest
-    quadrature rule, which a narrow kernel with a kink can turn by 0.1 radians: `alignment` measures that.
-    An axis that rounding hides scores NaN, and one that does not exist scores zero. Signs, and the axes
-    within a tie, are arbitrary.
+    There is a row a point, and a column for each k up to `n_components`. Gaussian and linear kernels under a
+    normal density are exact. Other pairs use the axes of the finest quadrature rule, which a narrow kernel
+    with a kink can turn by 0.1 radians: `alignment` measures that. An axis that rounding hides scores NaN,
+    and one that does not exist scores zero. Signs, and the axes within a tie, are arbitrary.
     """
     count = _checked(kernel, density, n_components)
     rows = checks.points("points", points, density.dimension)
@@ -81,7 +90,7 @@ def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_com
 
 
 def require_pair(kernel: Kernel, density: Density) -> None:
-    """Raise the `objection`, if there is one."""
+    """Raise the `objection` to this `kernel` and `density` as a ValueError, if there is one."""
     if reason := objection(checked_kernel(kernel), checked_density(density)):
         raise ValueError(f"density does not suit the kernel: {reason}")
 

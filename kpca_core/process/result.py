@@ -10,7 +10,10 @@ from kpca_core._utils.estimate import Estimate
 
 @dataclass(frozen=True, eq=False)
 class ProcessSpectrum:
-    """λₖ, and the tail Σ_{i>k} λᵢ, for k = 1, 2, …. `method` is "closed form" or "quadrature"."""
+    """The `eigenvalue` λₖ and the `tail` Σ_{i>k} λᵢ, for k = 1, 2, …. Each has a `value` and an `error`.
+
+    `method` is "closed form" or "quadrature".
+    """
 
     eigenvalue: Estimate
     tail: Estimate

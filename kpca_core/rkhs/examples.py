@@ -9,7 +9,7 @@ from kpca_core._utils.arrays import Matrix, Vector
 def sine_sample(n: int = 200, *, seed: int = 0) -> Matrix:
     """The lecture's Example 1: x₂ = sin x₁ + N(0, 0.4²), and the other four uniform on (0, 2π).
 
-    A larger n extends the same sample.
+    There are `n` rows, and a larger n extends the same `seed`'s sample.
     """
     uniform, normal = _streams(n, seed)
     points = uniform.uniform(0, 2 * np.pi, (int(n), 5))
@@ -18,7 +18,7 @@ def sine_sample(n: int = 200, *, seed: int = 0) -> Matrix:
 
 
 def parabola_sample(n: int = 400, *, seed: int = 0) -> tuple[Matrix, Vector]:
-    """Five standard normal coordinates, and y = x₁² + N(0, 0.2²). A larger n extends the same sample."""
+    """`n` rows of five standard normals, and y = x₁² + N(0, 0.2²). A larger n extends the `seed`'s sample."""
     first, second = _streams(n, seed)
     points = first.normal(size=(int(n), 5))
     return points, points[:, 0] ** 2 + second.normal(0, 0.2, int(n))

@@ -14,7 +14,7 @@ from kpca_core.rkhs.inputs import points_for, require_few_pairs
 
 
 class Function:
-    """g = Σ αᵢ κ(xᵢ, ·), for the `centers` x and the `weights` α. It never changes once made.
+    """g = Σ αᵢ κ(xᵢ, ·), for the `kernel` κ, the `centers` x and the `weights` α. It never changes once made.
 
     Functions of one kernel can be added and subtracted, and multiplied or divided by a number.
     """
@@ -42,7 +42,7 @@ class Function:
         return int(self.centers.shape[1])
 
     def __call__(self, points: ArrayLike) -> Vector:
-        """g at each row."""
+        """g at each of the `points`."""
         rows = points_for(self.kernel, "points", points, self.dimension)
         require_few_pairs(len(rows), len(self.centers))
         values = np.empty(len(rows))
@@ -54,7 +54,7 @@ class Function:
         return values
 
     def inner(self, other: "Function") -> float:
-        """⟨g, f⟩ = Σᵢⱼ αᵢβⱼ κ(xᵢ, uⱼ)."""
+        """⟨g, f⟩ = Σᵢⱼ αᵢβⱼ κ(xᵢ, uⱼ), for the `other` function f = Σ βⱼ κ(uⱼ, ·) of the same kernel."""
         require_member("other", other, self.kernel, self.dimension)
         return finite_dot(self.weights, other(self.centers))
 
@@ -102,7 +102,7 @@ class Function:
 
 
 def bump(kernel: Kernel, point: ArrayLike) -> Function:
-    """κ(z, ·), for one point z: a number, or its coordinates. Any g has ⟨g, κ(z, ·)⟩ = g(z)."""
+    """κ(z, ·), the `kernel` at one `point` z: a number, or its coordinates. Any g has ⟨g, κ(z, ·)⟩ = g(z)."""
     rows = checks.points("point", np.atleast_2d(point))
     if len(rows) != 1:
         raise ValueError(f"point must be one point, got {len(rows):,} rows")

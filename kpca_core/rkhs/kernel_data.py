@@ -25,7 +25,7 @@ class TooLargeError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class KernelData:
-    """A sample's design `matrix`, with a column for each landmark. Calling it gives new points their rows.
+    """A `sample`'s design `matrix` under a `kernel`, with a column for each of its `landmark_rows`.
 
     The `kind` "full" is K(X, X), "reduced" is K(X, landmarks), and "features" is F = K(X, landmarks)·L′⁻¹,
     where L is `lower` and LL′ = K(landmarks, landmarks). Then FF′ ≈ K. F and the reduced matrix span the same
@@ -50,7 +50,7 @@ class KernelData:
         return self(self.sample)
 
     def __call__(self, points: ArrayLike) -> Matrix:
-        """A row for each of these points, in the same columns."""
+        """A row for each of these new `points`, in the same columns."""
         checked = checks.points("points", points, self.sample.shape[1])
         self.kernel.check_domain("points", checked)
         check_size(len(checked), len(self.landmarks))
@@ -74,10 +74,11 @@ def kernel_data(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> KernelData:
-    """The sample's kernel data, of one of the KINDS.
+    """The `KernelData` of `sample` under `kernel`, of the `kind` "features", "reduced" or "full".
 
-    Randomly pivoted Cholesky adds landmarks until there are `n_landmarks`, or until they leave at most
-    `tolerance` of K's trace. One seed gives "features" and "reduced" the same ones. "full" takes every point.
+    Randomly pivoted Cholesky, reporting to `progress`, adds landmarks until there are `n_landmarks`, or until
+    they leave at most `tolerance` of K's trace. One `seed` gives "features" and "reduced" the same ones.
+    "full" takes every point.
     """
     kernel, points = checked_kernel(kernel), checks.points("sample", sample).copy()
     most = checks.whole("n_landmarks", n_landmarks, most=MAX_RANK)

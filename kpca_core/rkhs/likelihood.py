@@ -21,7 +21,8 @@ LEAST_REG = 1e-10
 class LogLikelihoodRatio:
     """x ↦ ⟨κ(x, ·) − (f̄₁ + f̄₂)/2, w⟩ + `prior_term`: the log-odds of the second class.
 
-    `direction` is w = (S_w + εI)⁻¹(f̄₂ − f̄₁), and `ridge` is ε.
+    `direction` is w = (S_w + εI)⁻¹(f̄₂ − f̄₁), and `ridge` is ε. The inner product is `_shifted` −
+    `_midpoint`.
     """
 
     direction: Function
@@ -31,14 +32,14 @@ class LogLikelihoodRatio:
     _midpoint: float = field(repr=False)
 
     def __call__(self, points: ArrayLike) -> Vector:
-        """The log-odds at each row."""
+        """The log-odds at each of the `points`."""
         return self._shifted(points) - self._midpoint + self.prior_term
 
 
 def log_likelihood_ratio(
     kernel: Kernel, first: ArrayLike, second: ArrayLike, *, reg: float = 1e-3, priors: ArrayLike | None = None
 ) -> LogLikelihoodRatio:
-    """Estimate the ratio from a sample of each class, with the whole Gram matrix.
+    """Estimate the ratio from samples of the `first` and `second` class, by the `kernel`'s whole Gram matrix.
 
     S_w is the pooled covariance within the classes, and ε is `reg` times the trace of all rows' covariance.
     `priors` are two positive weights; None takes the samples' sizes. `KernelFDA` gives the same at scale.

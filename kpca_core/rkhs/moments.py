@@ -13,13 +13,13 @@ from kpca_core.solvers import Spectrum, gram_spectrum
 
 
 def mean_element(kernel: Kernel, sample: ArrayLike) -> Function:
-    """f̄ = Σ κ(xᵢ, ·)/n. For any g, ⟨f̄, g⟩ is the mean of g over the sample."""
+    """f̄ = Σ κ(xᵢ, ·)/n, in the `kernel`'s space. For any g, ⟨f̄, g⟩ is the mean of g over the `sample`."""
     points = points_for(kernel, "sample", sample)
     return Function(kernel, points, np.full(len(points), 1 / len(points)))
 
 
 class CovarianceOperator:
-    """C = Σ (κ(xᵢ, ·) − f̄) ⊗ (κ(xᵢ, ·) − f̄)/n, where f̄ is the sample's `mean` element."""
+    """C = Σ (κ(xᵢ, ·) − f̄) ⊗ (κ(xᵢ, ·) − f̄)/n, for a `kernel` κ and a `sample` with `mean` element f̄."""
 
     def __init__(self, kernel: Kernel, sample: ArrayLike) -> None:
         self.mean = mean_element(kernel, sample)
@@ -27,11 +27,11 @@ class CovarianceOperator:
         self.sample: Matrix = self.mean.centers
 
     def __call__(self, f: Function) -> Function:
-        """Cf. Its value at z is the covariance of f(x) with κ(x, z)."""
+        """The function Cf. Its value at z is the covariance of `f` with κ(·, z) over the sample."""
         return Function(self.kernel, self.sample, self._deviations("f", f) / len(self.sample))
 
     def bilinear(self, f: Function, g: Function) -> float:
-        """⟨Cf, g⟩: the covariance of f(x) with g(x) over the sample, dividing by n."""
+        """⟨Cf, g⟩: the covariance of the functions `f` and `g` over the sample, dividing by n."""
         return finite_dot(self._deviations("f", f) / len(self.sample), self._deviations("g", g))
 
     @cached_property
@@ -42,7 +42,7 @@ class CovarianceOperator:
         return max(finite_dot(self.mean.weights, kernel.diagonal(self.sample)) - of_mean, 0.0)
 
     def spectrum(self, *, n_components: int = 60) -> Spectrum:
-        """The leading `eigenvalues`, each with its `error`. This is centred kernel PCA, and scales as it."""
+        """The first `n_components` eigenvalues with their errors, by centred kernel PCA, at its cost."""
         return gram_spectrum(self.kernel, self.sample, n_components=n_components, centered=True)
 
     def _deviations(self, name: str, function: Function) -> Vector:

@@ -23,7 +23,7 @@ SETS = ("training", "held_out")
 
 @dataclass(frozen=True, eq=False)
 class Projections:
-    """Some points along several directions, one a column, each up to a shift that both sets share.
+    """Some points' `values` along several directions, one a column, each up to a shift that both sets share.
 
     `normal` has each column's Shapiro–Wilk p-value. `elliptical` has that of its pair with the next column,
     the last being paired with the first. Whatever is constant, or lost to rounding, is NaN.
@@ -62,11 +62,11 @@ class NormalityExperiment:
 def normality_experiment(
     kernel: Kernel, sample: ArrayLike, held_out: ArrayLike, *, n_directions: int = 200, seed: int = 0
 ) -> NormalityExperiment:
-    """Test projections of the raw points, of their images in feature space, and of truly normal draws.
+    """Test projections of `sample` and `held_out`, of their images under `kernel`, and of truly normal draws.
 
-    A random direction in feature space is Σ αᵢκ(xᵢ, ·) with α = K^(−1/2)w and w standard normal, which
-    favours no direction in the sample's span. The sets must be of one size, because the tests' power grows
-    with it. One seed gives the same w for every kernel.
+    Each of the `n_directions` random directions in feature space is Σ αᵢκ(xᵢ, ·) with α = K^(−1/2)w and w
+    standard normal, which favours no direction in the sample's span. The sets must be of one size, because
+    the tests' power grows with it. One `seed` gives the same w for every kernel.
     """
     kernel, train = checked_kernel(kernel), checks.points("sample", sample)
     fresh, n = checks.points("held_out", held_out, train.shape[1]), len(train)

@@ -21,8 +21,8 @@ from kpca_core.rkhs.inputs import points_for, require_few_pairs
 class NormalizedKernel(Kernel):
     """A Gaussian or window `kernel` times (2π)^(−d/2)|H|^(−1/2), so that each bump is the N(x, H) density.
 
-    For the plain Gaussian, H = h²I. The factor only rescales, and in high dimension it leaves the range of
-    float64. Then the kernel refuses to give values, but `log_normalizer` and `log_density` still work.
+    d is the points' `dimension`. For the plain Gaussian, H = h²I. The factor only rescales, and for a large d
+    it leaves float64's range. Then the kernel gives no values, but `log_normalizer` and `log_density` work.
     """
 
     kernel: GaussianKernel | WindowKernel
@@ -44,7 +44,7 @@ class NormalizedKernel(Kernel):
         return self.dimension * math.log(self.kernel.b / math.pi) / 2
 
     def log_density(self, sample: ArrayLike, points: ArrayLike) -> Vector:
-        """The logarithm of the sample's mean element, its kernel density estimate, at each of `points`."""
+        """The logarithm of the `sample`'s mean element, its kernel density estimate, at each of `points`."""
         centers, rows = points_for(self, "sample", sample), points_for(self, "points", points)
         require_few_pairs(len(rows), len(centers))
         origin = centers[len(centers) // 2]  # mixing coordinates rounds them, so take any offset out first

@@ -19,9 +19,9 @@ _CLEAR = 1e4  # how many times its rounding error a sample's eigenvalue must be,
 
 @dataclass(frozen=True, eq=False)
 class SpectralForm:
-    """The first `eigenvalues` λⱼ under a measure, and the function's `coefficients` gⱼ = ∫ g φⱼ.
+    """The first `eigenvalues` λⱼ under a measure, and the `function`'s `coefficients` gⱼ = ∫ g φⱼ.
 
-    `terms` are gⱼ²/λⱼ. The signs of the φⱼ are arbitrary, but the same for every function.
+    `terms` are gⱼ²/λⱼ, and `_scores` gives √λⱼφⱼ. Their signs are arbitrary, but the same for every function.
     """
 
     function: Function
@@ -41,7 +41,7 @@ class SpectralForm:
         return max(self.function.squared_norm - self.partial_sum, 0.0)
 
     def eigenfunctions(self, points: ArrayLike) -> Matrix:
-        """φⱼ(x), a row a point and a column a j. Each has mean square 1 under the measure."""
+        """φⱼ at the `points`, a row a point and a column a j. Each has mean square 1 under the measure."""
         rows = points_for(self.function.kernel, "points", points, self.function.dimension)
         return self._scores(rows)[:, : len(self.eigenvalues)] / np.sqrt(self.eigenvalues)
 
@@ -49,7 +49,7 @@ class SpectralForm:
 def spectral_form(
     function: Function, measure: Density | ArrayLike, *, n_components: int = 60
 ) -> SpectralForm:
-    """Expand a function under a density, or under the measure that weighs a sample's rows equally.
+    """The `SpectralForm` of `function` under a `measure`: a density, or a sample whose rows weigh equally.
 
     There are fewer than `n_components` terms if the later eigenvalues are zero, or rounding hides them.
     """

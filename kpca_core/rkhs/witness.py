@@ -19,7 +19,7 @@ class Witness(NamedTuple):
 
 
 def check_definite(kernel: Kernel, points: ArrayLike) -> None:
-    """Raise a NotPositiveDefiniteError, which holds a witness, if these points give one.
+    """Raise a NotPositiveDefiniteError, which holds a witness, if these `points` give one against `kernel`.
 
     Passing proves nothing about other points. A function that is not symmetric raises a plain ValueError.
     """
@@ -30,7 +30,7 @@ def check_definite(kernel: Kernel, points: ArrayLike) -> None:
 
 
 def find_witness(kernel: Kernel, points: ArrayLike) -> Witness | None:
-    """The witness that `check_definite` would raise, or None."""
+    """The witness that `check_definite` would raise for this `kernel` and these `points`, or None."""
     try:
         check_definite(kernel, points)
     except NotPositiveDefiniteError as error:

@@ -30,11 +30,24 @@ def gram_spectrum(
     memory: int = MEMORY,
     progress: Progress | None = None,
 ) -> Spectrum:
-    """The largest min(n_components, m) eigenvalues of the Gram matrix divided by m, each with its error.
+    """The largest eigenvalues of the Gram matrix divided by m, each with its error, as a `Spectrum`.
 
-    `tolerance` asks for every `error` to be at most that share of its eigenvalue. Without it, large samples
-    aim at a real error of 1e-4. `memory` limits the solver's largest array, in bytes. Where that limit or
-    rounding stops the solver short, the errors say so.
+    Args:
+        kernel: The kernel κ, such as `GaussianKernel(b=3)`.
+        sample: The m points, of shape (m,) or (m, d).
+        n_components: How many eigenvalues to find. There are at most m.
+        centered: Whether to subtract the sample's mean in feature space first.
+        seed: Fixes the random pivots and starting vectors of the solvers that have them.
+        solver: A name in `SOLVERS`. "auto" takes the fastest that resolves what was asked for.
+        tolerance: Asks for every `error` to be at most this share of its eigenvalue. Without it, large
+            samples aim at a real error of 1e-4. If rounding or memory forbids that, the errors say so.
+        memory: The limit on the solver's largest array, in bytes.
+        progress: Called with a stage's name and the share of it done. An exception from it stops the work.
+
+    Examples:
+        >>> from kpca_core import GaussianKernel
+        >>> gram_spectrum(GaussianKernel(b=1), [0, 1]).eigenvalues.round(4)  # (1 ± 1/e)/2
+        array([0.6839, 0.3161])
     """
     problem = sample_problem(
         kernel,
@@ -50,13 +63,13 @@ def gram_spectrum(
 
 
 def require_solver(solver: str) -> None:
-    """Refuse a name that is no solver's."""
+    """Raise a ValueError unless `solver` is a name in `SOLVERS`."""
     if not isinstance(solver, str) or solver not in SOLVERS:
         raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
 
 
 def solve(problem: Problem, solver: str = "auto") -> Spectrum:
-    """Run the named solver."""
+    """The spectrum of a `problem`, which is a kernel on weighted points, by the named `solver`."""
     require_solver(solver)
     kernel = problem.kernel
     if isinstance(kernel, WindowKernel) and len(kernel.rates) == 1:

@@ -15,9 +15,10 @@ LIMIT = 5000
 
 
 def plain_eigenvalues(kernel: Kernel, sample: ArrayLike, *, n_components: int = 60) -> tuple[Vector, float]:
-    """What `eigvalsh` reports for the Gram matrix over m, noise included, and the floor ε·μ₁ of that noise.
+    """The first `n_components` eigenvalues by plain `eigvalsh`, noise included, and that noise's floor ε·μ₁.
 
-    Past 2,000 points on a line, the Gaussian kernel's matrix is that of the compressed sample.
+    The matrix is that of `kernel` on `sample`, over m. Past 2,000 points on a line, the Gaussian kernel's is
+    that of the compressed sample.
     """
     points = checks.points("sample", sample)
     problem = sample_problem(kernel, points, n_components=n_components)

@@ -40,9 +40,10 @@ class Axes(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """The leading eigenvalues μ of the Gram matrix divided by m.
+    """The leading eigenvalues μ of a `kernel`'s Gram matrix divided by m, as the named `solver` found them.
 
-    `eigenvalue` and `tail` (Σ_{i>k} μᵢ) carry their errors.
+    `eigenvalue` and `tail` (Σ_{i>k} μᵢ) carry their errors, and at most `rank` eigenvalues differ from zero.
+    The `axes` take points of the sample's `dimension`, measured from its mean feature if `centered`.
     """
 
     solver: str
@@ -73,9 +74,10 @@ class Spectrum:
     def project(
         self, points: ArrayLike, *, progress: Progress = silent
     ) -> Iterator[tuple[slice, Matrix, Vector]]:
-        """A block of rows at a time: which rows, their scores, and their residuals beyond all the axes.
+        """Yield, for each block of `points`: its slice, its scores, and its residuals beyond all the axes.
 
-        An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own.
+        An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own. Each
+        block is reported to `progress`.
         """
         rows = self._checked(points)
         for block, scores, remainder in _projections(self.axes, rows, progress):
@@ -95,9 +97,10 @@ class Spectrum:
         recheck: bool = False,
         progress: Progress = silent,
     ) -> Estimate:
-        """The points' mean squared distance from the span of the first k axes, for each k.
+        """By k, the mean squared distance of `points` from the span of the first k axes, with its error.
 
-        `recheck` spends a second pass to resolve means under about 1e-20, where the solver can.
+        `weights` should sum to 1, and are equal by default. `recheck` spends a second pass to resolve means
+        under about 1e-20, where the solver can. Each pass reports to `progress`.
         """
         rows = self._checked(points)
         weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
@@ -114,10 +117,10 @@ class Spectrum:
     def residual_from_power(
         self, power: Vector, beyond: float, measured: Vector | float = np.inf, outside: float = 0.0
     ) -> Estimate:
-        """Mean residuals, from each axis's mean squared score and the mean that all of them leave.
+        """Mean residuals by k, from each axis's mean squared score, `power`, and the mean left `beyond` them.
 
-        `measured` is their rounding error, where that is known better than the axes' own estimate.
-        `outside` is the points' mean squared distance from the span that a low-rank solver kept.
+        `measured` is their rounding error, where that is known better than the axes' own estimate. `outside`
+        is the points' mean squared distance from the span that a low-rank solver kept.
         """
         count = self.axes.count
         if complete := count == self.kernel.feature_dimension(self.dimension, self.centered):

@@ -38,10 +38,12 @@ COLUMNS = (
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Kernel PCA of one sample, judged against held-out points and, when it is known, the density.
+    """Kernel PCA of one `sample`, judged against `held_out` points and, when it is known, the `density`.
 
-    `table` is indexed by k = 1 … min(n_components, m). An entry is NaN when its error has swallowed it,
-    and 0 only when it is exactly zero. `errors` holds the absolute error of every entry.
+    `table` is indexed by k = 1 … min(n_components, m). An entry is NaN when its error has swallowed it, and 0
+    only when it is exactly zero. `errors` holds the absolute error of every entry, and `notes` what a reader
+    must know of them. `spectrum` is the fit, made with this `kernel` and `seed`. The bounds rest on the
+    `premises` and on R², which is `radius_squared`, and each may fail with probability `delta`.
     """
 
     kernel: Kernel
@@ -68,7 +70,7 @@ class Study:
         return self.premises.centered
 
     def at_delta(self, delta: float) -> "Study":
-        """The study that another δ would have given, without fitting again."""
+        """The study that another `delta` would have given, without fitting again."""
         delta = checks.probability("delta", delta)
         if delta == self.delta or not self.premises.theorems_apply:
             return replace(self, delta=delta)
@@ -92,11 +94,11 @@ class Study:
         columns: Collection[str] = GUARANTEES,
         progress: Progress | None = None,
     ) -> pd.DataFrame:
-        """The sharper bounds for k = 1 … K, where K = min(n_components, m) is chosen beforehand.
+        """The sharper bounds for k = 1 … K, where K = min(`n_components`, m) is chosen beforehand.
 
         Each holds for all k at once with probability 1 − δ, if `validity` calls it valid. Centred, there is
-        only `held_out_bound`. A K past the study's own components fits the sample again. Only the
-        bounds named in `columns` are computed.
+        only `held_out_bound`. A K past the study's own components fits the sample again. Only the bounds
+        named in `columns` are computed, with reports to `progress`.
         """
         m = len(self.sample)
         count = min(checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS), m)
@@ -114,8 +116,8 @@ class Study:
     def validity(self, *, held_out_reused: bool = False) -> dict[str, Literal["valid", "indicative"]]:
         """For each bound that is stated for this study, whether its premises hold. The others are absent.
 
-        Independent, identically distributed rows are taken on trust. Say `held_out_reused=True` if any
-        setting was chosen after a look at the held-out points, or at a result from them.
+        Independent, identically distributed rows are taken on trust. Set `held_out_reused` if any setting was
+        chosen after a look at the held-out points, or at a result from them.
         """
         if not self.premises.bounded:
             return {}
@@ -170,14 +172,26 @@ def analyze(
     memory: int = MEMORY,
     progress: Progress | None = None,
 ) -> Study:
-    """Fit kernel PCA to `sample`, and measure it on `held_out`.
+    """Fit kernel PCA to `sample`, measure it on `held_out`, and return a `Study` with a row for each k.
 
-    Give the `density` that both were drawn from to get the process's columns and the expected residual.
-    Say `kernel_from_sample=True` if the bandwidth or a scaling was chosen by looking at the sample.
-    `radius_squared` is a bound on κ(x, x) known in advance, where neither kernel nor density gives one.
-    `residuals=False` saves time where only the spectra matter: `held_out` is then not read, and what
-    measures new data (the held-out and expected residuals, the held-out bound) is absent.
-    The last four arguments are those of `gram_spectrum`.
+    `kernel`, `n_components`, `centered`, `seed`, `solver`, `tolerance`, `memory` and `progress` go to
+    `gram_spectrum`.
+
+    Args:
+        sample: The m training points, of shape (m,) or (m, d).
+        held_out: Other points from the same source, which the fit never sees.
+        density: What both were drawn from, if known. It adds the process's columns and the expected residual.
+        delta: The chance δ with which each bound may fail.
+        kernel_from_sample: Say True if the bandwidth or a scaling was chosen by looking at the sample.
+        radius_squared: A bound on κ(x, x) known in advance, where neither kernel nor density gives one.
+        residuals: False saves time where only the spectra matter. `held_out` is then not read, and what
+            measures new data (the held-out and expected residuals, the held-out bound) is absent.
+
+    Examples:
+        >>> from kpca_core import LinearKernel
+        >>> study = analyze(LinearKernel(), [[2, 0], [0, 1]], held_out=[[1, 3]])  # the first axis is (1, 0)
+        >>> study.table.loc[1, ["gram_eigenvalue", "train_residual", "held_out_residual"]].round(6).tolist()
+        [2.0, 0.5, 9.0]
     """
     kernel = checked_kernel(kernel)
     delta = checks.probability("delta", delta)
@@ -290,9 +304,17 @@ def simulate(
     memory: int = MEMORY,
     progress: Progress | None = None,
 ) -> Study:
-    """Draw a sample and held-out points from `density`, and analyze them.
+    """The `Study` of `kernel` on `m` points drawn from `density`, with `n_held_out` more to measure it on.
 
     The two sets come from separate streams of `seed`, so changing the size of one leaves the other alone.
+    `delta`, `n_components`, `centered`, `residuals`, `solver`, `tolerance`, `memory` and `progress` go to
+    `analyze`.
+
+    Examples:
+        >>> from kpca_core import GaussianKernel, NormalDensity
+        >>> table = simulate(GaussianKernel(b=1), NormalDensity(variance=1), m=5000, n_components=2).table
+        >>> table.process_tail.round(6).tolist(), table.expected_residual.round(2).tolist()  # 2⁻ᵏ, and nearly
+        ([0.5, 0.25], [0.5, 0.25])
     """
     density = checked_density(density)
     m, n_held_out = checks.whole("m", m), checks.whole("n_held_out", n_held_out)

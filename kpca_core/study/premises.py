@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Premises:
-    """What the bounds rest on, besides independent and identically distributed rows."""
+    """What the bounds rest on, besides independent and identically distributed rows.
+
+    `kernel_from_sample` says that the sample chose the kernel, `bounded` that R² is finite, and `centered`
+    that the features were centred on the sample's mean.
+    """
 
     kernel_from_sample: bool
     bounded: bool

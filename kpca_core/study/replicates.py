@@ -23,13 +23,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Replicates:
-    """`table` is indexed by (replicate, k). Replicate r is `simulate` with the seed `seeds[r]`."""
+    """`table` is indexed by (replicate, k). Replicate r is `simulate` with entry r of `seeds`."""
 
     table: pd.DataFrame
     seeds: tuple[int, ...]
 
     def values(self, column: str) -> pd.DataFrame:
-        """One column, with a row for each replicate and a column for each k."""
+        """The named `column`, with a row for each replicate and a column for each k."""
         return self.table[column].unstack()
 
     def mean(self) -> pd.DataFrame:
@@ -41,7 +41,7 @@ class Replicates:
         return self.table.groupby("k").std(skipna=False) / math.sqrt(len(self.seeds))
 
     def quantile(self, share: float) -> pd.DataFrame:
-        """The value at each k that this share of the replicates stays under. Unknown if any replicate is."""
+        """The value at each k that this `share` of the replicates stays under. Unknown if any of them is."""
         complete = self.table.notna().groupby("k").all()
         quantiles = self.table.groupby("k").quantile(
             checks.probability("share", share), interpolation="nearest"
@@ -87,10 +87,11 @@ def replicate(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Replicates:
-    """Repeat `simulate(kernel, density, **settings)` over independent seeds.
+    """The `Replicates` of `simulate` for `kernel`, `density` and its `settings`, `n_replicates` times over.
 
-    Each replicate keeps its `study.table`, or the DataFrame by k that `measure(study)` returns. `n_jobs` and
-    the back end are joblib's, and do not change the numbers.
+    Their independent seeds come from `seed`. Each keeps its `study.table`, or the DataFrame by k that
+    `measure` makes of its study, and is reported to `progress`. `n_jobs` and the back end are joblib's, and
+    do not change the numbers.
     """
     tables = measure_replicates(
         measure or _table,

@@ -79,6 +79,7 @@ def test_classes_of_one_row_get_a_ratio():
     )
 
 
+@pytest.mark.slow
 def test_the_manuals_example_runs_without_scikit_learn():
     page = (ROOT / "docs" / "how-to" / "feature-space.md").read_text(encoding="utf-8")
     example = page.split("```python")[1].split("```")[0]
