@@ -40,10 +40,6 @@ class MercerBasis:
         """λ₀ = 1 − B, without the subtraction."""
         return 2 / (1 + self._stretch)
 
-    def eigenvalues(self, count: int) -> Vector:
-        """λ₀ … λ_{count−1}."""
-        return self.first_eigenvalue * self.ratio ** np.arange(count, dtype=np.float64)
-
     def coordinate(self, x: Vector) -> Vector:
         """t, the argument of the Hermite functions."""
         return (x - self.mean) * math.sqrt(self._stretch / (2 * self.variance))

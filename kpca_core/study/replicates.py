@@ -1,9 +1,9 @@
 """The same study over many independent samples."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from kpca_core.study.pipeline import Study, simulate
 
 MAX_REPLICATES = 100_000
 
-T = TypeVar("T")
+Measure = Callable[[Study], pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,33 +56,13 @@ def replicate_seeds(seed: int, n_replicates: int) -> tuple[int, ...]:
     return tuple(dict.fromkeys(map(int, words)))[:count]
 
 
-def measure_replicates(
-    measure: Callable[[Study], T],
-    kernel: Kernel,
-    density: Density,
-    *,
-    n_replicates: int = 100,
-    seed: int = 0,
-    n_jobs: int | None = None,
-    progress: Progress | None = None,
-    **settings: Any,
-) -> Iterator[T]:
-    """`measure(study)` for each replicate in turn. Only what it returns is kept."""
-    require_pair(kernel, density)
-    seeds, progress = replicate_seeds(seed, n_replicates), checked_progress(progress)
-    jobs = ((measure, kernel, density, one, settings) for one in seeds)
-    for done, result in enumerate(in_order(_measure_one, jobs, n_jobs), start=1):
-        progress("Replicates", done / len(seeds))
-        yield result
-
-
 def replicate(
     kernel: Kernel,
     density: Density,
     *,
     n_replicates: int = 100,
     seed: int = 0,
-    measure: Callable[[Study], pd.DataFrame] | None = None,
+    measure: Measure | None = None,
     n_jobs: int | None = None,
     progress: Progress | None = None,
     **settings: Any,
@@ -93,25 +73,17 @@ def replicate(
     `measure` makes of its study, and is reported to `progress`. `n_jobs` and the back end are joblib's, and
     do not change the numbers.
     """
-    tables = measure_replicates(
-        measure or _table,
-        kernel,
-        density,
-        n_replicates=n_replicates,
-        seed=seed,
-        n_jobs=n_jobs,
-        progress=progress,
-        **settings,
-    )
-    table = pd.concat(dict(enumerate(tables)), names=["replicate", "k"])
-    return Replicates(table, replicate_seeds(seed, n_replicates))
-
-
-def _table(study: Study) -> pd.DataFrame:
-    return study.table
+    require_pair(kernel, density)
+    seeds, progress = replicate_seeds(seed, n_replicates), checked_progress(progress)
+    jobs, tables = ((measure, kernel, density, one, settings) for one in seeds), []
+    for table in in_order(_measure_one, jobs, n_jobs):
+        tables.append(table)
+        progress("Replicates", len(tables) / len(seeds))
+    return Replicates(pd.concat(dict(enumerate(tables)), names=["replicate", "k"]), seeds)
 
 
 def _measure_one(
-    measure: Callable[[Study], T], kernel: Kernel, density: Density, seed: int, settings: dict[str, Any]
-) -> T:
-    return measure(simulate(kernel, density, seed=seed, **settings))
+    measure: Measure | None, kernel: Kernel, density: Density, seed: int, settings: dict[str, Any]
+) -> pd.DataFrame:
+    study = simulate(kernel, density, seed=seed, **settings)
+    return measure(study) if measure else study.table

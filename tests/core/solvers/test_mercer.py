@@ -18,6 +18,5 @@ def test_the_features_are_orthogonal_under_the_density():
     basis = MercerBasis(3, 0.25)
     nodes, weights = np.polynomial.hermite_e.hermegauss(150)
     features = basis.features(nodes / 2, 8)
-    assert_allclose(
-        (features * weights / weights.sum()) @ features.T, np.diag(basis.eigenvalues(8)), atol=1e-12
-    )
+    eigenvalues = basis.first_eigenvalue * basis.ratio ** np.arange(8)
+    assert_allclose((features * weights / weights.sum()) @ features.T, np.diag(eigenvalues), atol=1e-12)
