@@ -16,7 +16,7 @@ import yaml
 from kpca_core import __version__
 from kpca_lab.cli import main
 from kpca_lab.contents import PAGES
-from support.machine import ROOT, require
+from support.machine import ROOT
 
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^```(\w*)(.*?)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -51,6 +51,7 @@ def run_command(line, monkeypatch):
 
 
 @pytest.mark.parametrize("file", [file for file in DOCS if examples(file)], ids=name_of)
+@pytest.mark.slow
 def test_the_examples_of_a_page_run_in_order(file, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -78,8 +79,6 @@ def anchors(file):
 def test_every_link_within_the_project_leads_somewhere(file):
     for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", read(file)):
         target = file.parent / path if path else file
-        if path == "CONTRIBUTING.md":
-            require(target.exists(), path)
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 

@@ -24,9 +24,9 @@ _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
 class Analysis:
     """Kernel PCA of the table `data`, under its `choices` and `split`: the core's `study`, and its `verdict`.
 
-    `table` is the study's with the guarantees beside it, and `validity` marks each bound in it. `b` is the one
-    used, `median` the training rows' median distance, and `regime` says if the kernel is uselessly narrow or
-    wide; all are None for a kernel without a bandwidth. `mean_share` is what the mean alone keeps.
+    `table` is the study's with the guarantees beside it, and `validity` marks each bound in it. `b` is the
+    one used, `median` the training rows' median distance, and `regime` says if the kernel is uselessly narrow
+    or wide; all are None for a kernel without a bandwidth. `mean_share` is what the mean alone keeps.
     `warnings` put the verdict in doubt, and `notes` only inform. Both may quote the user's text.
     """
 

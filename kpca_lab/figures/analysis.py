@@ -36,7 +36,7 @@ _SCANNED = {
 
 
 def spectrum_figure(analysis: Analysis) -> go.Figure:
-    """An `analysis`'s μₖ with its numerical error and, where they are stated, the intervals for the process's λₖ."""
+    """An `analysis`'s μₖ with its numerical error and, where they are stated, the intervals for λₖ."""
     table = analysis.table
     values = table["gram_eigenvalue"]
     last_k = _view(values)

@@ -43,7 +43,7 @@ _STREAM = 0xC1A5  # keeps the shuffles apart from every other use of the seed
 
 @dataclass(frozen=True, eq=False)
 class Classification(Comparison):
-    """A `Comparison` (`data`, `choices`, `split`, `models`) on the column `label`, with each row's `variates`.
+    """A `Comparison` (`data`, `choices`, `split`, `models`) on the column `label`, and the rows' `variates`.
 
     `classes` are the labels as text: those of the training rows, and then any that are only held out.
     `truth` is each row's place among them. `priors` are the training classes', and None takes their shares.

@@ -15,8 +15,8 @@ Kind = Literal["number", "text", "date"]
 
 @dataclass(frozen=True)
 class Column:
-    """One column: its `name`, its `kind`, its `role` and the `reason` for that. It counts its `missing` values,
-    and `mean` is that of the others. It may be one that `looks_like_class`, or that `identifies_rows`.
+    """One column: its `name`, `kind` and `role`, with the `reason` for that, its count of `missing` values,
+    and the `mean` of the others. It may be one that `looks_like_class`, or that `identifies_rows`.
     """
 
     name: str

@@ -83,9 +83,7 @@ _MOST_BOUNDED = 20  # classes
 
 
 def classes_figure(result: Classification, kind: str) -> go.Figure:
-    """Two features are drawn as they are. More are drawn along the method's first directions, or
-    its only one.
-    """
+    """Two features are drawn as they are, and more along the method's first directions."""
     rows, remark = drawn_rows(result, held_out=True)
     split, variates, truth = result.split, result.variates[kind][rows], result.truth[rows]
     to_variates: Callable[[Matrix], Matrix] | None

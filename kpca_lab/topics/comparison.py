@@ -112,9 +112,7 @@ def method_of(result: C) -> Method[C]:
 
 
 def drawn_rows(comparison: Comparison, *, held_out: bool) -> tuple[Indices, str]:
-    """The places of at most MOST_POINTS seeded rows of one set, and words for an axis if those are
-    not all.
-    """
+    """The places of at most MOST_POINTS seeded rows of one set, and words for an axis if more exist."""
     rows = np.flatnonzero(comparison.is_held_out == held_out)
     if len(rows) <= MOST_POINTS:
         return rows, ""

@@ -72,9 +72,7 @@ def file_button(label: str, name: str, make: Callable[[], bytes], token: str) ->
 
 
 def table_buttons(*tables: tuple[str, str, Callable[[], DataFrame]]) -> None:
-    """A row of CSV downloads that may hold a user's data: for each, its label, its file's stem and
-    its maker.
-    """
+    """A row of CSV downloads that may hold a user's data: each has a label, a file's stem and a maker."""
     with download_row():
         for label, stem, make in tables:
             file_button(f"{label} (CSV)", f"{stem}.csv", partial(_csv, make), secrets.token_hex())

@@ -19,9 +19,7 @@ from kpca_lab.widgets.state import control_state, read_controls, write_controls
 
 @dataclass(frozen=True)
 class TableFrame:
-    """`linked` is whether this run came from a link. `is_public` is whether every visitor has the
-    same data.
-    """
+    """`linked` is whether this run came from a link. `is_public` is whether all visitors have this data."""
 
     data: Data
     sidebar: DeltaGenerator

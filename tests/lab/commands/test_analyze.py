@@ -177,6 +177,7 @@ def test_an_examples_script_needs_no_file_and_notices_a_change(monkeypatch, tmp_
         run_script(path, monkeypatch)
 
 
+@pytest.mark.slow
 def test_it_loads_no_library_that_it_does_not_need(tmp_path):
     path = tmp_path / "points.csv"
     path.write_bytes(csv_bytes(np.random.default_rng(0).normal(size=(20, 2)).tolist()))

@@ -83,12 +83,14 @@ def simulate_into(output, *flags):
     return result.returncode, result.stderr.decode()
 
 
+@pytest.mark.slow
 def test_bad_input_reaches_the_shell_as_status_2():
     status, message = simulate_into(subprocess.DEVNULL, "--delta", "2")
     assert (status, message.count("\n")) == (2, 1)
 
 
 @pytest.mark.parametrize("flags", [["--components", "1"], ["--format", "json"]], ids=["short", "long"])
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_command_quietly(flags):
     reader, writer = os.pipe()
     os.close(reader)
@@ -97,6 +99,7 @@ def test_a_closed_pipe_ends_the_command_quietly(flags):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.slow
 def test_a_full_disk_is_one_line():
     with Path("/dev/full").open("wb") as full:
         status, message = simulate_into(full, "--components", "1")
@@ -113,6 +116,7 @@ def test_a_full_disk_is_one_line():
     ],
     ids=["simulate", "parsing"],
 )
+@pytest.mark.slow
 def test_libraries_are_loaded_only_when_needed(code, unwanted):
     script = f"import sys; from kpca_lab.cli import main; {code}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split())

@@ -11,6 +11,7 @@ from support.machine import ROOT, free_port
 from support.server import assert_draws_the_pages, serving
 
 
+@pytest.mark.slow
 def test_it_serves_the_checkout_and_stops_quietly_on_ctrl_c(capsys):
     port = free_port()
     with serving([*KPCA_LAB, "--port", str(port)], port, cwd=ROOT) as server:

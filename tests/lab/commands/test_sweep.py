@@ -39,6 +39,7 @@ def test_the_grid_is_tidy(whole):
     assert len(rows) == len(rows.groupby(["b", "m", "replicate", "k"])) == 2 * 2 * 2 * 3
 
 
+@pytest.mark.slow
 def test_its_numbers_are_the_core_s_on_any_number_of_workers(capsys):
     pair = ["--kernel", "laplacian", "brownian", "--density", "uniform", "--variance", "0.75"]
     assert main([*SMALL, *pair, "--jobs", "2", "--guarantees", "2"]) == 0

@@ -29,6 +29,7 @@ def worker():
     worker.stop()
 
 
+@pytest.mark.slow
 def test_a_study_from_the_worker_is_the_one_from_here(worker):
     settings = Simulation.from_values({"m": 80, "seed": 4})
     assert worker.call(os.getpid) != os.getpid()
@@ -79,6 +80,7 @@ asyncio.run(main())
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /dev/shm")
 @pytest.mark.parametrize("ending", ["pass", "os._exit(0)", "os.kill(os.getpid(), signal.SIGKILL)"])
+@pytest.mark.slow
 def test_the_worker_ends_with_its_server_and_leaves_nothing(ending, tmp_path):
     (tmp_path / "random.py").write_text("raise SystemExit('a module of the current folder was run')")
     # This returns only once every process that shares the server's output has ended.

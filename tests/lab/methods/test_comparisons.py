@@ -104,6 +104,7 @@ def test_a_relation_is_that_of_the_estimator():
     assert result.finding.heading.startswith("Yes")
 
 
+@pytest.mark.slow
 def test_on_independent_noise_it_finds_no_evidence_as_often_as_its_level_promises():
     results = [relate(table_of(np.random.default_rng(seed).normal(size=(50, 4)))) for seed in range(300)]
     assert np.mean([result.table["training"]["KCCA"] for result in results]) > 0.7

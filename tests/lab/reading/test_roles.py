@@ -60,6 +60,7 @@ def test_examples_are_as_described(name):
     assert {column.reason for column in table.columns if column.role == "ignored"} <= {"constant"}
 
 
+@pytest.mark.slow
 def test_scikit_learn_waits_until_an_example_is_asked_for():
     code = "import sys, kpca_lab.reading; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

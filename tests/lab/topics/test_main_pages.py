@@ -27,6 +27,7 @@ from support.pages import visit
     ],
     ids=["few points", "flat", "underflow", "one component", "a million", "centred", "centred underflow"],
 )
+@pytest.mark.slow
 def test_the_corners_give_plots_and_a_sentence(page, plots, query):
     app = visit(page, **query)
     assert not app.exception
@@ -60,6 +61,7 @@ def test_a_bar_that_was_drawn_is_removed(monkeypatch):
     assert not app.get("progress")
 
 
+@pytest.mark.slow
 def test_the_entry_point_leaves_numpy_until_its_threads_are_set():
     code = "import sys, app; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
