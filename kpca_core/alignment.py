@@ -9,15 +9,18 @@ from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.progress import Progress, checked_progress, silent
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
 from kpca_core.process import process_scores, process_spectrum
+from kpca_core.shortfall import checked_study
 from kpca_core.solvers.scores import scores_and_residuals
 from kpca_core.solvers.spectrum import TIE
 from kpca_core.study import Study
 
 MAX_AXES = 300
+_CHECK_NODES = 3001  # a rule that shares no node with those that found the process axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +29,7 @@ class Alignment:
 
     `angle` is the largest principal angle between Vₖ and V̂ₖ in feature space, in degrees, and `angle_error`
     its estimated error. `sample_mass` is the sample mean of φₖ², whose expectation is 1. In one dimension,
-    `beyond_sample` is the share of ∫ φₖ² p that lies outside the sample's range. The private `_mixing` and
-    `_sample_scale` turn scores on the axes of `_density` and of `_study` into eigenfunctions.
+    `beyond_sample` is the share of ∫ φₖ² p that lies outside the sample's range.
     """
 
     table: pd.DataFrame
@@ -53,9 +55,9 @@ class Alignment:
 
 def align(study: Study, *, progress: Progress | None = None) -> Alignment:
     """The `Alignment` of an uncentred `study`'s axes with those of its density. It reports to `progress`."""
-    density = checks.instance("study", study, Study, "simulate(kernel, density)").density
+    density = checked_study(study).density
     if density is None or study.centered:
-        raise ValueError("study must be uncentred and have a density, for its process axes to be known")
+        raise ArgumentError("study", "must be uncentred and have a density, for its process axes to be known")
     count = checks.whole("n_components of the study", len(study.table), most=MAX_AXES)
     lam, mu = (_positive(study.table[name]) for name in ("process_eigenvalue", "gram_eigenvalue"))
     cross, own, process = _moments(study, density, checked_progress(progress))
@@ -74,6 +76,23 @@ def align(study: Study, *, progress: Progress | None = None) -> Alignment:
     return alignment
 
 
+def process_power(
+    kernel: Kernel, density: Density, points: Matrix, weights: Vector, count: int, progress: Progress = silent
+) -> Vector:
+    """The points' mean squared score on each process axis."""
+    power = np.zeros(count)
+    for block in blocks(len(points), count):
+        power += weights[block] @ process_scores(kernel, density, points[block], n_components=count) ** 2
+        progress("Projecting on the process axes", block.stop / len(points))
+    return power
+
+
+def power_under(kernel: Kernel, density: Density, count: int, depth: float) -> Vector:
+    """That mean under the density, less e^−`depth` of it. It would be λₖ, if the axes were exact."""
+    x, lengths = density.grid(_CHECK_NODES, depth)
+    return process_power(kernel, density, x[:, None], lengths * density.pdf(x), count)
+
+
 def uncaptured(kernel: Kernel, density: Density, count: int) -> Vector:
     """An estimate of how much of its eigenvalue each axis of `process_scores` fails to capture.
 
@@ -82,9 +101,7 @@ def uncaptured(kernel: Kernel, density: Density, count: int) -> Vector:
     eigenvalue = process_spectrum(kernel, density, n_components=count).eigenvalue
     if not kernel.kink_order:
         return eigenvalue.error
-    x, lengths = density.grid(3001, 32)
-    captured = (lengths * density.pdf(x)) @ process_scores(kernel, density, x, n_components=count) ** 2
-    lost: Vector = eigenvalue.error + np.abs(eigenvalue.value - captured)
+    lost: Vector = eigenvalue.error + np.abs(eigenvalue.value - power_under(kernel, density, count, depth=32))
     return lost
 
 

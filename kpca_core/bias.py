@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
 
 from kpca_core import bounds
 from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
+from kpca_core._utils.arrays import EPS, Matrix, Vector
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core._utils.workers import in_order
-from kpca_core.alignment import uncaptured
+from kpca_core.alignment import process_power, uncaptured
+from kpca_core.coverage import clopper_pearson
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
-from kpca_core.process import ProcessSpectrum, process_scores, process_spectrum, require_pair
+from kpca_core.process import ProcessSpectrum, process_spectrum, require_pair
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study.draws import draw_sample
 from kpca_core.study.replicates import Replicates, replicate_seeds
@@ -107,13 +107,9 @@ class Bias:
         sizes = np.array([checks.positive("epsilon", size) for size in np.ravel(epsilon)])
         n = len(deviations)
         hits = n - np.searchsorted(np.sort(deviations), sizes)
+        low, high = clopper_pearson(hits, hits, n)
         table = pd.DataFrame(
-            {
-                "frequency": hits / n,  # with the interval of Clopper and Pearson
-                "low": np.where(hits > 0, special.betaincinv(np.maximum(hits, 1), n - hits + 1, 0.025), 0),
-                "high": np.where(hits < n, special.betaincinv(hits + 1, np.maximum(n - hits, 1), 0.975), 1),
-            },
-            index=pd.Index(sizes, name="epsilon"),
+            {"frequency": hits / n, "low": low, "high": high}, pd.Index(sizes, name="epsilon")
         )
         table.loc[(sizes < 4 * self._at("sum_error", k).max()) | np.isnan(deviations).any()] = np.nan
         return table
@@ -155,15 +151,11 @@ def measure_bias(
 def _measure(kernel: Kernel, density: Density, m: int, count: int, seed: int) -> Matrix:
     sample = draw_sample(density, m, seed)
     spectrum = gram_spectrum(kernel, sample, n_components=count, seed=seed)
-    power = np.zeros(count)
-    for block in blocks(m, count):
-        power += np.square(process_scores(kernel, density, sample[block], n_components=count)).sum(axis=0)
+    fixed = np.cumsum(process_power(kernel, density, sample, np.ones(m), count)) / m
     sums = np.cumsum(spectrum.eigenvalues)
     # The sum is the trace less the tail, so it is as good as the tail where that is the better known.
     error = np.minimum(np.cumsum(spectrum.error), spectrum.tail.error) + 256 * EPS * sums
-    return np.column_stack(
-        [spectrum.eigenvalue.shown, spectrum.tail.shown, sums, np.cumsum(power) / m, error]
-    )
+    return np.column_stack([spectrum.eigenvalue.shown, spectrum.tail.shown, sums, fixed, error])
 
 
 def _mean(name: str, values: pd.DataFrame) -> "dict[str, pd.Series[float]]":

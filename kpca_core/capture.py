@@ -8,17 +8,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks, padded
+from kpca_core._utils.arrays import EPS, Vector, padded
 from kpca_core._utils.estimate import Estimate
-from kpca_core._utils.progress import Progress, checked_progress, silent
-from kpca_core.alignment import process_axis_error
-from kpca_core.densities import Density, NormalDensity
-from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, WindowKernel
-from kpca_core.process import process_scores
-from kpca_core.shortfall import column_estimate, difference, process_of
+from kpca_core._utils.messages import ArgumentError
+from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core.alignment import power_under, process_axis_error, process_power
+from kpca_core.densities import Density
+from kpca_core.kernels import Kernel
+from kpca_core.process import has_exact_axes
+from kpca_core.shortfall import checked_study, column_estimate, difference, process_of
 from kpca_core.study import Study
-
-_CHECK_NODES = 3001  # a rule that shares no node with those that found the process axes
 
 
 def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataFrame:
@@ -29,13 +28,13 @@ def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataF
     sample's). Only `chance` can be negative. Where λₖ = λₖ₊₁, any choice of process axes serves. The `study`
     must be uncentred and have a density. The work reports to `progress`.
     """
-    process = process_of(_checked(study))
+    process = process_of(checked_study(study))
     assert study.density is not None
     if study.centered:
-        raise ValueError("study must have centered=False: the chain is stated for uncentred features")
+        raise ArgumentError("study", "must have centered=False: the chain is stated for uncentred features")
     kernel, m, count = study.kernel, len(study.sample), len(study.table)
     weights = np.full(m, 1 / m)
-    power = _process_power(kernel, study.density, study.sample, weights, count, checked_progress(progress))
+    power = process_power(kernel, study.density, study.sample, weights, count, checked_progress(progress))
     on_process = _running_sum(_with_error(power, kernel, study.density, process.eigenvalue))
     turning = _turning_error(kernel, study.density, np.fmax(power, process.eigenvalue.value), m)
     on_process = replace(on_process, truncation=on_process.truncation + turning)
@@ -69,7 +68,7 @@ def captured_norm(study: Study, points: ArrayLike, *, k: int) -> Vector:
 
     There is a value for each z of the `points`. All are NaN if rounding hides one of those axes.
     """
-    spectrum = _checked(study).spectrum
+    spectrum = checked_study(study).spectrum
     k = checks.whole("k", k, most=len(study.table))
     values = np.concatenate([np.square(part[:, :k]).sum(axis=1) for _, part, _ in spectrum.project(points)])
     return values * np.nan if np.isnan(spectrum.eigenvalue.shown[:k]).any() else values
@@ -82,7 +81,7 @@ def projection_norm(study: Study, *, progress: Progress | None = None) -> pd.Dat
     m matrix. The `study`'s sample is projected afresh, with reports to `progress`. The norm is NaN where the
     error, which is estimated without looking at it, spoils it, and where the sample has under k axes.
     """
-    spectrum = _checked(study).spectrum
+    spectrum = checked_study(study).spectrum
     length = len(study.table)
     count = min(spectrum.axes.count, int(np.logical_and.accumulate(spectrum.eigenvalue.shown > 0).sum()))
     roots = np.sqrt(spectrum.eigenvalues[:count])
@@ -104,37 +103,17 @@ def projection_norm(study: Study, *, progress: Progress | None = None) -> pd.Dat
     )
 
 
-def _checked(study: Study) -> Study:
-    return checks.instance("study", study, Study, "simulate(kernel, density)")
-
-
 def _running_sum(terms: Estimate) -> Estimate:
     sums = np.cumsum(terms.value)
     truncation = np.broadcast_to(terms.truncation, len(sums))
     return Estimate(sums, np.cumsum(terms.rounding) + 8 * EPS * sums, np.cumsum(truncation))
 
 
-def _process_power(
-    kernel: Kernel, density: Density, points: Matrix, weights: Vector, count: int, progress: Progress = silent
-) -> Vector:
-    """The points' mean squared score on each process axis."""
-    power = np.zeros(count)
-    for block in blocks(len(points), count):
-        power += weights[block] @ np.square(
-            process_scores(kernel, density, points[block], n_components=count)
-        )
-        progress("Projecting on the process axes", block.stop / len(points))
-    return power
-
-
 def _with_error(power: Vector, kernel: Kernel, density: Density, eigenvalue: Estimate) -> Estimate:
     """Axes from quadrature are judged by how far their mean squared scores under p are from λ."""
-    if isinstance(density, NormalDensity) and isinstance(
-        kernel, GaussianKernel | WindowKernel | LinearKernel
-    ):
+    if has_exact_axes(kernel, density):
         return Estimate(power, 1e-13 * power)
-    x, lengths = density.grid(_CHECK_NODES, 60)
-    under_p = _process_power(kernel, density, x[:, None], lengths * density.pdf(x), len(power))
+    under_p = power_under(kernel, density, len(power), depth=60)
     return Estimate(power, 1e-12 * power, 10 * np.abs(under_p - eigenvalue.value) + eigenvalue.error)
 
 

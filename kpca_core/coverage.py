@@ -74,14 +74,16 @@ def coverage(
     worst = replicates.table.filter(like="_verdict").groupby("replicate").max()
     worst = worst.rename(columns=lambda name: name.removesuffix("_verdict")).rename_axis(columns="bound")
     n, missed, undecided = len(worst), (worst == 1).sum(), (worst == 0).sum()
-    suspect = missed + undecided
     table = pd.DataFrame({"replicates": n, "missed": missed, "undecided": undecided, "miss_rate": missed / n})
-    table["rate_lower"] = np.where(
-        missed > 0, betaincinv(missed, n - missed + 1, 0.025), 0
-    )  # Clopper–Pearson
-    table["rate_upper"] = np.where(suspect < n, betaincinv(suspect + 1, n - suspect, 0.975), 1)
+    table["rate_lower"], table["rate_upper"] = clopper_pearson(missed, missed + undecided, n)
     table["rejected"] = bdtrc(missed - 1, n, delta) < SIGNIFICANCE
     return Coverage(table, replicates)
+
+
+def clopper_pearson(least: Any, most: Any, n: int) -> tuple[Vector, Vector]:
+    """The exact 95% interval for a chance, from counts in `n` tries that lie between `least` and `most`."""
+    low, high = betaincinv(least, n - least + 1, 0.025), betaincinv(most + 1, n - most, 0.975)
+    return np.where(least > 0, low, 0), np.where(most < n, high, 1)
 
 
 def _judged(n_components: int, study: Study) -> pd.DataFrame:

@@ -99,7 +99,7 @@ class UniformDensity(Density):
         object.__setattr__(self, "low", checks.real("low", self.low))
         object.__setattr__(self, "high", checks.real("high", self.high))
         if not self.low < self.high:
-            raise ValueError(f"high must be above low, got {self.high:g} and {self.low:g}")
+            raise ArgumentError("high", f"must be above low, got {self.high:g} and {self.low:g}")
 
     @property
     def variance(self) -> float:
@@ -134,7 +134,7 @@ class MixtureDensity(Density):
         object.__setattr__(self, "variance", checks.positive("variance", self.variance))
         object.__setattr__(self, "separation", checks.positive("separation", self.separation))
         if self.separation > 50:
-            raise ValueError(f"separation is limited to 50, got {self.separation:g}")
+            raise ArgumentError("separation", f"is limited to 50, got {self.separation:g}")
 
     @property
     def _deviation(self) -> float:
@@ -163,7 +163,9 @@ class StudentDensity(Density):
         object.__setattr__(self, "variance", checks.positive("variance", self.variance))
         object.__setattr__(self, "df", checks.real("df", self.df))
         if not 2 < self.df <= 1000:
-            raise ValueError(f"df must be above 2, for a finite variance, and at most 1,000; got {self.df:g}")
+            raise ArgumentError(
+                "df", f"must be above 2, for a finite variance, and at most 1,000; got {self.df:g}"
+            )
 
     @property
     def _scale(self) -> float:
@@ -185,16 +187,12 @@ class StudentDensity(Density):
         # The mass beyond x is under (1 + x²/df)^(−df/2). A double sinh gets that far with few points.
         edge = math.sqrt(self.df * math.expm1(min(2 * depth / self.df, 400)))
         u, step = _even_grid(math.asinh(math.asinh(edge / 4)), count)
-        return 4 * self._scale * np.sinh(np.sinh(u)), 4 * self._scale * np.cosh(np.sinh(u)) * np.cosh(
-            u
-        ) * step
+        scale, inner = 4 * self._scale, np.sinh(u)
+        return scale * np.sinh(inner), scale * np.cosh(inner) * np.cosh(u) * step
 
 
-@lru_cache(maxsize=32)
-def gauss_legendre(count: int) -> tuple[Vector, Vector]:
-    """Nodes and weights on [−1, 1]. The arrays are shared: do not write to them."""
-    nodes, weights = special.roots_legendre(count)
-    return nodes, weights
+# Nodes and weights on [−1, 1]. The arrays are shared: do not write to them.
+gauss_legendre = lru_cache(maxsize=32)(special.roots_legendre)
 
 
 VARIANCE = Parameter(

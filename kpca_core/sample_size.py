@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from kpca_core import bounds
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Vector
+from kpca_core._utils.messages import ArgumentError
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.densities import Density
 from kpca_core.guarantees.records import BOUNDS, ON_RESIDUALS
@@ -73,10 +74,10 @@ def learning_curve(
     k = checks.whole("k", k, most=checks.MAX_COMPONENTS)
     max_split_m = checks.whole("max_split_m", max_split_m, least=0)
     if not isinstance(sizes, Iterable):
-        raise ValueError(f"sizes must be a list of sample sizes, got {sizes!r}")
+        raise ArgumentError("sizes", f"must be a list of sample sizes, got {sizes!r}")
     ms = sorted({checks.whole("sizes", m, least=k, most=checks.MAX_POINTS) for m in sizes})
     if not ms:
-        raise ValueError("sizes is empty")
+        raise ArgumentError("sizes", "is empty")
     report, rows = checked_progress(progress), []
     for done, m in enumerate(ms):
         within = _during(report, f"Studying m = {m:,}", done / len(ms))
@@ -91,17 +92,16 @@ def learning_curve(
             seed=seed,
             progress=within,
         )
-        ours = _our_bounds(study, m <= max_split_m, within) if study.premises.bounded else {}
-        rows.append(study.table.assign(**ours).iloc[-1])
+        ours = [_our_bounds(study, m <= max_split_m, within)] if study.premises.bounded else []
+        rows.append(study.table.join(ours).iloc[-1])
     return pd.DataFrame(rows, index=pd.Index(ms, name="m"))
 
 
-def _our_bounds(study: Study, slow: bool, progress: Progress) -> dict[str, Vector]:
+def _our_bounds(study: Study, slow: bool, progress: Progress) -> pd.DataFrame:
     """The columns of `Study.guarantees` that bound a residual. The `slow` ones may be left as NaN."""
     stated = [name for name in study.validity() if BOUNDS[name].ours and BOUNDS[name] in ON_RESIDUALS]
     wanted = [name for name in stated if slow or not BOUNDS[name].slow]
-    table = study.guarantees(len(study.table), columns=wanted, progress=progress).reindex(columns=stated)
-    return {name: table[name].to_numpy() for name in stated}
+    return study.guarantees(len(study.table), columns=wanted, progress=progress).reindex(columns=stated)
 
 
 def least_sample_size(
@@ -134,9 +134,9 @@ def least_sample_size(
     report = checked_progress(progress)
     radius_squared = kernel.radius_squared(density.reach)
     if quantity not in ("expected_residual", "theorem6"):
-        raise ValueError(f"quantity must be expected_residual or theorem6, got {quantity!r}")
+        raise ArgumentError("quantity", f"must be expected_residual or theorem6, got {quantity!r}")
     if quantity == "theorem6" and (centered or math.isinf(radius_squared)):
-        raise ValueError("quantity theorem6 needs centered=False and a kernel with a finite R²")
+        raise ArgumentError("quantity", "theorem6 needs centered=False and a kernel with a finite R²")
     tail = process.tail
     if target < tail.value[-1] - tail.error[-1]:
         return SampleSize("never")

@@ -4,6 +4,7 @@ import pandas as pd
 
 from kpca_core._utils import checks
 from kpca_core._utils.estimate import Estimate
+from kpca_core._utils.messages import ArgumentError
 from kpca_core._utils.progress import Progress
 from kpca_core.guarantees.records import ON_RESIDUALS
 from kpca_core.process import ProcessSpectrum, process_spectrum
@@ -20,7 +21,7 @@ def tail_shortfall(study: Study, *, n_components: int = 10, progress: Progress |
     `expected_residual` − `train_residual`, which lies between it and the upper limits. Those two need the
     density. The limits need a finite R², and report to `progress`. A difference lost in its errors is NaN.
     """
-    checks.instance("study", study, Study, "simulate(kernel, density)")
+    checked_study(study)
     count = min(checks.whole("n_components", n_components), len(study.table))
     train = study.spectrum.tail
     table = pd.DataFrame(index=study.table.index)
@@ -49,9 +50,13 @@ def column_estimate(study: Study, column: str) -> Estimate:
     return Estimate(study.table[column].to_numpy(), 0 * errors, errors)
 
 
+def checked_study(study: Study) -> Study:
+    return checks.instance("study", study, Study, "simulate(kernel, density)")
+
+
 def process_of(study: Study) -> ProcessSpectrum:
     """The process spectrum behind a study's table."""
     if study.density is None:
-        raise ValueError("study must have a density: use simulate, or give analyze one")
+        raise ArgumentError("study", "must have a density: use simulate, or give analyze one")
     count = len(study.table)
     return process_spectrum(study.kernel, study.density, n_components=count, centered=study.centered)

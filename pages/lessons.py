@@ -68,7 +68,7 @@ def show_way_back() -> None:
 
 
 def ask_again() -> None:
-    place.forget(step)
+    place.predictions.pop(place.key(step), None)
     place.go(place.lesson, place.index)  # The question is about the step's own settings.
 
 

@@ -149,7 +149,8 @@ def arguments_of(value):
     function = value.__init__ if inspect.isclass(value) else value
     if not inspect.isfunction(function):
         return []
-    return [name for name in inspect.signature(function).parameters if name not in ("self", "cls")]
+    names = inspect.signature(function).parameters
+    return [name for name in names if name not in ("self", "cls") and not name.startswith("_")]
 
 
 @pytest.mark.parametrize("name", PUBLIC)

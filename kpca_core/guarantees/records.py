@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from kpca_core import bounds
-from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core._utils.progress import Progress
 from kpca_core.guarantees import training
 from kpca_core.guarantees.held_out import held_out_bound, residual_range
@@ -28,6 +28,7 @@ class Evidence:
     count: int
     seed: int = 0
     progress: Progress | None = None
+    held_out_groups: Indices | None = None
 
     @property
     def setting(self) -> tuple[int, float, float]:
@@ -99,7 +100,15 @@ def _split(e: Evidence) -> Vector:
 
 def _held_out(e: Evidence) -> Vector:
     largest = residual_range(e.spectrum, e.sample, e.radius_squared)
-    return held_out_bound(e.spectrum, e.held_out, largest, e.delta, n_components=e.count, progress=e.progress)
+    return held_out_bound(
+        e.spectrum,
+        e.held_out,
+        largest,
+        e.delta,
+        n_components=e.count,
+        groups=e.held_out_groups,
+        progress=e.progress,
+    )
 
 
 def _eigenvalue_end(side: Literal["upper", "lower"], compute: Callable[[Evidence], Vector]) -> Bound:

@@ -18,14 +18,12 @@ class Kernel(ABC):
 
     proven_definite: ClassVar[bool] = False  # if not, the solvers check it on the sample
     kink_order: ClassVar[int | None] = None  # with a kink at x = y, quadrature errs by this power of the step
+    non_negative = False  # whether κ(x, y) ≥ 0 is known for all x and y
 
     def __call__(self, x: ArrayLike, y: ArrayLike | None = None) -> Matrix:
         """The matrix κ(xᵢ, yⱼ), for points `x` and `y` of shape (m,) or (m, d). By default y is x."""
-        rows = checks.points("x", x)
-        columns = rows if y is None else checks.points("y", y, rows.shape[1])
-        self.check_domain("x", rows)
-        self.check_domain("y", columns)
-        return self.matrix(rows, columns)
+        rows = in_domain(self, "x", x)
+        return self.matrix(rows, rows if y is None else in_domain(self, "y", y, rows.shape[1]))
 
     @abstractmethod
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
@@ -52,11 +50,6 @@ class Kernel(ABC):
         """The same kind of kernel with `factor` times the bandwidth."""
         raise ValueError(f"kernel cannot change its bandwidth: {type(self).__name__} has no method `widened`")
 
-    @property
-    def non_negative(self) -> bool:
-        """Whether κ(x, y) ≥ 0 is known for all x and y."""
-        return False
-
     def feature_dimension(self, dimension: int, centered: bool = False) -> float:
         """The most axes that points of this `dimension` can have, about their mean if `centered`."""
         return math.inf
@@ -67,9 +60,14 @@ class Kernel(ABC):
 
 
 class StationaryKernel(Kernel):
-    """A non-negative function of x − y, with κ(x, x) = 1."""
+    """A non-negative function of x − y, with κ(x, x) = 1. A dataclass's fields must be positive numbers."""
 
     proven_definite: ClassVar[bool] = True
+    non_negative = True
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, checks.positive(name, value))
 
     def diagonal(self, x: Matrix) -> Vector:
         return np.ones(len(x))
@@ -77,9 +75,12 @@ class StationaryKernel(Kernel):
     def radius_squared(self, reach: float = math.inf) -> float:
         return 1.0
 
-    @property
-    def non_negative(self) -> bool:
-        return True
+
+def in_domain(kernel: Kernel, name: str, value: ArrayLike, dimension: int | None = None) -> Matrix:
+    """The argument `name`, as finite points on which the kernel is defined."""
+    points = checks.points(name, value, dimension)
+    kernel.check_domain(name, points)
+    return points
 
 
 def checked_kernel(kernel: object) -> Kernel:

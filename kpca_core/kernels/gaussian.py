@@ -26,9 +26,6 @@ class GaussianKernel(StationaryKernel):
 
     b: float
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "b", checks.positive("b", self.b))
-
     @classmethod
     def from_median(cls, sample: ArrayLike, *, seed: int = 0) -> "GaussianKernel":
         """The kernel whose bandwidth is the `median_distance` of `sample`, on the rows that `seed` picks."""
@@ -42,7 +39,7 @@ class GaussianKernel(StationaryKernel):
     @property
     def bandwidth(self) -> float:
         """h = 1/√(2b), the standard deviation of the kernel's bump."""
-        return 1 / math.sqrt(2 * self.b)
+        return bandwidth_of(self.b)
 
     def widened(self, factor: float) -> Kernel:
         return replace(self, b=self.b / factor**2)

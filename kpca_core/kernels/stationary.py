@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
@@ -19,9 +18,6 @@ class LaplacianKernel(StationaryKernel):
 
     c: float
     kink_order: ClassVar[int] = 2
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "c", checks.positive("c", self.c))
 
     @property
     def bandwidth(self) -> float:
@@ -39,9 +35,6 @@ class LaplacianKernel(StationaryKernel):
 @dataclass(frozen=True)
 class _MaternKernel(StationaryKernel):
     length: float
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "length", checks.positive("length", self.length))
 
     @property
     def bandwidth(self) -> float:
@@ -83,9 +76,6 @@ class PeriodicKernel(StationaryKernel):
     """κ(x, y) = exp(s·Σ(cos(xᵢ − yᵢ) − 1)), of period 2π in every coordinate. A larger `s` is narrower."""
 
     s: float
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "s", checks.positive("s", self.s))
 
     @property
     def bandwidth(self) -> float:

@@ -18,6 +18,7 @@ class BrownianKernel(Kernel):
 
     proven_definite: ClassVar[bool] = True
     kink_order: ClassVar[int] = 2
+    non_negative = True
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
         return np.minimum(x, y.T)
@@ -31,10 +32,6 @@ class BrownianKernel(Kernel):
 
     def radius_squared(self, reach: float = math.inf) -> float:
         return reach
-
-    @property
-    def non_negative(self) -> bool:
-        return True
 
 
 @dataclass(frozen=True)
@@ -103,7 +100,7 @@ class PolynomialKernel(Kernel):
         return math.pow(self.offset + reach**2, self.degree)
 
     @property
-    def non_negative(self) -> bool:
+    def non_negative(self) -> bool:  # type: ignore[override]
         return self.degree % 2 == 0
 
     def feature_dimension(self, dimension: int, centered: bool = False) -> float:

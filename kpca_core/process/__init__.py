@@ -37,14 +37,16 @@ def objection(kernel: Kernel, density: Density) -> str | None:
         return f"the window has dimension {len(kernel.rates)}, and the density {density.dimension}"
     if isinstance(kernel, PolynomialKernel) and 2 * kernel.degree >= density.moments:
         return f"this polynomial kernel needs moments of order {2 * kernel.degree}, which the density lacks"
-    solved = isinstance(kernel, GaussianKernel | WindowKernel | LinearKernel) and isinstance(
-        density, NormalDensity
-    )
-    if density.dimension > 1 and not solved:
+    if density.dimension > 1 and not has_exact_axes(kernel, density):
         return (
             "in more than one dimension, the process spectrum is known only for Gaussian and linear kernels"
         )
     return None
+
+
+def has_exact_axes(kernel: Kernel, density: Density) -> bool:
+    normal = isinstance(density, NormalDensity)
+    return normal and isinstance(kernel, GaussianKernel | WindowKernel | LinearKernel)
 
 
 def process_spectrum(

@@ -10,6 +10,7 @@ from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix, blocks
 from kpca_core._utils.progress import Progress
 from kpca_core.kernels import Kernel, checked_kernel
+from kpca_core.kernels.base import in_domain
 from kpca_core.kernels.definiteness import require_finite
 from kpca_core.solvers.cholesky import MAX_RANK, FeatureMap, factorise
 from kpca_core.solvers.problem import distinct_indices, sample_problem
@@ -51,8 +52,7 @@ class KernelData:
 
     def __call__(self, points: ArrayLike) -> Matrix:
         """A row for each of these new `points`, in the same columns."""
-        checked = checks.points("points", points, self.sample.shape[1])
-        self.kernel.check_domain("points", checked)
+        checked = in_domain(self.kernel, "points", points, self.sample.shape[1])
         check_size(len(checked), len(self.landmarks))
         if self.lower is not None:
             rows = FeatureMap(self.kernel, self.landmarks, self.lower)(checked)

@@ -21,8 +21,7 @@ LEAST_REG = 1e-10
 class LogLikelihoodRatio:
     """x ↦ ⟨κ(x, ·) − (f̄₁ + f̄₂)/2, w⟩ + `prior_term`: the log-odds of the second class.
 
-    `direction` is w = (S_w + εI)⁻¹(f̄₂ − f̄₁), and `ridge` is ε. The inner product is `_shifted` −
-    `_midpoint`.
+    `direction` is w = (S_w + εI)⁻¹(f̄₂ − f̄₁), and `ridge` is ε.
     """
 
     direction: Function

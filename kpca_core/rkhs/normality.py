@@ -12,6 +12,7 @@ from kpca_core._utils import checks
 from kpca_core._utils.arrays import EPS, TINY, Matrix, Vector
 from kpca_core._utils.threads import one_thread
 from kpca_core.kernels import Kernel, checked_kernel
+from kpca_core.kernels.base import in_domain
 from kpca_core.kernels.definiteness import require_definite, require_finite
 from kpca_core.rkhs.ellipticity import LEAST_POINTS, MARGIN, deviations, elliptical_p_values, standard_scores
 
@@ -68,15 +69,13 @@ def normality_experiment(
     standard normal, which favours no direction in the sample's span. The sets must be of one size, because
     the tests' power grows with it. One `seed` gives the same w for every kernel.
     """
-    kernel, train = checked_kernel(kernel), checks.points("sample", sample)
-    fresh, n = checks.points("held_out", held_out, train.shape[1]), len(train)
+    train = in_domain(checked_kernel(kernel), "sample", sample)
+    fresh, n = in_domain(kernel, "held_out", held_out, train.shape[1]), len(train)
     if not LEAST_POINTS <= n <= MOST_POINTS:
         raise ValueError(f"sample must have from {LEAST_POINTS} to {MOST_POINTS:,} points, got {n:,}")
     if len(fresh) != n:
         raise ValueError(f"held_out must have as many points as the sample, {n:,}, got {len(fresh):,}")
     count = checks.whole("n_directions", n_directions, least=3, most=2000)
-    kernel.check_domain("sample", train)
-    kernel.check_domain("held_out", fresh)
     # The second word keeps these draws apart from those of data that were simulated with the same seed.
     streams = np.random.default_rng([checks.whole("seed", seed, least=0), 1]).spawn(4)
     raw, weights, *normal = (

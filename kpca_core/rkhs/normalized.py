@@ -28,6 +28,7 @@ class NormalizedKernel(Kernel):
     kernel: GaussianKernel | WindowKernel
     dimension: int
     proven_definite: ClassVar[bool] = True
+    non_negative = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.kernel, GaussianKernel | WindowKernel):
@@ -84,7 +85,3 @@ class NormalizedKernel(Kernel):
         wider = self.kernel.widened(factor)
         assert isinstance(wider, GaussianKernel | WindowKernel)
         return replace(self, kernel=wider)
-
-    @property
-    def non_negative(self) -> bool:
-        return True

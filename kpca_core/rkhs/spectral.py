@@ -21,14 +21,14 @@ _CLEAR = 1e4  # how many times its rounding error a sample's eigenvalue must be,
 class SpectralForm:
     """The first `eigenvalues` λⱼ under a measure, and the `function`'s `coefficients` gⱼ = ∫ g φⱼ.
 
-    `terms` are gⱼ²/λⱼ, and `_scores` gives √λⱼφⱼ. Their signs are arbitrary, but the same for every function.
+    `terms` are gⱼ²/λⱼ. The signs of the φⱼ are arbitrary, but the same for every function.
     """
 
     function: Function
     eigenvalues: Vector
     coefficients: Vector
     terms: Vector
-    _scores: Callable[[Matrix], Matrix] = field(repr=False)
+    _scores: Callable[[Matrix], Matrix] = field(repr=False)  # √λⱼφⱼ
 
     @property
     def partial_sum(self) -> float:

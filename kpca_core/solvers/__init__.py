@@ -6,6 +6,7 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
+from kpca_core._utils.messages import ArgumentError
 from kpca_core._utils.progress import Progress
 from kpca_core._utils.threads import SMALL, one_thread
 from kpca_core.kernels import GaussianKernel, Kernel, WindowKernel
@@ -65,7 +66,7 @@ def gram_spectrum(
 def require_solver(solver: str) -> None:
     """Raise a ValueError unless `solver` is a name in `SOLVERS`."""
     if not isinstance(solver, str) or solver not in SOLVERS:
-        raise ValueError(f"solver must be one of {', '.join(SOLVERS)}; got {solver!r}")
+        raise ArgumentError("solver", f"must be one of {', '.join(SOLVERS)}; got {solver!r}")
 
 
 def solve(problem: Problem, solver: str = "auto") -> Spectrum:

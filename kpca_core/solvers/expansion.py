@@ -41,13 +41,16 @@ class ExpansionAxes:
 
     @property
     def count(self) -> int:
+        """How many axes the solver could resolve."""
         return len(self.eigenvalues)
 
     @property
     def width(self) -> int:
+        """How many numbers a point needs while it is being projected."""
         return max(len(self.anchors), self.count)
 
     def project(self, points: Matrix) -> tuple[Matrix, Vector]:
+        """Each point's scores, and its squared distance from the span of all the axes."""
         similarity = self.kernel.matrix(points - self.offset if self.offset else points, self.anchors)
         if not self.kernel.proven_definite:
             require_finite(similarity)
@@ -68,6 +71,7 @@ class ExpansionAxes:
         return total
 
     def rounding(self, residual: Vector, power: Vector) -> Vector:
+        """The rounding error of mean residuals, given each axis's mean squared score."""
         # Axis i has unit length, and is orthogonal to the rest, only to floor/μᵢ.
         slack = self.floor / self.eigenvalues
         subtraction = 16 * EPS * (self.trace + residual + np.cumsum(power))

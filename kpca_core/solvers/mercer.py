@@ -57,7 +57,8 @@ class MercerBasis:
         """ψᵢ(xⱼ) for i < count, one row for each i."""
         t = self.coordinate(x)
         rows = np.empty((count, len(x)))
-        rows[0] = np.exp(self.log_first_feature(t) + _HEADROOM * (far := self._is_far(t)))
+        log_first = self.log_first_feature(t)
+        rows[0] = np.exp(log_first + _HEADROOM * (far := log_first < -_HEADROOM / 2))
         for i in range(count - 1):
             alpha, beta = self.recurrence(i)
             row = np.multiply(t, rows[i], out=rows[i + 1])
@@ -66,9 +67,6 @@ class MercerBasis:
                 daxpy(rows[i - 1], row, a=beta)
         rows[:, far] *= math.exp(-_HEADROOM)
         return rows
-
-    def _is_far(self, t: Vector) -> np.typing.NDArray[np.bool_]:
-        return self.log_first_feature(t) < -_HEADROOM / 2
 
     def unit_function(self, count: int) -> Vector:
         """The coefficients g with Σ gᵢψᵢ(x) = 1 for every x. They are E ψᵢ / λᵢ, and zero for odd i."""

@@ -2,40 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
 from kpca_core._utils.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
 from kpca_core._utils.estimate import Estimate, disagreement
 from kpca_core._utils.progress import Progress, silent
 from kpca_core._utils.threads import one_thread
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.base import in_domain
 from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.mercer_axes import MercerAxes
 from kpca_core.solvers.problem import Problem
 
 TIE = 1e-6  # eigenvalues this close, relatively, count as equal
+Axes = ExpansionAxes | MercerAxes  # orthonormal directions in feature space, largest eigenvalue first
 
 
-class Axes(Protocol):
-    """Orthonormal directions in feature space, largest eigenvalue first."""
-
-    @property
-    def count(self) -> int:
-        """How many axes the solver could resolve."""
-
-    @property
-    def width(self) -> int:
-        """How many numbers a point needs while it is being projected."""
-
-    def project(self, points: Matrix) -> tuple[Matrix, Vector]:
-        """Each point's scores, and its squared distance from the span of all the axes."""
-
-    def rounding(self, residual: Vector, power: Vector) -> Vector:
-        """The rounding error of mean residuals, given each axis's mean squared score."""
+def ties_among(values: Vector) -> Indices:
+    """Each k, from 1, at which these descending eigenvalues are above zero and equal to the next."""
+    return np.flatnonzero((values[1:] > 0) & (values[1:] >= (1 - TIE) * values[:-1])) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +55,7 @@ class Spectrum:
     @property
     def ties(self) -> Indices:
         """Each k at which μₖ = μₖ₊₁ > 0, so that the first k axes are not unique."""
-        values = self.eigenvalue.shown
-        return np.flatnonzero((values[1:] > 0) & (values[1:] >= (1 - TIE) * values[:-1])) + 1
+        return ties_among(self.eigenvalue.shown)
 
     def project(
         self, points: ArrayLike, *, progress: Progress = silent
@@ -79,7 +65,7 @@ class Spectrum:
         An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own. Each
         block is reported to `progress`.
         """
-        rows = self._checked(points)
+        rows = in_domain(self.kernel, "points", points, self.dimension)
         for block, scores, remainder in _projections(self.axes, rows, progress):
             missing = len(self.eigenvalues) - self.axes.count
             yield (
@@ -102,7 +88,7 @@ class Spectrum:
         `weights` should sum to 1, and are equal by default. `recheck` spends a second pass to resolve means
         under about 1e-20, where the solver can. Each pass reports to `progress`.
         """
-        rows = self._checked(points)
+        rows = in_domain(self.kernel, "points", points, self.dimension)
         weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
         power, beyond = _mean_squares(self.axes, rows, weights, progress)
         if recheck and isinstance(self.axes, MercerAxes) and self.axes.twin and beyond < 1e-12:
@@ -150,11 +136,6 @@ class Spectrum:
                 2 * np.sqrt(lean * outside), length, 2 * np.sqrt(lean[-1] * outside)
             )
         return Estimate(residual, padded(rounding, length, last_error + unresolved), truncation)
-
-    def _checked(self, points: ArrayLike) -> Matrix:
-        rows = checks.points("points", points, self.dimension)
-        self.kernel.check_domain("points", rows)
-        return rows
 
     def _turn(self) -> Vector:
         """The angle by which rounding can turn axis k towards the next: error over gap (Davis and Kahan).

@@ -31,6 +31,7 @@ _WORDS = {
     "centered": "Theorems 6 and 7 are not stated for centred kernel PCA, so they are left out.",
     "unbounded": "κ(x, x) has no known bound R² here, so Theorems 3, 4, 6 and 7 do not apply.",
     "kernel_from_sample": "The kernel was chosen from the sample, so Theorems 6 and 7 are only indicative.",
+    "grouped": "The rows come in groups, so the bounds from the training rows are only indicative.",
 }
 
 
@@ -71,6 +72,8 @@ def study_notes(
         note("centered")
     elif not premises.bounded:
         note("unbounded")
+    elif premises.grouped:
+        note("grouped")
     elif premises.kernel_from_sample:
         note("kernel_from_sample")
     return tuple(notes)

@@ -8,12 +8,15 @@ class Premises:
     """What the bounds rest on, besides independent and identically distributed rows.
 
     `kernel_from_sample` says that the sample chose the kernel, `bounded` that R² is finite, and `centered`
-    that the features were centred on the sample's mean.
+    that the features were centred on the sample's mean. If the rows are `grouped`, only the groups are
+    independent, and the held-out groups must be `apart` from the sample's.
     """
 
     kernel_from_sample: bool
     bounded: bool
     centered: bool
+    grouped: bool = False
+    apart: bool = True
 
     @property
     def theorems_apply(self) -> bool:
@@ -22,5 +25,5 @@ class Premises:
 
     @property
     def theorems_valid(self) -> bool:
-        """Whether they are guarantees. With a kernel chosen from the sample they are only indicative."""
-        return self.theorems_apply and not self.kernel_from_sample
+        """Whether they are guarantees. With groups, or a kernel from the sample, they are only indicative."""
+        return self.theorems_apply and not (self.kernel_from_sample or self.grouped)

@@ -4,7 +4,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:  # The app loads this module before NumPy's threads are set.
@@ -59,6 +59,10 @@ class Number:
     def format(self, value: float) -> str:
         """The shortest text that parses back to exactly `value`."""
         return self.unset if self.unset and not value else repr(value).removesuffix(".0")
+
+
+# A slider that rests at 1, 2, 3, …
+Count = partial(Number, low=1, whole=True, log=False)
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,11 @@ class Refusal:
 
     @property
     def echo(self) -> str:
-        text = "".join(char if char.isprintable() else " " for char in self.text[:60])
-        return f"{self.control.name}={text}{'…' if len(self.text) > 60 else ''}"
+        return f"{self.control.name}={excerpt(self.text)}"
+
+
+def excerpt(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text[:60]) + "…" * (len(text) > 60)
 
 
 def read_link(controls: Iterable[Control], query: Mapping[str, str]) -> tuple[dict[str, Any], list[Refusal]]:

@@ -11,13 +11,14 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
 from kpca_lab._internals.plotly import LazyFigure
-from kpca_lab.figures.style import GREY, SHADE, STYLES
+from kpca_lab.figures.style import GREY, SHADE, STYLES, Style
 
 Spec = dict[str, Any]
 
 # A view ends at one of a few round values of k, so that its axis seldom moves with a slider.
 _ROUND_ENDS = (10, 20, 30, 40, 60, 80)
-_GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
+_GUIDE: Spec = {"type": "line", "line": {"color": GREY, "width": 1, "dash": "dot"}}
+_ACROSS, _UP = {"xref": "paper", "x0": 0, "x1": 1}, {"yref": "paper", "y0": 0, "y1": 1}
 LEGEND = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
 _LONGEST_NAME = 40
 
@@ -38,14 +39,14 @@ def positive(values: ArrayLike) -> NDArray[np.float64]:
     return np.where(numbers > 0, numbers, np.nan)
 
 
-def curve(quantity: str, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
-    """A trace in the quantity's own style. Plotly would let a template overrule `hoverinfo`."""
-    style = STYLES[quantity]
+def curve(quantity: str | Style, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
+    """A trace in a quantity's own style, or in another. Plotly would let a template overrule `hoverinfo`."""
+    style, meta = (STYLES[quantity], quantity) if isinstance(quantity, str) else (quantity, None)
     return {
         "type": "scatter",
         "mode": "lines+markers",
         "name": style.name,
-        "meta": quantity,
+        "meta": meta,
         "x": plain_list(x),
         "y": plain_list(y),
         "line": {"color": style.colour, "dash": style.dash, "width": style.width},
@@ -53,6 +54,18 @@ def curve(quantity: str, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
         **({} if "hoverinfo" in overrides else {"hovertemplate": "%{y:.4g}"}),
         **overrides,
     }
+
+
+def with_bars(trace: Spec, above: ArrayLike, below: ArrayLike | None = None) -> Spec:
+    """A `curve` with error bars in its colour. Unless told, they reach as far below it as above."""
+    bars = {"array": plain_list(above), "color": trace["line"]["color"], "thickness": 1, "width": 2}
+    return trace | {"error_y": bars if below is None else bars | {"arrayminus": plain_list(below)}}
+
+
+def area(name: str, x: ArrayLike, y: ArrayLike, colour: str, **more: Any) -> Spec:
+    """A band: the inside of a closed outline."""
+    filled = {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+    return filled | {"name": name, "x": plain_list(x), "y": plain_list(y), **more}
 
 
 def k_axis(last_k: int, title: str = "Component k") -> Spec:
@@ -95,57 +108,40 @@ def _label(text: str, position: str) -> Spec:
 
 def level(y: float, text: str, *, label_below: bool = False) -> Spec:
     """A labelled line across the plot."""
-    return {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": y,
-        "y1": y,
-        "line": _GUIDE,
-        "label": {**_label(text, "end"), "yanchor": "top" if label_below else "bottom"},
-    }
+    label = _label(text, "end") | {"yanchor": "top" if label_below else "bottom"}
+    return _GUIDE | _ACROSS | {"y0": y, "y1": y, "label": label}
+
+
+def upright(x: float, text: str, side: str = "left", padding: int = 3) -> Spec:
+    """A line up the plot, which its label's `side` touches."""
+    label = _label(text, "start") | {"textangle": 0, "xanchor": side, "yanchor": "bottom", "padding": padding}
+    return _GUIDE | _UP | {"x0": x, "x1": x, "label": label}
 
 
 def k_mark(k: int, last_k: int) -> Spec:
     """A labelled line up the plot at `k`. The label goes on the side that has room."""
-    label = {"textangle": 0, "xanchor": "right" if k > last_k / 4 else "left", "yanchor": "bottom"}
-    return {
-        "type": "line",
-        "yref": "paper",
-        "x0": k,
-        "x1": k,
-        "y0": 0,
-        "y1": 1,
-        "line": _GUIDE,
-        "label": {**_label(f"k = {k}", "start"), **label, "padding": 12},
-    }
+    return upright(k, f"k = {k}", "right" if k > last_k / 4 else "left", padding=12)
 
 
 def shade(text: str, position: str, **extent: Any) -> Spec:
-    """A labelled grey rectangle behind the data."""
-    return {
-        "type": "rect",
-        "layer": "below",
-        "fillcolor": SHADE,
-        "line": {"width": 0},
-        "label": _label(text, position),
-        **extent,
-    }
+    """A labelled grey rectangle behind the data, from `x0` to `x1` or from `y0` to `y1`."""
+    box = {"type": "rect", "layer": "below", "fillcolor": SHADE, "line": {"width": 0}}
+    return box | (_UP if "x0" in extent else _ACROSS) | {"label": _label(text, position), **extent}
+
+
+def shade_after(k: int, last_k: int, text: str, *, narrow: bool, position: str = "bottom left") -> Spec:
+    """Shade the view past `k`. The label is at `position`, or on its side if the shade is `narrow`."""
+    band = shade(text, "middle center" if narrow else position, x0=k + 0.5, x1=last_k + 0.5)
+    if narrow:
+        band["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
+    return band
 
 
 def unknown_shade(values: "pd.Series[float]", last_k: int, text: str) -> list[Spec]:
-    """Shade the end of the view, if rounding hides the values there."""
+    """Shade the end of the view, if rounding hides the values there. A wide shade has room under curves."""
     known = np.flatnonzero(values.notna().to_numpy())
-    last_known = int(known[-1]) + 1 if known.size else 0
-    if last_known >= last_k:
-        return []
-    band = shade(text, "middle center", yref="paper", y0=0, y1=1, x0=last_known + 0.5, x1=last_k + 0.5)
-    if last_known < last_k / 2:  # A wide band has room under the falling curves.
-        band["label"]["textposition"] = "bottom left"
-    else:
-        band["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
-    return [band]
+    k = int(known[-1]) + 1 if known.size else 0
+    return [shade_after(k, last_k, text, narrow=k >= last_k / 2)] if k < last_k else []
 
 
 def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Figure:

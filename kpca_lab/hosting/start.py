@@ -1,6 +1,7 @@
 """What happens once, however the server is started."""
 
 import ctypes
+import gc
 import os
 import platform
 import sys
@@ -11,7 +12,6 @@ from kpca_lab._internals import streamlit as internals
 from kpca_lab.hosting import worker
 from kpca_lab.hosting.logs import withhold_messages
 from kpca_lab.hosting.stopping import prompt_stop
-from kpca_lab.hosting.warm_up import warm_up
 from kpca_lab.settings import settings
 
 _M_ARENA_MAX = -8
@@ -51,3 +51,23 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     warm_up()
     with prompt_stop():
         yield
+
+
+def warm_up() -> None:
+    """Load the libraries by drawing the paper's example, and put all that out of the collector's sight.
+
+    Each full collection would otherwise walk through it, and stop every visitor for a third of a second.
+    There is no session yet, so nothing of a user's is kept for good.
+    """
+    import plotly.io
+
+    from kpca_lab.figures.sample import sample_figure
+    from kpca_lab.simulation.description import Simulation
+    from kpca_lab.topics.spectrum import spectrum_figure
+
+    example = Simulation.from_values({})
+    study = example.run()
+    plotly.io.to_json(spectrum_figure(study.table, len(study.table)), validate=False)
+    plotly.io.to_json(sample_figure(study.sample, example.kernel, example.density), validate=False)
+    gc.collect()
+    gc.freeze()

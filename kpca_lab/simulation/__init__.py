@@ -1,1 +1,1 @@
-"""A simulated experiment: its description, its controls, its limits, its pins and its sweeps."""
+"""A simulated experiment: its description, its controls, its limits and its pins."""

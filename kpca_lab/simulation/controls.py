@@ -2,7 +2,7 @@
 
 from kpca_core.densities import DENSITIES, DENSITY_PARAMETERS
 from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS
-from kpca_lab.controls import Choice, Number, Setting, Switch
+from kpca_lab.controls import Choice, Count, Number, Setting, Switch
 
 KERNEL = Choice(
     "kernel",
@@ -44,15 +44,12 @@ DELTA = Number(
     default=0.05,
     always_linked=True,
 )
-COMPONENTS = Number(
+COMPONENTS = Count(
     "components",
     "Components",
     "The largest k that is computed. A sample of m points has at most m components.",
-    low=1,
     high=100,
     default=60,
-    whole=True,
-    log=False,
     always_linked=True,
 )
 HELD_OUT = Number(
@@ -85,15 +82,12 @@ CENTERED = Switch(
 DEEP = Switch("deep", "Deep tail", "Show every computed component, however small.")
 
 
-KEPT = Number(
+KEPT = Count(
     "k",
     "Components kept, k",
     "How many of the sample's axes the points are projected on.",
-    low=1,
     high=40,
     default=5,
-    whole=True,
-    log=False,
     always_linked=True,
 )
 

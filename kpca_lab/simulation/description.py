@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 from pandas import DataFrame
@@ -11,12 +12,17 @@ from kpca_core import Study, simulate
 from kpca_core._utils import checks
 from kpca_core._utils.messages import ArgumentError, Note
 from kpca_core._utils.progress import Progress
-from kpca_core.densities import DENSITIES
-from kpca_core.kernels import KERNELS
-from kpca_core.process import require_pair
+from kpca_core.densities import DENSITIES, DENSITY_PARAMETERS, Density, named_density
+from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, Kernel, named_kernel
+from kpca_core.process import objection, require_pair
 from kpca_core.solvers import require_solver
+from kpca_lab.settings import settings as server_settings
 from kpca_lab.simulation.controls import HELD_OUT, PARAMETERS, SIMULATION
-from kpca_lab.simulation.pairs import Pair
+
+# Limits on m that keep a study to seconds.
+CHEAP_M = 1_000_000
+SMOOTH_M = 20_000
+COSTLY_M = 5_000
 
 _DEFAULTS = {control.name: control.default for control in SIMULATION} | {
     "guarantees": None,
@@ -28,9 +34,15 @@ _ALWAYS_EXPORTED = ("b", "variance", "dimension", "degree", "aspect")
 
 
 @dataclass(frozen=True)
-class Simulation(Pair):
-    """All that decides a simulated study. With `held_out=0` the study has the spectra alone."""
+class Simulation:
+    """All that decides a simulated study. With `held_out=0` the study has the spectra alone.
 
+    `parameters` has a value for each parameter of any kernel or density, whether this pair uses it or not.
+    """
+
+    kernel_name: str
+    density_name: str
+    parameters: tuple[tuple[str, float], ...]
     m: int
     delta: float
     held_out: int
@@ -85,6 +97,76 @@ class Simulation(Pair):
                 raise ArgumentError("guarantees", f"needs a finite R², which {lack}")
         return self
 
+    def __getitem__(self, parameter: str) -> float:
+        return dict(self.parameters)[parameter]
+
+    @property
+    def dimension(self) -> int:
+        return int(self["dimension"])
+
+    @property
+    def kernel(self) -> Kernel:
+        own = {name: value for name, value in self.parameters if name in KERNEL_PARAMETERS}
+        return named_kernel(self.kernel_name, dimension=self.dimension, **own)
+
+    @property
+    def density(self) -> Density:
+        own = {name: value for name, value in self.parameters if name in DENSITY_PARAMETERS}
+        return named_density(self.density_name, **own)
+
+    @property
+    def radius_squared(self) -> float:
+        return self.kernel.radius_squared(self.density.reach)
+
+    def in_dimension(self, dimension: int) -> Self:
+        return replace(self, parameters=tuple((dict(self.parameters) | {"dimension": dimension}).items()))
+
+    @property
+    def objection(self) -> str | None:
+        """Why the pair is not offered, or None if it is."""
+        if self.dimension > 1 and "dimension" not in DENSITIES[self.density_name].uses:
+            return "only the normal density has more than one dimension"
+        return objection(self.kernel, self.density)
+
+    @property
+    def densities(self) -> tuple[str, ...]:
+        """The densities that suit the kernel."""
+        on_a_line = self.in_dimension(1)
+        return tuple(name for name in DENSITIES if not replace(on_a_line, density_name=name).objection)
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """The parameters that change this pair on the pages."""
+        names = KERNELS[self.kernel_name].uses + DENSITIES[self.density_name].uses
+        on_a_line = self.in_dimension(2).objection
+        return tuple(name for name in names if name != "dimension" or not on_a_line)
+
+    def nearest_offered(self) -> Self:
+        """This pair, or else the same on a line, or else the kernel with the first density that suits it."""
+        if not self.objection:
+            return self
+        on_a_line = self.in_dimension(1)
+        return replace(on_a_line, density_name=self.densities[0]) if on_a_line.objection else on_a_line
+
+    @property
+    def largest_m(self) -> int:
+        """The largest sample that the pages draw on this server."""
+        return min(self._affordable_m, server_settings().max_m)
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the pair is among the least costly to study."""
+        return self._affordable_m == CHEAP_M
+
+    @cached_property
+    def _affordable_m(self) -> int:
+        kernel = self.kernel
+        if math.isfinite(kernel.feature_dimension(self.dimension)):
+            return CHEAP_M if self.dimension == 1 else SMOOTH_M
+        if kernel.kink_order or self.dimension > 1:
+            return COSTLY_M
+        return CHEAP_M if self.kernel_name == "gaussian" and self.density_name != "student" else SMOOTH_M
+
     @property
     def largest_live_m(self) -> int:
         """The largest m at which a study is quick enough to follow a moving slider."""
@@ -95,28 +177,32 @@ class Simulation(Pair):
         """Whether a study takes so little time that it needs no progress bar, and no way to abandon it."""
         return self.m <= (5_000 if self.is_cheap else 500) and self.held_out <= HELD_OUT.default
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """What `simulate` takes for this, by keyword. So do `replicate` and `coverage`."""
+        return {
+            "kernel": self.kernel,
+            "density": self.density,
+            "m": self.m,
+            "n_held_out": self.held_out or 1,
+            "residuals": self.held_out > 0,
+            "delta": self.delta,
+            "n_components": self.components,
+            "seed": self.seed,
+            "centered": self.centered,
+            "solver": self.solver,
+            "tolerance": self.tolerance,
+        }
+
     def run(self, progress: Progress | None = None) -> Study:
-        return simulate(
-            self.kernel,
-            self.density,
-            m=self.m,
-            n_held_out=self.held_out or 1,
-            residuals=self.held_out > 0,
-            delta=self.delta,
-            n_components=self.components,
-            seed=self.seed,
-            centered=self.centered,
-            solver=self.solver,
-            tolerance=self.tolerance,
-            progress=progress,
-        )
+        return simulate(**self.arguments, progress=progress)
 
     def table_of(self, study: Study) -> DataFrame:
         """The study's table, with the guarantees beside it if they were asked for."""
         return study.table if self.guarantees is None else study.table.join(study.guarantees(self.guarantees))
 
 
-_OWN = tuple(field.name for field in fields(Simulation)[len(fields(Pair)) :])
+_OWN = tuple(field.name for field in fields(Simulation)[3:])  # Those after the pair's.
 
 
 def settle(values: Mapping[str, Any]) -> tuple[Simulation, list[Note]]:

@@ -25,8 +25,8 @@ GLOSSARY = {
     "Centred": "The axes pass through the mean in feature space. In the paper they pass through the origin.",
     "Rounding floor": "The size below which a standard routine's eigenvalues are floating-point noise.",
     "Feature space, bump": "The space of all weighted sums of the bumps κ(x, ·). A function's inner "
-    "product with "
-    "the bump at z is its value at z: the <i>reproducing property</i>. A small <i>norm</i> makes it smooth.",
+    "product with the bump at z is its value at z: the <i>reproducing property</i>. "
+    "A small <i>norm</i> makes it smooth.",
     "KFDA, KCCA, KSIR": "Fisher's discriminant analysis, canonical correlation analysis and sliced inverse "
     "regression, done in feature space. A row's place along one of their directions is a <i>variate</i>.",
     "Ridge": "A little spread added to every direction of feature space. Without it, a method "

@@ -26,11 +26,9 @@ def table_records(table: DataFrame) -> Sequence[object]:
     return table.reset_index(names="k").to_dict("records")
 
 
-def report_json(
-    settings: Mapping[str, object], table: DataFrame, notes: Sequence[str], **more: object
-) -> str:
+def report_json(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
     """Strict JSON, with one object for each k."""
-    return strict_json({"settings": settings, "table": table_records(table), "notes": notes, **more})
+    return strict_json({"settings": settings, "table": table_records(table), "notes": notes})
 
 
 def strict_json(report: Mapping[str, Any]) -> str:

@@ -1,17 +1,23 @@
 """Means over many samples against the process, and tail frequencies against their bounds."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kpca_core.bias import Bias
-from kpca_lab.controls import Number
+from kpca_core.bias import Bias, measure_bias
+from kpca_lab.controls import Count, Number
 from kpca_lab.figures import parts
-from kpca_lab.figures.style import BLUE, GOLD, GREY, PURPLE, SHADE, VERMILION
+from kpca_lab.figures.style import BLUE, GOLD, GREY, PURPLE, SHADE, VERMILION, Style
 from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.store import Store
 from kpca_lab.text.numbers import number
+from kpca_lab.topics import Plot, Section, View
 from kpca_lab.topics.common import has_short_series
 
 FORMULAS = r"""
@@ -38,20 +44,18 @@ alone. A frequency's curve ends where no sample strayed so far.
 """
 
 _HEIGHT = 400
-
+_BIAS = Style("Bias: mean Σμ<sub>i</sub> − Σλ<sub>i</sub>, ± 2 s.e.", PURPLE, marker="x")
+_CHANCE = Style("Chance: s.d. of Σμ<sub>i</sub>", GREY, "dot", "circle-open")
 
 MOST_SUMMED = 20
 _SECONDS = 4.0
 _FEWEST_SAMPLES = 10
-SUMMED = Number(
+SUMMED = Count(
     "summed",
     "Eigenvalues summed, k",
     "The sentence and the tail frequencies are about the sum of the first k eigenvalues.",
-    low=1,
     high=MOST_SUMMED,
     default=3,
-    whole=True,
-    log=False,
     always_linked=True,
 )
 SAMPLES = Number(
@@ -66,26 +70,12 @@ SAMPLES = Number(
 )
 
 
-def _with_bars(trace: parts.Spec, error: "pd.Series[float]") -> parts.Spec:
-    bars = {"array": parts.plain_list(2 * error), "color": trace["line"]["color"], "thickness": 1, "width": 2}
-    return trace | {"error_y": bars}
-
-
-def _look(meta: str, name: str, colour: str, symbol: str, dash: str = "solid") -> parts.Spec:
-    line, marker = {"color": colour, "dash": dash, "width": 2}, {"color": colour, "symbol": symbol, "size": 6}
-    return {"meta": meta, "name": name, "line": line, "marker": marker}
-
-
 def bias_figure(sums: pd.DataFrame, k: int) -> go.Figure:
     """Proposition 2: the mean excess of Σμ over Σλ, beside the chance in one sample."""
-    excess = parts.positive(sums["bias"])
-    bias_look = _look("bias", "Bias: mean Σμ<sub>i</sub> − Σλ<sub>i</sub>, ± 2 s.e.", PURPLE, "x")
-    chance_look = _look("spread", "Chance: s.d. of Σμ<sub>i</sub>", GREY, "circle-open", "dot")
+    excess = parts.curve(_BIAS, sums.index, parts.positive(sums["bias"]), meta="bias")
+    chance = parts.curve(_CHANCE, sums.index, parts.positive(sums["spread"]), meta="spread")
     return parts.figure(
-        [
-            _with_bars(parts.curve("ratio", sums.index, excess, **bias_look), sums["bias_se"]),
-            parts.curve("ratio", sums.index, parts.positive(sums["spread"]), **chance_look),
-        ],
+        [parts.with_bars(excess, 2 * sums["bias_se"]), chance],
         height=_HEIGHT,
         xaxis=parts.k_axis(len(sums), "Eigenvalues summed, k"),
         yaxis=parts.log_axis("Bias and chance in the sum", sums[["bias", "spread"]]),
@@ -105,7 +95,7 @@ def means_figure(single: pd.DataFrame, sums: pd.DataFrame) -> go.Figure:
     ):
         scale = parts.positive(table[target])
         trace = parts.curve(quantity, table.index, table[column] / scale, name=f"{name} ± 2 s.e.")
-        traces.append(_with_bars(trace, table[f"{column}_se"] / scale))
+        traces.append(parts.with_bars(trace, 2 * table[f"{column}_se"] / scale))
     return parts.figure(
         traces,
         height=340,
@@ -137,28 +127,16 @@ def frequency_figure(table: pd.DataFrame, n_samples: int) -> go.Figure:
         (4, "fixed V<sub>k</sub>", BLUE, "dot"),
     ):
         seen = table[table[f"theorem{n}_frequency"] > 0]
-        band = {
-            "type": "scatter",
-            "mode": "none",
-            "name": "95% intervals",
-            "x": parts.plain_list([*seen["epsilon"], *seen["epsilon"][::-1]]),
-            "y": parts.plain_list([*seen[f"theorem{n}_high"], *seen[f"theorem{n}_low"][::-1]]),
-            "fill": "toself",
-            "fillcolor": SHADE,
-            "hoverinfo": "skip",
-            "showlegend": n == 3,
-            "legendrank": 2000,
-        }
-        traces.append(band)
+        x = [*seen["epsilon"], *seen["epsilon"][::-1]]
+        y = [*seen[f"theorem{n}_high"], *seen[f"theorem{n}_low"][::-1]]
+        traces.append(parts.area("95% intervals", x, y, SHADE, showlegend=n == 3, legendrank=2000))
         for column, name, hue in (
             (f"theorem{n}_frequency", f"Seen, {what}", colour),
             (f"theorem{n}_bound", f"Theorem {n}", GOLD),
         ):
             if column in table:
-                look = _look(column, name, hue, "circle", dash)
-                traces.append(
-                    parts.curve("ratio", epsilon, parts.positive(table[column]), mode="lines", **look)
-                )
+                shown = parts.positive(table[column])
+                traces.append(parts.curve(Style(name, hue, dash), epsilon, shown, mode="lines", meta=column))
     chance = parts.log_axis("Chance of a deviation ≥ ε", [1 / n_samples, 1])
     chance["range"] = [math.log10(0.4 / n_samples), math.log10(2.5)]
     sizes = parts.log_axis("Deviation ε", epsilon) | {"hoverformat": ".3g"}
@@ -266,3 +244,46 @@ def affordable_samples(settings: Simulation) -> int:
     """How many samples to draw without being asked: 0 if they would be too few to average."""
     count = int(_SECONDS / seconds_per_sample(settings))
     return count if count >= _FEWEST_SAMPLES else 0
+
+
+def job_for(asked: Simulation) -> Simulation:
+    """The settings less all that leaves the samples' spectra as they are."""
+    features = asked.kernel.feature_dimension(asked.dimension)
+    count = int(features) if math.isfinite(features) else min(asked.components, MOST_SUMMED)
+    return replace(asked, components=count, delta=0, held_out=0, centered=False)
+
+
+def view(asked: Simulation, values: Mapping[str, Any], store: Store, n_samples: int) -> View:
+    job = job_for(asked)
+    measure = partial(
+        measure_bias, job.kernel, job.density, m=job.m, n_components=job.components, seed=job.seed
+    )
+    bias = store.get(
+        ("bias", job, n_samples), lambda progress: measure(n_replicates=n_samples, progress=progress)
+    )
+    single, sums = store.get(("means", job, n_samples), lambda _: (bias.proposition1(), bias.proposition2()))
+    numbers, k = single.join(sums), min(int(values[SUMMED.name]), len(sums))
+    frequencies = store.get(("frequencies", job, n_samples, k), lambda _: frequency_table(bias, k))
+    seen = frequency_figure(frequencies, n_samples)
+    plots = [
+        Plot("bias", "The bias of the summed eigenvalues against k", bias_figure(sums, k)),
+        Plot("frequencies", "Observed tail frequencies against Theorems 3 and 4", seen),
+    ]
+    degree = asked["degree"] if asked.kernel_name == "polynomial" else 1
+    notes = [
+        f"From {n_samples:,} samples; each ± is two standard errors (s.e.).",
+        "More would take a while: the button draws them." if n_samples < values[SAMPLES.name] else "",
+        "This page is uncentred, as the paper is: it ignores the Centred switch." if asked.centered else "",
+        f"These settings have no component past k = {k}." if k < values[SUMMED.name] else "",
+        "**Here κ(x, x) has infinite variance, so the errors and the standard deviation cannot be trusted.**"
+        if math.isinf(bias.radius_squared) and asked.density.moments <= 4 * degree
+        else "Deep in the tail, rare samples dominate, so the errors and the s.d. tend to be too small.",
+    ]
+    means = Plot(
+        "means", "Mean eigenvalues and tails over the process's, against k", means_figure(single, sums)
+    )
+    sections = [
+        Section(plots, f"{bias_sentence(sums, k)} {frequency_sentence(frequencies)}", notes),
+        Section([means], proposition1_sentence(numbers, bias.feature_dimension, asked.m)),
+    ]
+    return View(sections, numbers, {"frequencies": frequencies})

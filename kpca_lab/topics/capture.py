@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 
 from kpca_core import Study
 from kpca_core.capture import capture_chain, captured_norm, projection_norm
+from kpca_core.solvers.spectrum import ties_among
 from kpca_lab.figures import parts
 from kpca_lab.simulation.controls import KEPT
 from kpca_lab.simulation.description import Simulation
@@ -142,15 +143,13 @@ def chain_sentence(chain: pd.DataFrame, k: int) -> str:
     )
     if "theorem7" not in chain:
         return f"{opening} R² is infinite for this kernel and density, so Theorem 7 does not apply."
-    if row["theorem7"] <= 0:
-        return f"{opening} Theorem 7 promises at least {number(row['theorem7'])}, which tells nothing."
-    return f"{opening} Theorem 7 promises at least {number(row['theorem7'])}."
+    empty = ", which tells nothing" if row["theorem7"] <= 0 else ""
+    return f"{opening} Theorem 7 promises at least {number(row['theorem7'])}{empty}."
 
 
 def tie_sentence(eigenvalues: "pd.Series[float]", last_k: int) -> str:
     """Warn that two of the steps depend on a choice, where process eigenvalues tie."""
-    values = eigenvalues.to_numpy()[: last_k + 1]
-    if not np.any((values[1:] > 0) & (values[1:] >= (1 - 1e-6) * values[:-1])):
+    if not len(ties_among(eigenvalues.to_numpy(np.float64)[: last_k + 1])):
         return ""
     return "Some process eigenvalues tie. There the process axes are one choice of many, which all serve."
 

@@ -1,18 +1,20 @@
 """How often each bound missed, and how much room it left."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from kpca_core import Replicates
-from kpca_core._utils.progress import Progress
-from kpca_core.coverage import CLAIMS, IMPOSTOR, Coverage, coverage
+from kpca_core.coverage import CLAIMS, IMPOSTOR, coverage
 from kpca_core.guarantees.records import BOUNDS, THEOREMS
 from kpca_lab.controls import Number
 from kpca_lab.figures import parts
-from kpca_lab.figures.style import STYLES
 from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import bounded_components
+from kpca_lab.simulation.store import Store, bounded_components
+from kpca_lab.topics import Plot, Section, View
 
 FORMULAS = r"""
 A bound that holds with probability $1 - \delta$ may miss on a share $\delta$ of samples, and no more. Here
@@ -56,26 +58,13 @@ def misses_figure(table: pd.DataFrame, delta: float) -> go.Figure:
     """Each claim's miss rate with its confidence interval, against δ."""
     traces = []
     for claim, row in table.iterrows():
-        style, rate = STYLES[_STYLE_OF.get(str(claim), str(claim))], float(row["miss_rate"])
+        rate, counted = float(row["miss_rate"]), f"{row['missed']:,} of {row['replicates']:,} missed"
         suffix = "" if claim in THEOREMS else " (no bound)" if claim == IMPOSTOR else " (ours)"
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "meta": claim,
-                "x": [rate],
-                "y": [NAMES[str(claim)] + suffix],
-                "marker": {"color": style.colour, "symbol": style.marker, "size": 11},
-                "error_x": {
-                    "array": [row["rate_upper"] - rate],
-                    "arrayminus": [rate - row["rate_lower"]],
-                    "color": style.colour,
-                },
-                "hovertemplate": f"{row['missed']:,} of {row['replicates']:,} missed<extra></extra>",
-            }
-        )
-    allowed: parts.Spec = parts.k_mark(0, 1) | {"x0": delta, "x1": delta}
-    allowed["label"] |= {"text": f"δ = {delta:g}", "padding": 3}
+        dot = parts.curve(_STYLE_OF.get(str(claim), str(claim)), [rate], [], mode="markers", meta=claim)
+        dot["marker"]["size"] = 11
+        dot |= {"y": [NAMES[str(claim)] + suffix], "hovertemplate": f"{counted}<extra></extra>"}
+        bars = {"array": [row["rate_upper"] - rate], "arrayminus": [rate - row["rate_lower"]]}
+        traces.append(dot | {"error_x": bars | {"color": dot["marker"]["color"]}})
     title = "Share of samples with a miss<br>(bars: 95% confidence)"
     return parts.figure(
         traces,
@@ -83,7 +72,7 @@ def misses_figure(table: pd.DataFrame, delta: float) -> go.Figure:
         hovermode="closest",
         xaxis={"title": {"text": title}, "range": [-0.04, 1.04], "tickformat": ".0%", "zeroline": False},
         yaxis={"range": [len(table), -0.5], "automargin": True},
-        shapes=[allowed],
+        shapes=[parts.upright(delta, f"δ = {delta:g}")],
     )
 
 
@@ -96,14 +85,8 @@ def room_figure(replicates: Replicates) -> go.Figure:
             ratio = replicates.values(claim) / expected.where(expected > 0)
             middle = parts.positive(ratio.median(skipna=False))
             least = parts.positive(ratio.min(skipna=False))
-            bars = {
-                "array": [0] * len(middle),
-                "arrayminus": parts.plain_list(middle - least),
-                "color": STYLES[claim].colour,
-                "thickness": 1,
-                "width": 2,
-            }
-            traces.append(parts.curve(claim, expected.columns, middle, error_y=bars))
+            trace = parts.curve(claim, expected.columns, middle)
+            traces.append(parts.with_bars(trace, np.zeros(len(middle)), middle - least))
             shown += [middle, least]
     return parts.figure(
         traces,
@@ -147,16 +130,22 @@ def is_quick(settings: Simulation, samples: int) -> bool:
     return settings.is_cheap and samples * (settings.m + settings.held_out / 4 + 1000) <= 250_000
 
 
-def run_coverage(settings: Simulation, samples: int, progress: Progress) -> Coverage:
-    return coverage(
-        settings.kernel,
-        settings.density,
-        n_replicates=samples,
-        n_components=bounded_components(settings),
-        delta=settings.delta,
-        m=settings.m,
-        n_held_out=settings.held_out,
-        centered=settings.centered,
-        seed=settings.seed,
-        progress=progress,
-    )
+def view(settings: Simulation, samples: int, store: Store, cut: str) -> View:
+    """`cut` is the note, if there is one, that these are fewer samples than were asked for."""
+    last_k = bounded_components(settings)
+    run: dict[str, Any] = replace(settings, components=last_k).arguments | {"n_replicates": samples}
+    result = store.get(("coverage", settings, samples), lambda progress: coverage(**run, progress=progress))
+    plots = [
+        Plot("misses", "How often each bound missed", misses_figure(result.table, settings.delta)),
+        Plot("room", "Each bound over the expected residual, against k", room_figure(result.replicates)),
+    ]
+    complete = (result.replicates.table["expected_residual"] > 0).all()
+    notes = [
+        f"Each sample has {settings.m:,} points and {settings.held_out:,} held-out points, "
+        f"and is checked up to K = {last_k}.",
+        cut,
+        "Centred, only the held-out bound is stated." if settings.centered else "",
+        "" if complete else "The ratio has a gap wherever the expected residual is zero or unknown.",
+    ]
+    section = Section(plots, coverage_sentence(result.table, settings.delta), notes)
+    return View([section], result.table.reset_index().assign(k=last_k).set_index("k"))

@@ -70,6 +70,7 @@ def sample_size_figure(curve: pd.DataFrame, target: float, found: Mapping[str, S
     """Every residual and bound, with a ring where each quantity in `found` first meets the target."""
     columns = [column for column in CURVES if column in curve]
     traces = [parts.curve(column, curve.index, parts.positive(curve[column])) for column in columns]
+    position = {"xref": "paper", "x": 1, "xanchor": "left", "y": math.log10(target)}
     labels = []
     for quantity, size in found.items():
         if size.m is not None:
@@ -95,7 +96,7 @@ def sample_size_figure(curve: pd.DataFrame, target: float, found: Mapping[str, S
         xaxis=x_axis,
         yaxis=parts.log_axis("Residual (mean squared distance)", [target, *values[values >= floor]]),
         shapes=[parts.level(target, "")],
-        annotations=[*labels, _target_label(target)],
+        annotations=[*labels, {"text": "target", "showarrow": False, **position}],
         margin={"l": 60, "r": 50, "t": 34, "b": 48},  # With room for the target's label.
     )
 
@@ -112,11 +113,6 @@ def _callout(m: int, target: float, colour: str, *, above: bool) -> parts.Spec:
         "ax": 0,
         "ay": -44 if above else -30,
     }
-
-
-def _target_label(target: float) -> parts.Spec:
-    position = {"xref": "paper", "x": 1, "xanchor": "left", "y": math.log10(target)}
-    return {"text": "target", "showarrow": False, **position}
 
 
 def verdict(found: Mapping[str, SampleSize], k: int, target: float, tail: float, *, centered: bool) -> str:
@@ -195,11 +191,6 @@ def reach_sentence(curve: pd.DataFrame, limit: int, switch: str) -> str:
     return ""
 
 
-def last_size(settings: Simulation, to_limit: bool) -> int:
-    """The largest m that the page studies."""
-    return settings.largest_m if to_limit or settings.is_cheap else QUICK_M
-
-
 def curve_sizes(k: int, last: int) -> list[int]:
     """The sizes that are drawn: k, then three to a decade, or two once they are large."""
     rounds = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000, 10_000, 30_000, 100_000, 300_000)
@@ -209,18 +200,13 @@ def curve_sizes(k: int, last: int) -> list[int]:
 def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
     settings = replace(asked, m=int(M.default), components=int(COMPONENTS.default))  # Neither is used.
     k, target, to_limit = int(values[KEPT.name]), float(values[TARGET.name]), values[TO_LIMIT.name]
-    last, pair = last_size(settings, to_limit), (settings.kernel, settings.density)
-    shared: dict[str, Any] = {
-        "k": k,
-        "delta": settings.delta,
-        "centered": settings.centered,
-        "seed": settings.seed,
-    }
+    last = settings.largest_m if to_limit or settings.is_cheap else QUICK_M
+    shared = {name: settings.arguments[name] for name in ("kernel", "density", "delta", "centered", "seed")}
     sizes, split_m = curve_sizes(k, last), last if to_limit else QUICK_SPLIT_M
     curve = store.get(
         ("learning curve", settings, k, to_limit),
         lambda progress: learning_curve(
-            *pair, sizes=sizes, max_split_m=split_m, n_held_out=settings.held_out, progress=progress, **shared
+            k=k, sizes=sizes, max_split_m=split_m, n_held_out=settings.held_out, progress=progress, **shared
         ),
     )
     with_theorem = not settings.centered and math.isfinite(settings.radius_squared)
@@ -228,7 +214,7 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
         ("least m", replace(settings, held_out=0), k, target, last),
         lambda progress: {
             name: least_sample_size(
-                *pair, quantity=name, target=target, max_m=last, progress=progress, **shared
+                k=k, quantity=name, target=target, max_m=last, progress=progress, **shared
             )
             for name in ["expected_residual", *["theorem6"] * with_theorem]
         },

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from kpca_core import Premises
 from kpca_core.guarantees.records import OVER_RESIDUALS
 from kpca_core.shortfall import LIMITS, tail_shortfall
-from kpca_lab.controls import Number
+from kpca_lab.controls import Count
 from kpca_lab.figures import parts
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store
@@ -43,15 +43,12 @@ how negative the shortfall can be. A difference that the errors of its terms swa
 # Each upper limit has the style and the name of the bound that it comes from.
 _UPPER = {LIMITS[bound.name]: bound for bound in OVER_RESIDUALS}
 
-GUARANTEES = Number(
+GUARANTEES = Count(
     "guarantees",
     "Components covered, K",
     "The largest k that is shown. Our bounds cover every k up to it at once, so a larger K loosens them.",
-    low=1,
     high=40,
     default=10,
-    whole=True,
-    log=False,
     always_linked=True,
 )
 

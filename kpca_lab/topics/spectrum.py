@@ -1,4 +1,4 @@
-"""The two spectra, and their ratio."""
+"""The two spectra, their ratio, and the band in which other samples fall."""
 
 import math
 
@@ -7,17 +7,18 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from kpca_core import Study
+from kpca_core import Study, gram_spectrum
 from kpca_core._utils.messages import spans
+from kpca_core._utils.progress import Progress, silent
 from kpca_core.process import process_spectrum
-from kpca_core.solvers.spectrum import TIE
+from kpca_core.solvers.spectrum import ties_among
+from kpca_core.study.draws import draw_sample
+from kpca_core.study.replicates import replicate_seeds
 from kpca_lab.controls import Switch
 from kpca_lab.figures import parts
 from kpca_lab.figures.ghosts import ghosts, in_view
-from kpca_lab.figures.parts import interval_bars
 from kpca_lab.figures.sample import RUG_POINTS, sample_figure, sample_view
 from kpca_lab.figures.style import VERMILION
-from kpca_lab.simulation.band import REPLICATES
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store
 from kpca_lab.text.numbers import k_is, number
@@ -81,7 +82,8 @@ INTERVALS = Switch(
     "knowledge of the density. They are not from the paper. Uncentred, and with a finite R², only.",
 )
 
-
+# A further value is equally likely to fall in each of the 40 gaps that 39 leave, and the band spans 36.
+REPLICATES = 39
 BAND_SENTENCE = (
     f"The band runs from the second least to the second greatest μₖ of {REPLICATES} other samples: "
     "at each k, a new sample has a 90% chance to fall in it."
@@ -134,17 +136,10 @@ def spectrum_figure(
     if band is not None:
         traces.append(_band(band.replace(0, bottom / 10)[band["band_upper"] > 0]))
     if intervals is not None:
-        traces.append(interval_bars(intervals, bottom / 10))
+        traces.append(parts.interval_bars(intervals, bottom / 10))
     if plain is not None:
-        shapes.append(
-            parts.shade("Rounding floor", "bottom center", xref="paper", x0=0, x1=1, y0=bottom, y1=floor)
-        )
-    return parts.figure(
-        ghosts(faint) + traces,
-        xaxis=parts.k_axis(last_k),
-        yaxis=axis,
-        shapes=shapes + _parting_line(table, last_k),
-    )
+        shapes.append(parts.shade("Rounding floor", "bottom center", y0=bottom, y1=floor))
+    return _against_k(table, last_k, ghosts(faint) + traces, axis, shapes)
 
 
 def ratio_figure(
@@ -172,12 +167,7 @@ def ratio_figure(
     if band is not None:
         band = band.div(table["process_eigenvalue"], axis=0)
         traces.append(_band(band.replace(0, 10 ** (axis["range"][0] - 1)) if log else band))
-    return parts.figure(
-        traces,
-        xaxis=parts.k_axis(last_k),
-        yaxis=axis,
-        shapes=shapes + _parting_line(table, last_k),
-    )
+    return _against_k(table, last_k, traces, axis, shapes)
 
 
 def _band(band: pd.DataFrame) -> parts.Spec:
@@ -191,19 +181,9 @@ def _band(band: pd.DataFrame) -> parts.Spec:
             run, ks = run.iloc[[0, 0]], ks + np.array([-0.2, 0.2])
         x += [*ks, *ks[::-1], np.nan]
         y += [*run["band_lower"], *run["band_upper"].to_numpy()[::-1], np.nan]
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "90% of samples",
-        "meta": "band",
-        "x": parts.plain_list(x),
-        "y": parts.plain_list(y),
-        "fill": "toself",
-        "fillcolor": VERMILION,
-        "opacity": 0.2,
-        "line": {"width": 0},
-        "hoverinfo": "skip",
-    }
+    return parts.area(
+        "90% of samples", x, y, VERMILION, meta="band", opacity=0.2, mode="lines", line={"width": 0}
+    )
 
 
 def _gaps(table: pd.DataFrame, values: "pd.Series[float]", last_k: int, text: str) -> list[parts.Spec]:
@@ -211,17 +191,18 @@ def _gaps(table: pd.DataFrame, values: "pd.Series[float]", last_k: int, text: st
     rank, last_k = finite_rank(table), min(last_k, len(table))
     if rank is None or rank >= last_k:
         return parts.unknown_shade(values, last_k, text)
-    mark = parts.shade(
-        "both exactly zero", "middle center", yref="paper", y0=0, y1=1, x0=rank + 0.5, x1=last_k + 0.5
+    mark = parts.shade_after(
+        rank, last_k, "both exactly zero", narrow=rank > last_k / 2, position="middle center"
     )
-    if rank > last_k / 2:
-        mark["label"] |= {"textangle": -90, "xanchor": "center", "yanchor": "middle"}
     return [*parts.unknown_shade(values[:rank], rank, text), mark | {"fillcolor": "rgba(0, 0, 0, 0)"}]
 
 
-def _parting_line(table: pd.DataFrame, last_k: int) -> list[parts.Spec]:
-    k = parting_k(table)
-    return [] if k is None else [parts.k_mark(k, last_k)]
+def _against_k(
+    table: pd.DataFrame, last_k: int, traces: list[parts.Spec], y: parts.Spec, shapes: list[parts.Spec]
+) -> go.Figure:
+    """A figure up to `last_k`, with a line at the k where the spectra part."""
+    parting = [] if (k := parting_k(table)) is None else [parts.k_mark(k, last_k)]
+    return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=y, shapes=shapes + parting)
 
 
 def eigenvalue_ratio(table: pd.DataFrame) -> "pd.Series[float]":
@@ -290,13 +271,14 @@ def _tail_clause(table: pd.DataFrame, k: int) -> str:
 
 def rounding_sentence(table: pd.DataFrame, plain: NDArray[np.float64], floor: float) -> str:
     """What ordinary floating point, which reported `plain`, gets wrong."""
-    hidden = where(table, ~(table["gram_eigenvalue"] > floor))
+    process, gram = (table[column] for column in SPECTRA)
+    hidden = where(table, ~(gram > floor))
     if not hidden:
         return (
             f"Here every Gram eigenvalue is above the rounding floor, {number(floor)}, "
             "so ordinary floating point finds them too."
         )
-    if math.isnan(cell(table, hidden[0], "gram_eigenvalue")):
+    if math.isnan(gram[hidden[0]]):
         return (
             f"From {k_is(hidden[0])} the Gram eigenvalues are unresolved, so ordinary floating point "
             f"cannot be checked there. Under the rounding floor, {number(floor)}, it reports noise."
@@ -305,16 +287,11 @@ def rounding_sentence(table: pd.DataFrame, plain: NDArray[np.float64], floor: fl
         f"From {k_is(hidden[0])} on, the Gram eigenvalues lie under the rounding floor, {number(floor)}, "
         "where ordinary floating point reports noise."
     )
-    above = [k for k in hidden if plain[k - 1] > cell(table, k, "process_eigenvalue")]
-    wrong_side = [
-        k for k in above if cell(table, k, "gram_eigenvalue") < cell(table, k, "process_eigenvalue")
-    ]
-    if wrong_side:
+    if wrong_side := [k for k in hidden if plain[k - 1] > process[k] > gram[k]]:
         k = wrong_side[-1]
         sentence += (
-            f" At {k_is(k)} it gives {number(plain[k - 1])}, above the process's "
-            f"{number(cell(table, k, 'process_eigenvalue'))}, "
-            f"when the truth is {number(cell(table, k, 'gram_eigenvalue'))}."
+            f" At {k_is(k)} it gives {number(plain[k - 1])}, above the process's {number(process[k])}, "
+            f"when the truth is {number(gram[k])}."
         )
     return sentence
 
@@ -327,10 +304,9 @@ def process_sentence(study: Study, method: str) -> str:
     if method == "quadrature":
         worst = float(np.max(errors[known] / values[known], initial=0))
         sentence = f"λₖ comes from quadrature, with an estimated relative error of at most {number(worst)}."
-    tied = known[1:] & (values[1:] >= (1 - TIE) * values[:-1])
-    if tied.any():
+    if len(tied := ties_among(values)):
         sentence += (
-            f" It ties with the next at k = {spans(np.flatnonzero(tied) + 1)}. Chance splits a tie in the "
+            f" It ties with the next at k = {spans(tied)}. Chance splits a tie in the "
             "sample, and sorting puts the larger first, so the ratio falls across each."
         )
     return sentence
@@ -383,6 +359,30 @@ def sample_sentences(settings: Simulation, study: Study) -> list[str]:
             f"The heavy tails put {len(outside):,} more beyond the plot, as far as x = {farthest}."
         )
     return sentences
+
+
+def band_is_quick(settings: Simulation) -> bool:
+    """Whether the band costs so little that it is computed unasked."""
+    return settings.m <= (2000 if settings.is_cheap else 500)
+
+
+def gram_band(settings: Simulation, progress: Progress = silent) -> pd.DataFrame:
+    """The second least and second greatest μₖ of the replicates of seed 0. Unknown where any of them is.
+
+    The samples are those of `replicate`, but their residuals, which cost the most, are not computed.
+    """
+    kernel, density, rows = settings.kernel, settings.density, []
+    for done, seed in enumerate(replicate_seeds(0, REPLICATES)):
+        progress("Band", done / REPLICATES)
+        sample = draw_sample(density, settings.m, seed)
+        spectrum = gram_spectrum(
+            kernel, sample, n_components=settings.components, centered=settings.centered, seed=seed
+        )
+        rows.append(spectrum.eigenvalue.shown)
+    ordered = np.sort(rows, axis=0)
+    ordered[:, np.isnan(ordered).any(axis=0)] = np.nan
+    index = pd.RangeIndex(1, ordered.shape[1] + 1, name="k")
+    return pd.DataFrame({"band_lower": ordered[1], "band_upper": ordered[-2]}, index=index)
 
 
 def intervals_of(store: Store, settings: Simulation, study: Study) -> pd.DataFrame:

@@ -12,9 +12,9 @@ import plotly.graph_objects as go
 from kpca_core import Density, Study
 from kpca_core._utils.arrays import Matrix
 from kpca_core.alignment import Alignment, process_axis_error
-from kpca_lab.controls import Number
+from kpca_lab.controls import Count
 from kpca_lab.figures import parts
-from kpca_lab.figures.style import GREEN, STYLES
+from kpca_lab.figures.style import GREEN, STYLES, Style
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store
 from kpca_lab.text.numbers import number
@@ -52,15 +52,12 @@ _RUG_MARKS = 1000
 _OVERSHOOT = 2  # The estimate may rise to this many times the process's peak before it leaves the plot.
 
 
-EIGENFUNCTION = Number(
+EIGENFUNCTION = Count(
     "eigenfunction",
     "Eigenfunction k",
     "The highest eigenfunction drawn. Two lower ones are drawn above it.",
-    low=1,
     high=40,
     default=15,
-    whole=True,
-    log=False,
     always_linked=True,
 )
 
@@ -149,18 +146,10 @@ def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix, *, low_rows: 
         }
     rug = parts.curve("sample", marks, np.zeros(len(marks)), mode="markers", hoverinfo="skip")
     rug["marker"] |= {"size": 12, "line": {"width": 1, "color": STYLES["sample"].colour}}
-    empty = [(a, b) for a, b in ((low, first), (last, high)) if a < b]
     shades = [
-        parts.shade(
-            "no points" if b - a > 0.11 * (high - low) else "",
-            "bottom center",
-            yref="paper",
-            y0=0,
-            y1=1,
-            x0=a,
-            x1=b,
-        )
-        for a, b in empty
+        parts.shade("no points" if b - a > 0.11 * (high - low) else "", "bottom center", x0=a, x1=b)
+        for a, b in ((low, first), (last, high))
+        if a < b
     ]
     return parts.figure(
         [*traces, rug],
@@ -187,15 +176,9 @@ def angle_figure(table: pd.DataFrame, k: int) -> go.Figure:
     """The largest principal angle against k. Ties leave gaps."""
     known = table["angle"].dropna()
     last_k = parts.round_end(max(k, 15), len(table))
-    trace = parts.curve(
-        "ratio",
-        table.index,
-        table["angle"],
-        name="Largest angle",
-        meta="angle",
-        marker={"color": GREEN, "symbol": "hexagon", "size": 7},
-        hovertemplate="%{y:.3g}°",
-    )
+    style = Style("Largest angle", GREEN, marker="hexagon")
+    trace = parts.curve(style, table.index, table["angle"], meta="angle", hovertemplate="%{y:.3g}°")
+    trace["marker"]["size"] = 7
     why = "a tie, or not resolved" if len(known) else "no angle is known"
     return parts.figure(
         [trace],

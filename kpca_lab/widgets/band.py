@@ -6,10 +6,9 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from kpca_lab.simulation.band import REPLICATES, gram_band, is_quick
 from kpca_lab.simulation.description import Simulation
-from kpca_lab.widgets.cache import RESULTS
-from kpca_lab.widgets.progress import page_progress
+from kpca_lab.topics.spectrum import REPLICATES, band_is_quick, gram_band
+from kpca_lab.widgets.cache import page_store
 from kpca_lab.widgets.scheduling import is_crowded
 from kpca_lab.widgets.state import control_state
 
@@ -25,7 +24,7 @@ def deferred_band(settings: Simulation) -> pd.DataFrame | None:
     settings = replace(settings, seed=0, delta=0, held_out=0)  # None of these changes it.
     if st.session_state.get("band_ready", (None,))[0] != settings:
         slot = st.empty()
-        if is_quick(settings) and not is_crowded():
+        if band_is_quick(settings) and not is_crowded():
             st.session_state["band_due"] = False
             with slot.container(width="content"):
                 _when_at_rest(settings)
@@ -53,6 +52,5 @@ def _when_at_rest(settings: Simulation) -> None:
 
 
 def _compute(settings: Simulation) -> None:
-    with page_progress() as progress:
-        band = RESULTS.get(("band", settings), lambda: gram_band(settings, progress))
+    band = page_store().get(("band", settings), lambda progress: gram_band(settings, progress))
     st.session_state["band_ready"] = settings, band

@@ -1,13 +1,10 @@
 """The style sheet that fits the pages to the screen and to the link's presentation."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from kpca_lab.controls.presentation import Presentation
 
-_FRAME, _LARGE_TYPE = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("frame.css", "large.css")
-)
 _SIDEBAR_WIDTH = 260
 _PLOTS = (
     '[data-testid="stMainBlockContainer"] > div > '
@@ -19,6 +16,12 @@ _PICKERS = {
     "table": '[class*="st-key-table_"]',
     "upload": '.st-key-upload, [data-testid="stExpander"]:has(.st-key-upload_held_out)',
 }
+
+
+@cache
+def asset(name: str) -> str:
+    """A style sheet or a script of this folder."""
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def _stacked(width: int) -> str:
@@ -33,7 +36,7 @@ def _stacked(width: int) -> str:
 
 @lru_cache(maxsize=64)
 def style_sheet(chosen: Presentation) -> str:
-    rules = [_FRAME, _LARGE_TYPE if chosen.large else ""]
+    rules = [asset("frame.css"), asset("large.css") if chosen.large else ""]
     least = 920 if chosen.large else 720  # The room that two plots need side by side.
     rules.append(_stacked(least + _SIDEBAR_WIDTH * chosen.needs_sidebar))
     if hidden := [selector for name, selector in _PICKERS.items() if not chosen.shows(name)]:

@@ -5,7 +5,6 @@ The link names the lesson and the step. Predictions stay in the session, so no l
 
 from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
 
 import streamlit as st
 
@@ -13,13 +12,10 @@ from kpca_lab.controls.links import write_link
 from kpca_lab.lessons.catalogue import Catalogue
 from kpca_lab.lessons.lesson import LETTERS, Step
 from kpca_lab.lessons.subjects import METHODS, OnSimulation, OnTable
+from kpca_lab.widgets.layout import asset
 from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.state import ControlState, control_state
 
-_USUAL_TYPE, _LARGE_TYPE = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lesson.css", "lesson_large.css")
-)
-STYLE = f"<style>{_USUAL_TYPE}</style>"
 _OF_ANY_STEP = {*OnSimulation.controls, *(name for plot in METHODS for name in OnTable(plot, "").controls)}
 
 
@@ -39,13 +35,10 @@ class Place:
     def key(self, step: Step) -> tuple[str, int, tuple[str, ...]]:
         return self.lesson, self.index, step.choices
 
-    def forget(self, step: Step) -> None:
-        self.predictions.pop(self.key(step), None)
-
 
 def use_style() -> None:
     """The style sheet of the lessons page."""
-    st.html(STYLE + f"<style>{_LARGE_TYPE}</style>" * presentation().large)
+    st.html(f"<style>{asset('lesson.css')}{asset('lesson_large.css') * presentation().large}</style>")
 
 
 def _state(scope: str) -> ControlState:

@@ -8,7 +8,6 @@ under them. The release runs the page, which fits the axes and writes the link: 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -19,6 +18,7 @@ from kpca_lab.hosting.frames import FrameSource
 from kpca_lab.simulation.controls import DELTA, VARIANCE, B, M
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets import outputs
+from kpca_lab.widgets.layout import asset
 from kpca_lab.widgets.scheduling import frame_turn, visitor
 from kpca_lab.widgets.state import ControlState, control_state
 
@@ -35,7 +35,7 @@ _painter = component(
       visibility: hidden;
     }
     .stMain:has(.live-frame) .st-key-pinned strong { font-weight: inherit; }""",
-    js=Path(__file__).with_name("live.js").read_text(encoding="utf-8"),
+    js=asset("live.js"),
     isolate_styles=False,
 )
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from kpca_lab.controls.links import excerpt
 from kpca_lab.controls.presentation import CONTROLS, LARGE, Presentation, read_presentation
 from kpca_lab.widgets.layout import style_sheet
 
@@ -31,8 +32,4 @@ def use_presentation() -> None:
     if refused:
         with st.container(gap="xsmall", key="presentation_note"):
             st.warning(" ".join(refused.values()))
-            st.text("The link said: " + ", ".join(f"{name}={_excerpt(query[name])}" for name in refused))
-
-
-def _excerpt(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text[:60]) + "…" * (len(text) > 60)
+            st.text("The link said: " + ", ".join(f"{name}={excerpt(query[name])}" for name in refused))

@@ -3,11 +3,10 @@
 Being on every page, the component also wakes a new server after a lost connection: see toolbar.js.
 """
 
-from pathlib import Path
-
 from streamlit.components.v2 import component
 
 from kpca_lab.text.glossary import GLOSSARY
+from kpca_lab.widgets.layout import asset
 
 _TERMS = "".join(f"<dt>{term}</dt><dd>{meaning}</dd>" for term, meaning in GLOSSARY.items())
 
@@ -25,8 +24,8 @@ _toolbar = component(
       <form method="dialog"><h2 id="heading">Glossary</h2><button>Close</button></form>
       <dl tabindex="0" autofocus>{_TERMS}</dl>
     </dialog>""",
-    css=Path(__file__).with_name("toolbar.css").read_text(encoding="utf-8"),
-    js=Path(__file__).with_name("toolbar.js").read_text(encoding="utf-8"),
+    css=asset("toolbar.css"),
+    js=asset("toolbar.js"),
 )
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from kpca_lab.controls import Switch
 from kpca_lab.simulation.controls import SIMULATION
-from kpca_lab.topics import Topic
+from kpca_lab.topics import Topic, View
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import page_store
 from kpca_lab.widgets.inputs import slider, switch
@@ -13,7 +13,7 @@ from kpca_lab.widgets.state import control_state, use_controls
 
 
 def topic_page(topic: Topic, path: str) -> None:
-    """The sidebar, the page's own controls in a row, its sections, its formulas and its numbers."""
+    """The sidebar, the page's own controls in a row, and its view."""
     st.title(topic.title, anchor=False)
     use_controls(*SIMULATION, *topic.controls)
     settings = simulation_sidebar()
@@ -25,12 +25,16 @@ def topic_page(topic: Topic, path: str) -> None:
                 with st.container(width=310 if len(topic.controls) == 1 else 230):
                     slider(control)
         store = page_store()
-    view = topic.view(settings, control_state().values, store)
+    show_view(topic.view(settings, control_state().values, store), topic.formulas, path)
+
+
+def show_view(view: View, formulas: str, path: str, widths: tuple[float, float] = (3, 2)) -> None:
+    """All that follows a page's controls. Two plots share a row in the ratio of the `widths`."""
     for section in view.sections:
         if section.heading:
             st.subheader(section.heading, anchor=False)
-        outputs.plots(section.plots)
+        outputs.plots(section.plots, widths)
         st.markdown(section.sentence)
         outputs.notes(section.notes)
-    outputs.method(topic.formulas)
+    outputs.method(formulas)
     outputs.table_and_downloads(view.table, view.table_name or path, **view.downloads)

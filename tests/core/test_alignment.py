@@ -16,6 +16,7 @@ from kpca_core import (
     process_spectrum,
     simulate,
 )
+from kpca_core._utils.messages import ArgumentError
 from kpca_core.alignment import align, process_axis_error
 
 KERNEL, DENSITY = GaussianKernel(b=3), NormalDensity(variance=0.25)
@@ -96,5 +97,6 @@ def test_a_whole_feature_space_has_angle_zero_and_nothing_after(kernel, density)
 
 def test_a_study_without_process_axes_is_refused():
     for study in (simulate(KERNEL, DENSITY, m=20, centered=True), analyze(KERNEL, [0, 1], [2]), None):
-        with pytest.raises(ValueError, match="study must be"):
+        with pytest.raises(ArgumentError) as refused:
             align(study)
+        assert refused.value.argument == "study"

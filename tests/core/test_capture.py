@@ -14,6 +14,7 @@ from kpca_core import (
     analyze,
     simulate,
 )
+from kpca_core._utils.messages import ArgumentError
 from kpca_core.capture import capture_chain, captured_norm, projection_norm
 
 KERNEL, DENSITY = GaussianKernel(b=3), NormalDensity(variance=0.25)
@@ -108,7 +109,7 @@ def test_axes_that_are_hidden_or_absent():
 
 
 def test_the_chain_names_what_it_lacks():
-    with pytest.raises(ValueError, match="density"):
+    with pytest.raises(ArgumentError, match="density"):
         capture_chain(analyze(KERNEL, [0, 1], [0.5]))
-    with pytest.raises(ValueError, match="centered"):
+    with pytest.raises(ArgumentError, match="centered"):
         capture_chain(simulate(KERNEL, DENSITY, m=10, centered=True))

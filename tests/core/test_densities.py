@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 
 from kpca_core import MixtureDensity, NormalDensity, StudentDensity, UniformDensity, named_density
+from kpca_core._utils.messages import ArgumentError
 from kpca_core.densities import DENSITIES
 
 
@@ -47,5 +48,6 @@ def test_a_normal_density_in_three_dimensions():
     ],
 )
 def test_bad_densities_are_named(make, name):
-    with pytest.raises(ValueError, match=f"^{name} "):
+    with pytest.raises(ArgumentError) as refused:
         make()
+    assert refused.value.argument == name

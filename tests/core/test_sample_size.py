@@ -1,6 +1,7 @@
 import pytest
 
 from kpca_core import GaussianKernel, LinearKernel, NormalDensity, simulate
+from kpca_core._utils.messages import ArgumentError
 from kpca_core.sample_size import _search, learning_curve, least_sample_size
 
 PAIR = GaussianKernel(b=3), NormalDensity(variance=0.25)
@@ -53,8 +54,9 @@ def test_a_target_under_rounding_is_unresolved():
 
 @pytest.mark.parametrize("bad", [{"k": 0}, {"target": 0}, {"max_m": 4}, {"quantity": "theorem7"}], ids=str)
 def test_a_bad_argument_is_named(bad):
-    with pytest.raises(ValueError, match=f"^{next(iter(bad))} "):
+    with pytest.raises(ArgumentError) as refused:
         least_sample_size(*PAIR, **{"k": 5, "target": 0.1} | bad)
+    assert refused.value.argument == next(iter(bad))
 
 
 def test_theorem6_needs_a_finite_radius():

@@ -10,8 +10,8 @@ from kpca_lab.hosting.data_folder import file_content, file_names
 from kpca_lab.reading import Limits
 from kpca_lab.reading.limits import server_limits
 from kpca_lab.settings import settings
-from kpca_lab.simulation import band
 from kpca_lab.simulation.description import Simulation
+from kpca_lab.topics.spectrum import band_is_quick
 
 TABLE = "u,v\n" + "".join(f"{u:.4f},{v:.4f}\n" for u, v in np.random.default_rng(0).normal(size=(60, 2)))
 
@@ -116,4 +116,4 @@ def test_the_largest_m_cuts_a_link_and_never_raises_a_costly_pairs_limit(configu
     configure(max_m=8000)
     assert Simulation.from_values({"m": 10**6}).m == 8000
     assert Simulation.from_values({"m": 10**6, "dimension": 3}).m == 5000
-    assert band.is_quick(Simulation.from_values({"m": 2000}))
+    assert band_is_quick(Simulation.from_values({"m": 2000}))

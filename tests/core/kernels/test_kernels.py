@@ -1,6 +1,7 @@
 """The contract that every kernel keeps, and each one's formula against a peer's."""
 
 import pickle
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -25,7 +26,9 @@ from kpca_core import (
     gram_spectrum,
     named_kernel,
 )
+from kpca_core._utils.messages import ArgumentError
 from kpca_core.kernels import KERNELS
+from kpca_core.kernels.base import StationaryKernel
 from support.accuracy import assert_honest, textbook
 
 CONTRACT = [
@@ -140,3 +143,17 @@ def test_an_indefinite_function_comes_with_a_witness():
         witness.value
     )
     assert witness.value < 0
+
+
+def test_a_new_stationary_kernel_has_its_numbers_checked():
+    @dataclass(frozen=True)
+    class Flat(StationaryKernel):
+        b: float
+        power: float
+
+        def matrix(self, x, y):
+            return np.ones((len(x), len(y)))
+
+    with pytest.raises(ArgumentError) as refused:
+        Flat(1, -1)
+    assert refused.value.argument == "power"

@@ -166,6 +166,6 @@ def test_a_senseless_pair_is_a_clear_error(kernel, density, reason):
 def test_an_infinite_radius_leaves_the_theorems_out_and_says_so():
     study = simulate(LinearKernel(), NormalDensity(1, 3), m=50, n_components=5)
     assert "theorem6" not in study.table
-    assert "Theorems 3, 4, 6 and 7 do not apply" in " ".join(study.notes)
+    assert "unbounded" in {note.kind for note in study.notes}
     assert not study.table.loc[4:].to_numpy().any()
     assert simulate(LinearKernel(), UniformDensity(0, 3), m=50).radius_squared == 9

@@ -81,7 +81,7 @@ def test_short_of_memory_it_returns_what_it_has(cloud, rank):
     assert np.all(np.abs(study.spectrum.eigenvalues - exact["gram_eigenvalue"]) <= study.spectrum.error)
     assert_honest(study, exact)
     assert study.table["gram_eigenvalue"].isna().loc[20] or rank > 30
-    assert "short of the tolerance" in " ".join(study.notes)
+    assert "short_of_tolerance" in {note.kind for note in study.notes}
 
 
 def test_a_matrix_of_high_rank_goes_to_the_iterative_solver():

@@ -12,7 +12,7 @@ from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
 from kpca_core.solvers import SOLVERS
 from kpca_lab.cli import main
-from kpca_lab.simulation import description as recipe
+from kpca_lab.simulation import description
 from support.command_line import refusal
 
 SETTINGS = {"b": 1.5, "variance": 2.0, "m": 40, "delta": 0.1, "seed": 7, "components": 45, "held_out": 300}
@@ -60,7 +60,9 @@ def test_the_default_is_a_table_of_the_papers_example(capsys):
 
 @pytest.fixture
 def with_a_note(study, monkeypatch):
-    monkeypatch.setattr(recipe, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",)))
+    monkeypatch.setattr(
+        description, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",))
+    )
 
 
 @pytest.mark.usefixtures("with_a_note")
@@ -95,7 +97,7 @@ def test_a_terminal_without_greek_still_gets_the_table(monkeypatch):
     ],
 )
 def test_a_bad_setting_is_refused_by_name(name, value, capsys):
-    assert re.search(rf"\b{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
+    assert re.search(rf"^--{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
 
 
 def test_the_help_names_every_solver_kernel_and_density(capsys):

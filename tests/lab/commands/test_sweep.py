@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 from kpca_core import LaplacianKernel, UniformDensity, replicate
 from kpca_lab.cli import main
-from kpca_lab.simulation import sweep
+from kpca_lab.commands import sweep
 
 SMALL = [
     "sweep",

@@ -6,18 +6,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.topics.coverage import coverage_sentence
 from kpca_lab.topics.residuals import OURS, excess_sentence, ours_sentence
-from support.machine import ROOT
+from support.pages import visit
 
 
 def opened(page, **query):
-    app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
-    app.query_params.update(query)
-    assert not app.run().exception
+    app = visit(page, **query)
+    assert not app.exception
     return app
 
 

@@ -118,3 +118,6 @@ def test_a_slight_shortfall_is_put_down_to_chance_and_not_shown_as_two_equal_num
     assert "just under 0.45)" in residuals.held_out_sentence(frame, 2000, last_k=1)
     assert "plain chance" in residuals.held_out_sentence(frame, 2000, last_k=1)
     assert "far-out" in residuals.held_out_sentence(frame.assign(held_out_residual=0.1), 2000, last_k=1)
+    bounded = residuals.held_out_sentence(frame.assign(held_out_residual=0.1), 100, 1, has_tails=False)
+    assert "far-out" not in bounded
+    assert "so few draws" in bounded

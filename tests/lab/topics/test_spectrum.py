@@ -14,12 +14,11 @@ from kpca_core.process import objection
 from kpca_core.study.replicates import replicate
 from kpca_lab.controls.links import read_link, write_link
 from kpca_lab.figures.sample import sample_figure
-from kpca_lab.simulation import band
 from kpca_lab.simulation.controls import SIMULATION
 from kpca_lab.simulation.description import Simulation, settle
 from kpca_lab.topics import spectrum
 from kpca_lab.topics import spectrum as words
-from kpca_lab.topics.spectrum import ratio_figure, spectrum_figure
+from kpca_lab.topics.spectrum import gram_band, ratio_figure, spectrum_figure
 from support.machine import ROOT
 
 SMALL = {"m": 40, "components": 12, "held_out": 100}
@@ -70,7 +69,10 @@ def test_a_costly_pair_cuts_m_with_a_note():
 
 def test_a_refused_pair_is_noted_and_not_listed():
     app = run(kernel="brownian", density="student")
-    assert "only for x ≥ 0" in app.warning[0].value
+    (note,) = settle({"kernel": "brownian", "density": "student"})[1]
+    assert (note.kind, note.fields) == ("other_density", {"density": "uniform"})
+    assert app.warning[0].value == note
+    assert "only for x ≥ 0" in note
     assert app.selectbox(key="density").options == ["Uniform", "Uniform on the circle"]
     assert not app.selectbox(key="kernel").select("linear").run().warning
     assert app.selectbox(key="density").value == "uniform"
@@ -97,7 +99,7 @@ def test_the_page_says_what_is_special_about_a_pair(query, phrase):
 
 
 def test_the_first_paint_has_the_intervals_and_computes_no_band(monkeypatch):
-    monkeypatch.setattr(band, "gram_spectrum", None)
+    monkeypatch.setattr("kpca_lab.topics.spectrum.gram_spectrum", None)
     traces = drawn(run(intervals="true", m=41))
     assert "band" not in traces
     upper = Simulation.from_values(SMALL | {"m": 41}).run().guarantees()["eigenvalue_upper"]
@@ -113,7 +115,7 @@ def test_a_costly_band_waits_for_its_button_and_outlives_a_new_sample():
 
 def test_the_band_is_that_of_the_replicates_and_holds_nine_new_samples_in_ten():
     settings = Simulation.from_values(SMALL)
-    limits = band.gram_band(settings)
+    limits = gram_band(settings)
     options = {"m": 40, "n_components": 12, "n_held_out": 1, "n_replicates": 100}
     values = replicate(settings.kernel, settings.density, **options).values("gram_eigenvalue").to_numpy()
     np.testing.assert_allclose(limits.T, np.sort(values[:39], axis=0)[[1, -2]])
