@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -9,7 +10,7 @@ import streamlit as st
 from kpca_core.kernels import KERNELS
 from kpca_core.rkhs.normality import COMPONENTS, NormalityExperiment
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.controls import KERNEL, SEED, SHAPES, STANDARDIZE, WIDTH
+from kpca_lab.analysis.controls import GROUP, KERNEL, SEED, SHAPES, STANDARDIZE, WIDTH
 from kpca_lab.methods.normality import EqualSets, equal_sets, p_value_table, projection_table
 from kpca_lab.topics import normality as sentences
 from kpca_lab.topics.normality import DRAWN, PROJECTION, ROWS, pair_figure, quantile_figure, share_figure
@@ -77,11 +78,20 @@ def controls(frame: TableFrame) -> tuple[Choices, str, int]:
 
 def run(frame: TableFrame, choices: Choices) -> tuple[EqualSets, NormalityExperiment]:
     data, rows = frame.data, control_state().values[ROWS.name]
-    how = {"rows": rows, "standardize": choices.standardize, "seed": choices.seed}
-    sets = kept(frame, ("equal_sets", *how.items()), lambda _: equal_sets(data.table, data.held_out, **how))
+    how: dict[str, Any] = {
+        "rows": rows,
+        "standardize": choices.standardize,
+        "seed": choices.seed,
+        "group": frame.group,
+    }
+    table = (
+        frame.explorable
+    )  # Rows that are set aside for a verdict, and a second file with them, stay unseen.
+    second, key = data.held_out if table.within is None else None, (table.within is None, *how.items())
+    sets = kept(frame, ("equal_sets", key), lambda _: equal_sets(table, second, **how))
     if is_large(data):  # Only one result is kept, and drawing the rows is the dear part.
         return sets, sets.experiment(choices)
-    return sets, kept(frame, ("normality", rows, choices), lambda _: sets.experiment(choices))
+    return sets, kept(frame, ("normality", key, choices), lambda _: sets.experiment(choices))
 
 
 def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, shares: go.Figure) -> None:
@@ -96,7 +106,9 @@ def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, sha
 
 with withholding_messages():
     st.title("Does the kernel map make data normal?", anchor=False)
-    frame = open_table("sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, *SHAPES.values(), STANDARDIZE, SEED)
+    frame = open_table(
+        "sine", WIDTH, DRAWN, PROJECTION, ROWS, KERNEL, *SHAPES.values(), STANDARDIZE, SEED, GROUP
+    )
     choices, along, number = controls(frame)
     with answering(frame), st.container(gap=None):
         sets, experiment = run(frame, choices)
@@ -126,7 +138,7 @@ with withholding_messages():
         share_figure(experiment, "elliptical"),
     )
     st.markdown(sentences.ellipticity_sentence(experiment))
-    small_print(" ".join(sets.notes))
+    small_print(" ".join([*sets.notes, frame.sealed_words]))
     outputs.method(METHOD)
     outputs.numbers(experiment.table, style="%.4g")
     table_buttons(

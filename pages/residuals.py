@@ -1,5 +1,6 @@
 """What k components leave out, against Theorem 6 and our sharper bounds."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
@@ -78,7 +79,10 @@ def frame(chosen: Simulation, study: Study, ours: pd.DataFrame | None) -> live.F
         verdict = f"{sentences.no_theorem_sentence(study.premises)} {sentences.excess_sentence(table)}"
     if ours is not None:
         verdict += "\n\n" + sentences.ours_sentence(table, ours)
-    held_out = sentences.held_out_sentence(table, chosen.held_out, min(last_k, len(table)))
+    has_tails = study.density is not None and math.isinf(study.density.reach)
+    held_out = sentences.held_out_sentence(
+        table, chosen.held_out, min(last_k, len(table)), has_tails=has_tails
+    )
     return live.Frame(figures, f"{verdict}\n\n{held_out}")
 
 

@@ -66,7 +66,7 @@ with withholding_messages():
     frame = open_table(
         "sine", ALONG, controls.RESPONSE, *controls.FIT, controls.PROBE, controls.EIGENFUNCTION
     )
-    table, values, chosen = frame.data.table, control_state().values, chosen_columns(frame)
+    table, values, chosen = frame.explorable, control_state().values, chosen_columns(frame)
     with frame.sidebar:
         for control in (controls.PROBE, controls.BUMPS, controls.BUMP_WIDTH, controls.PENALTY):
             slider(control)
@@ -74,7 +74,7 @@ with withholding_messages():
     with answering(frame), st.container(gap=None):
         columns = two_columns(table, *chosen)
         settings = {control.name: values[control.name] for control in controls.FIT}
-        key = "space", columns, *settings.items()
+        key = "space", table.within is None, columns, *settings.items()
         fit = kept(frame, key, lambda _: fit_bumps(table, *columns, **settings))
 
     z = fit.place(values[controls.PROBE.name])
@@ -87,7 +87,7 @@ with withholding_messages():
     with st.container(key="verdict", gap="xsmall"):
         headline("plain", "A space of functions, each a sum of bumps", sentences.bumps_sentence(fit, z))
     unused = " The held-out file is not used here." * (frame.data.held_out is not None)
-    small_print(sentences.fit_notes(fit, figures.reach(fit)) + unused)
+    small_print(sentences.fit_notes(fit, figures.reach(fit)) + f"{unused} {frame.sealed_words}")
 
     st.header("Why a small norm means a smooth function", anchor=False)
     st.markdown(

@@ -1,6 +1,6 @@
 """How many components of a user's own table survive new data."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import streamlit as st
 
@@ -11,13 +11,14 @@ from kpca_lab.controls import Choice
 from kpca_lab.topics.your_data import FORMULAS
 from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.inputs import menu, number_box, switch
+from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
 from kpca_lab.widgets.presentation import is_shown
-from kpca_lab.widgets.private import private, withholding_messages
-from kpca_lab.widgets.results import First, Result, Results, first_verdict, result_for
-from kpca_lab.widgets.sources import FIRST_EXAMPLE, Data, restore_reading
+from kpca_lab.widgets.private import withholding_messages
+from kpca_lab.widgets.results import Result, result_for
+from kpca_lab.widgets.sources import FIRST_EXAMPLE
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import Tone, callout, headline, small_print
+from kpca_lab.widgets.text import callout, headline, small_print
 
 VIEWS = {
     "Residuals": views.residuals,
@@ -30,39 +31,25 @@ VIEWS = {
     "Downloads": views.downloads,
 }
 VIEW = Choice("view", "", "", tuple((name.lower().replace(" ", "-"), name) for name in VIEWS))
-TONES: dict[str, Tone] = {"certified": "good", "indicative": "doubt", "not certified": "plain"}
 
 
-def verdict(result: Result) -> None:
+def verdict(result: Result, question: Judging) -> None:
     analysis = result.analysis
     heading, detail = words.verdict_words(analysis)
     with st.container(key="verdict", gap="xsmall"):
-        headline(TONES[words.verdict_status(analysis)], heading, f"{detail} {words.mean_words(analysis)}")
-        if analysis.choices.retuned:
-            way_back(result.data)
-        for warning in analysis.warnings:
-            callout("doubt", "Warning.", warning)
-
-
-def way_back(data: Data) -> None:
-    first = first_verdict(data)
-    if first.sha256 != data.table.sha256 or len(first.options) != len(data.options):
-        st.caption("These held-out rows have already been seen, in an earlier verdict.")
-        return
-
-    def restore() -> None:
-        tuning = asdict(first.choices) | dict(first.choices.parameters) | {"b": first.choices.b or 0}
-        for control in controls.TUNING:
-            control_state().edit(control, tuning.get(control.name, control.default))
-        restore_reading(*first.options)
-
-    st.button("Return to the first settings", key="first_settings", on_click=restore)
+        tone = TONES.get(words.verdict_status(analysis), "plain")
+        headline(tone, heading, f"{detail} {words.mean_words(analysis)}")
+        if question.is_exploring:
+            question.offer()
+        elif analysis.choices.retuned:
+            question.way_back(controls.TUNING)
+        show_warnings(analysis.warnings)
 
 
 def fit_words(result: Result) -> str:
-    analysis = result.analysis
-    split = analysis.split
-    fit = f"Fitted on {len(split.train.rows):,} rows and judged on {len(split.held_out.rows):,} others"
+    analysis, split = result.analysis, result.analysis.split
+    judged = "" if analysis.is_explored else f" and judged on {len(split.held_out.rows):,} others"
+    fit = f"Fitted on {len(split.train.rows):,} rows{judged}"
     return f"{fit}." if analysis.b is None else f"{fit}, with b = {analysis.b:.6g}."
 
 
@@ -94,18 +81,26 @@ def sidebar(frame: TableFrame) -> Choices:
 
 def page() -> None:
     st.title("How many components can I trust?", anchor=False)
-    frame = open_table(FIRST_EXAMPLE, *controls.QUESTION, *controls.TUNING, controls.RETUNED, VIEW)
+    frame = open_table(
+        FIRST_EXAMPLE,
+        *controls.QUESTION,
+        *controls.TUNING,
+        controls.GROUP,
+        controls.SPLIT,
+        controls.RETUNED,
+        VIEW,
+    )
     data, state = frame.data, control_state()
     with frame.sidebar:
         choices = sidebar(frame)
-    if frame.linked and state.values["retuned"]:  # What was indicative for the sender is so for the reader.
-        private(Results).first.setdefault(data.table.sha256, First(None, "", Choices(), ()))
     usual = [controls.TABLE] * (state.values["table"] == FIRST_EXAMPLE)
     try:
+        question = judging(frame, "components", choices)
         with st.container(gap=None):
-            result = result_for(data, choices)
-            state.values["retuned"] = result.analysis.choices.retuned
-            verdict(result)
+            result = result_for(data, question.choices, question.table if question.is_exploring else None)
+            if not question.is_exploring and question.is_retuned(result.analysis.fit_key, controls.TUNING):
+                result.mark_retuned()
+            verdict(result, question)
     except ValueError as error:
         callout("bad", "No verdict with these settings:", f"{str(error).removesuffix('.')}.")
         return
@@ -123,7 +118,7 @@ def page() -> None:
             with tab:
                 view(result)
     analysis = result.analysis
-    told_above = {*data.table.notes, *(data.held_out.notes if data.held_out else analysis.split.notes)}
+    told_above = {*data.table.notes, *(data.held_out.notes if data.held_out else ()), *analysis.split.notes}
     small_print(" ".join([fit_words(result), *(note for note in analysis.notes if note not in told_above)]))
     outputs.method(FORMULAS)
 

@@ -7,6 +7,10 @@ from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Vector, blocks
+from kpca_core._utils.groups import (
+    numbered_groups,
+    one_of_each,
+)
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.pairs import unit_columns
 
@@ -27,13 +31,20 @@ class PermutationTest:
 
 
 def permutation_test(
-    u: ArrayLike, v: ArrayLike, *, permutations: int = 999, seed: int = 0, progress: Progress | None = None
+    u: ArrayLike,
+    v: ArrayLike,
+    *,
+    permutations: int = 999,
+    groups: ArrayLike | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
 ) -> PermutationTest:
     """Test the variates `u` and `v` for a positive correlation, by shuffling v `permutations` times.
 
     If the fit never saw these rows, and they are independent and identically distributed, then under
     independence P(`p_value` ≤ α) ≤ α exactly, however the fit was tuned. On the training rows it means
-    nothing. `seed` fixes the shuffles, which report to `progress`.
+    nothing. `seed` fixes the shuffles, which report to `progress`. With the rows' `groups`, one seeded row
+    stands for each, and it is the groups that must be independent.
     """
     first, second = checks.points("u", u), checks.points("v", v)
     if first.shape != second.shape or first.shape[1] != 1:
@@ -43,6 +54,8 @@ def permutation_test(
     permutations = checks.whole("permutations", permutations, most=1_000_000)
     rng = np.random.default_rng([_SHUFFLE_STREAM, checks.whole("seed", seed, least=0)])
     report = checked_progress(progress)
+    if (units := numbered_groups("groups", groups, len(first))) is not None:
+        first, second = (variate[one_of_each(units, seed)] for variate in (first, second))
     fixed, moved = unit_columns(first)[:, 0], unit_columns(second)[:, 0]
     null = np.empty(permutations)
     for block in blocks(permutations, len(moved)):

@@ -14,6 +14,9 @@ import pandas as pd
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices
+from kpca_core._utils.groups import (
+    row_folds,
+)
 from kpca_core._utils.progress import Progress
 from kpca_core.canonical.methods import Fit
 
@@ -47,11 +50,19 @@ def checked_search(cv: object) -> Search | None:
     return Search(int(cv))
 
 
-def assign_folds(strata: Indices, folds: int, seed: int) -> tuple[Indices, Indices]:
-    """At most MOST_ROWS seeded rows, ascending, and the fold of each. Every stratum is spread evenly."""
+def assign_folds(
+    strata: Indices, folds: int, seed: int, groups: Indices | None = None
+) -> tuple[Indices, Indices]:
+    """At most MOST_ROWS seeded rows, ascending, and their folds, which spread strata or keep groups."""
     if len(strata) < 3 * folds:
         raise ValueError(f"cv with {folds} folds needs at least {3 * folds} rows, got {len(strata)}")
     shuffled = np.random.default_rng([_FOLD_STREAM, seed]).permutation(len(strata))
+    if groups is not None:
+        rows = np.sort(shuffled[:MOST_ROWS])
+        drawn = np.unique(groups[rows], return_inverse=True)[1]
+        if drawn.max() + 1 < folds:
+            raise ValueError(f"cv with {folds} folds needs at least {folds} groups, got {drawn.max() + 1}")
+        return rows, row_folds(len(rows), folds, drawn, seed)
     ordered = shuffled[np.argsort(strata[shuffled], kind="stable")]
     if len(ordered) > MOST_ROWS:
         ordered = ordered[np.linspace(0, len(ordered) - 1, MOST_ROWS).round().astype(np.intp)]

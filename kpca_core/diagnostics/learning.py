@@ -4,6 +4,10 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils import checks
+from kpca_core._utils.groups import (
+    group_weights,
+    shuffled_groups,
+)
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study import Study
@@ -21,15 +25,19 @@ def learning_curve(study: Study, k: int, *, progress: Progress | None = None) ->
     """
     k, progress = checks.whole("k", k, most=len(study.table)), checked_progress(progress)
     m, names = len(study.sample), ["train_residual", "held_out_residual"]
-    shuffled = study.sample[np.random.default_rng(study.seed).permutation(m)[:_LARGEST_REFIT]]
+    order, weights = np.random.default_rng(study.seed).permutation(m), group_weights(study.held_out_groups)
     least, most = max(k + 1, min(10, m // 2)), min(int(0.7 * m), _LARGEST_REFIT)
     sizes = sorted({round(float(size)) for size in np.geomspace(least, most, 6)}) if least <= most else []
+    if study.groups is not None:  # Each part ends with a whole group.
+        places = shuffled_groups(study.groups, study.seed)
+        order, ends = np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))
+        sizes = sorted(set(ends[np.searchsorted(ends, sizes)].tolist()) - {m})
     rows = {}
     for done, size in enumerate(sizes):
         progress("Fitting parts of the sample", done / len(sizes))
         spectrum = gram_spectrum(
-            study.kernel, shuffled[:size], n_components=k, centered=study.centered, seed=study.seed
+            study.kernel, study.sample[order[:size]], n_components=k, centered=study.centered, seed=study.seed
         )
-        rows[size] = [spectrum.tail.shown[-1], spectrum.mean_residual(study.held_out).shown[-1]]
+        rows[size] = [spectrum.tail.shown[-1], spectrum.mean_residual(study.held_out, weights).shown[-1]]
     rows[m] = [study.table[name].loc[k] for name in names]
     return pd.DataFrame.from_dict(rows, orient="index", columns=pd.Index(names)).rename_axis("m")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.arrays import Indices, Matrix
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.solvers.cholesky import factorise
 from kpca_core.solvers.problem import sample_problem
@@ -13,8 +13,8 @@ from kpca_core.study import Study
 STABLE_ANGLE = 20.0  # degrees
 QUANTILE = 0.9
 _RANK = 300
-_GROUPS = 60
-_SINGLY_UP_TO = 1500  # rows. Beyond, random groups of rows are resampled, which costs one pass in all
+_LOTS = 60
+_SINGLY_UP_TO = 1500  # rows. Beyond, random lots of rows are resampled, which costs one pass in all
 
 
 def subspace_stability(
@@ -23,9 +23,9 @@ def subspace_stability(
     """For each k, how far the span of the `study`'s first k axes turns in `n_resamples` bootstrap samples.
 
     `angle` is the largest principal angle, in degrees, that nine resamples in ten stay within, and `stable`
-    says that it is under 20. `near_tie` says that μₖ − μₖ₊₁ is under twice its own bootstrap deviation. The
-    work, reported to `progress`, uses 300 features. Where they miss μₖ by over 10%, or it is 0, `angle` is
-    NaN.
+    says that it is under 20. `near_tie` says that μₖ − μₖ₊₁ is under twice its own bootstrap deviation.
+    Resamples take the study's groups whole. The work, reported to `progress`, uses 300 features. `angle` is
+    NaN where they miss μₖ by over 10%, and where k axes span the whole sample, so that nothing could turn.
     """
     n_resamples, progress = (
         checks.whole("n_resamples", n_resamples, least=10, most=10_000),
@@ -34,12 +34,14 @@ def subspace_stability(
     rng, count = np.random.default_rng(study.seed), len(study.table)
     features = _principal_features(study, rng)
     variances = np.append(np.mean(features**2, axis=0), 0)
-    reached = min(count, features.shape[1])
+    reached = min(count, max(int(np.sum(variances > 1e-20 * variances[0])) - 1, 0))
     truth = study.table["gram_eigenvalue"].to_numpy()[:reached]
     known = int(np.sum(np.logical_and.accumulate(np.abs(variances[:reached] - truth) < 0.1 * truth)))
 
+    if study.groups is not None and not study.groups.any():  # A single group has no other resample.
+        known = 0
     angles, gaps = np.full((n_resamples, count), np.nan), np.full((n_resamples, count), np.nan)
-    resample = _Bootstrap(features, study.centered, rng)
+    resample = _Bootstrap(features, study.centered, study.groups, rng)
     for done in range(n_resamples if known else 0):
         moments = resample()
         axes = np.linalg.eigh(moments)[1][:, ::-1]
@@ -70,18 +72,23 @@ def _principal_features(study: Study, rng: np.random.Generator) -> Matrix:
 class _Bootstrap:
     """Each call gives the second moments of one resample."""
 
-    def __init__(self, features: Matrix, centered: bool, rng: np.random.Generator) -> None:
-        self.rng, self.centered, self.sums = rng, centered, features
-        self.sizes, self.products = np.ones(len(features)), None
+    def __init__(
+        self, features: Matrix, centered: bool, groups: Indices | None, rng: np.random.Generator
+    ) -> None:
+        self.rng, self.centered, self.sums, self.products = rng, centered, features, None
+        self.unit_of = np.arange(len(features)) if groups is None else groups
+        self.sizes = np.ones(len(features))
         if len(features) > _SINGLY_UP_TO:
-            groups = np.array_split(rng.permutation(len(features)), _GROUPS)
-            self.sizes = np.array([len(group) for group in groups], dtype=np.float64)
-            self.sums = np.array([features[group].sum(axis=0) for group in groups])
-            self.products = np.array([features[group].T @ features[group] for group in groups])
+            units = int(self.unit_of.max()) + 1
+            lots = np.array_split(rng.permutation(units), min(_LOTS, units))
+            rows = lots if groups is None else [np.flatnonzero(np.isin(groups, lot)) for lot in lots]
+            self.unit_of, self.sizes = np.arange(len(rows)), np.array([len(lot) for lot in rows], dtype=float)
+            self.sums = np.array([features[lot].sum(axis=0) for lot in rows])
+            self.products = np.array([features[lot].T @ features[lot] for lot in rows])
 
     def __call__(self) -> Matrix:
-        units = len(self.sizes)
-        counts = np.bincount(self.rng.integers(units, size=units), minlength=units)
+        units = int(self.unit_of.max()) + 1
+        counts = np.bincount(self.rng.integers(units, size=units), minlength=units)[self.unit_of]
         weights = counts / (counts @ self.sizes)
         moments: Matrix = (
             (self.sums.T * weights) @ self.sums

@@ -1,11 +1,14 @@
 """The fewest components that are certified to keep a share of new data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Vector
+from kpca_core._utils.groups import (
+    group_weights,
+)
 from kpca_core._utils.progress import Progress
 from kpca_core.guarantees import held_out_bound, residual_range
 from kpca_core.study import Study
@@ -37,12 +40,9 @@ def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | N
     once for each k: the bound and the truth both fall with k, so a wrong answer needs a miss at one fixed k,
     the last whose expected residual is above the target. The work reports to `progress`.
     """
-    keep, spectrum = checks.probability("keep", keep), study.spectrum
-    total = float(spectrum.eigenvalues[0] + spectrum.tail.value[0])
-    target = (1 - keep) * total
-    estimated = _first(study.table["held_out_residual"].to_numpy() <= target)
-    if not study.premises.bounded or total == 0:
-        return Verdict(keep, total, target, None, None, estimated, None)
+    plain, spectrum = estimated_verdict(study, keep, _at_most(study)), study.spectrum
+    if not study.premises.bounded or plain.total == 0:
+        return plain
     largest = residual_range(spectrum, study.sample, study.radius_squared)
     bound = held_out_bound(
         spectrum,
@@ -51,10 +51,29 @@ def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | N
         study.delta,
         n_components=len(study.table),
         simultaneous=False,
+        groups=study.held_out_groups,
         progress=progress,
     )
-    rows_needed = int(np.ceil(np.log(study.delta) / np.log1p(-target / largest)))
-    return Verdict(keep, total, target, bound, _first(bound <= target), estimated, rows_needed)
+    rows_needed = int(np.ceil(np.log(study.delta) / np.log1p(-plain.target / largest)))
+    return replace(plain, bound=bound, certified=_first(bound <= plain.target), rows_needed=rows_needed)
+
+
+def estimated_verdict(study: Study, keep: float, residual: Vector) -> Verdict:
+    """The verdict that an estimate of the residual on new data gives, with no bound."""
+    keep, total = (
+        checks.probability("keep", keep),
+        float(study.spectrum.eigenvalues[0] + study.spectrum.tail.value[0]),
+    )
+    return Verdict(keep, total, (1 - keep) * total, None, None, _first(residual <= (1 - keep) * total), None)
+
+
+def _at_most(study: Study) -> Vector:
+    """The held-out residual or, where that is too small to resolve, the most that it can be."""
+    residual = study.table["held_out_residual"].to_numpy()
+    if not np.isnan(residual).any():
+        return residual
+    found = study.spectrum.mean_residual(study.held_out, group_weights(study.held_out_groups))
+    return np.where(np.isnan(residual), found.value + found.error, residual)
 
 
 def _first(met: np.typing.NDArray[np.bool_]) -> int | None:

@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix
+from kpca_core._utils.groups import (
+    numbered_groups,
+)
 from kpca_core._utils.progress import Progress, silent
 from kpca_core._utils.threads import SMALL, one_thread
 from kpca_core.canonical.methods import Fit
@@ -67,6 +70,7 @@ class CanonicalEstimator(KernelTransformer):
         samples: Mapping[str, tuple[Kernel, Matrix]],
         strata: Indices,
         fit: Callable[[Sequence[View], Indices, Indices, Progress], F],
+        groups: ArrayLike | None,
         progress: Progress,
     ) -> tuple[list[Kernel], F]:
         """Run any search, set `reg_` and `cv_results_`, and fit all rows with the kernels that won.
@@ -74,10 +78,11 @@ class CanonicalEstimator(KernelTransformer):
         `fit` is given the views, the caller's rows that they hold, and which of their own to fit.
         """
         self.reg_, self.cv_results_, multiple = float(self.reg), None, 1.0
+        units = numbered_groups("groups", groups, len(strata))
         if search := checked_search(self.cv):
             if all(math.isinf(kernel.bandwidth) for kernel, _ in samples.values()):
                 search = replace(search, bandwidths=(1,))
-            rows, folds = assign_folds(strata, search.folds, int(self.seed))
+            rows, folds = assign_folds(strata, search.folds, int(self.seed), units)
             least = min(search.ridges)
 
             def at_bandwidth(multiple: float) -> Callable[[Indices], F]:

@@ -69,11 +69,12 @@ class KernelCCA(CanonicalEstimator):
         Y: ArrayLike | None = None,
         *,
         y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
         """Find the pairs for the views `X` and `Y` (or `y`), with reports to `progress`, and return self.
 
-        Each is signed so that X's largest training variate in size is positive.
+        Each is signed so that X's largest training variate in size is positive. `cv` keeps `groups` whole.
         """
         Y = _either(Y, y)
         x = self._start_fit(X, Y)
@@ -89,6 +90,7 @@ class KernelCCA(CanonicalEstimator):
                 samples,
                 np.zeros(len(x), dtype=np.intp),
                 lambda views, _, rows, report: CorrelationFit(views[0], views[1], rows, report),
+                groups,
                 checked_progress(progress),
             )
             pairs = fit.solve(self.reg_, int(self.n_components))

@@ -66,10 +66,12 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
         self.memory = memory
         self.seed = seed
 
-    def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, progress: Progress | None = None
+    ) -> Self:
         """Find the directions that part the classes `y` of `X`, with reports to `progress`, and return self.
 
-        Along each, the spread within the classes, with the ridge, is 1.
+        Along each, the spread within the classes, with the ridge, is 1. `cv` keeps the rows' `groups` whole.
         """
         points = self._start_fit(X, y)
         labels = checked_labels(y)
@@ -82,7 +84,9 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
 
         with blas_threads(len(points)):
             samples = {"X": (self._chosen_kernel(self.kernel, points), points)}
-            (self.kernel_,), fit = self._fit_views(samples, numbers, fit_to, checked_progress(progress))
+            (self.kernel_,), fit = self._fit_views(
+                samples, numbers, fit_to, groups, checked_progress(progress)
+            )
             self.discriminant_ = fit.solve(self.reg_)
         self.projection_ = fit.view.projection(self.discriminant_.directions, fit.moments)
         self.eigenvalues_, self.error_ = self.discriminant_.eigenvalues, self._error(fit.view, fit.moments)

@@ -55,10 +55,13 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         self.memory = memory
         self.seed = seed
 
-    def fit(self, X: ArrayLike, y: ArrayLike, *, progress: Progress | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, progress: Progress | None = None
+    ) -> Self:
         """Find the directions of `X`, and regress the response `y` on their variates. Return self.
 
-        Each is signed to rise with y on the whole. The work reports to `progress`.
+        Each is signed to rise with y on the whole. `cv` keeps the rows' `groups` whole. The work reports to
+        `progress`.
         """
         points = self._start_fit(X, y)
         n_slices, count = checks.whole("n_slices", self.n_slices, least=2), int(self.n_components)
@@ -75,6 +78,7 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
                 lambda views, held, rows, report: RegressionFit(
                     views[0], response[held], n_slices, count, rows, report
                 ),
+                groups,
                 checked_progress(progress),
             )
             self.regression_ = fit.solve(self.reg_)

@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Vector
+from kpca_core._utils.groups import (
+    numbered_groups,
+)
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.guarantees.betting import SLACK, Bets, union_log_odds
 from kpca_core.solvers import Spectrum
@@ -20,6 +23,7 @@ def held_out_bound(
     *,
     n_components: int = 10,
     simultaneous: bool = True,
+    groups: ArrayLike | None = None,
     progress: Progress | None = None,
 ) -> Vector:
     """Upper bound on the expected residual of the `spectrum`'s own axes, from `held_out` points' residuals.
@@ -27,12 +31,15 @@ def held_out_bound(
     It is their `bet` at `delta`/K for each k up to K = `n_components`, and reports to `progress`.
     `largest_residual` comes from `residual_range`. Unless `simultaneous`, each k spends the whole δ: enough
     for one k fixed beforehand, or for the least k whose bound meets a target fixed beforehand.
+    With the points' `groups`, it bets on each group's mean residual, and bounds that of a new group.
     """
     count = checks.whole("n_components", n_components, most=len(spectrum.eigenvalues))
     scale = checks.positive("largest_residual", largest_residual)
     log_odds = union_log_odds(count if checks.flag("simultaneous", simultaneous) else 1, delta)
-    bets = Bets(count)
-    for _, scores, remainder in spectrum.project(held_out, progress=checked_progress(progress)):
+    bets, points = Bets(count), checks.points("points", held_out, spectrum.dimension)
+    units = numbered_groups("groups", groups, len(points))
+    sums = np.zeros((0 if units is None else units.max() + 1, count))
+    for block, scores, remainder in spectrum.project(points, progress=checked_progress(progress)):
         squares = np.square(scores)
         residuals = np.zeros((len(squares), count))
         residuals[:, :-1] = np.cumsum(squares[:, count - 1 : 0 : -1], axis=1)[:, ::-1]
@@ -41,7 +48,12 @@ def held_out_bound(
             raise ValueError(f"largest_residual is {scale:.6g}, but a point has the residual {largest:.6g}")
         power = squares[:, : spectrum.axes.count].mean(axis=0)
         rounding = spectrum.residual_from_power(power, float(remainder.mean())).rounding[:count]
-        bets.add((residuals + rounding) / scale)
+        if units is None:
+            bets.add((residuals + rounding) / scale)
+        else:
+            np.add.at(sums, units[block], (residuals + rounding) / scale)
+    if units is not None:
+        bets.add(sums / np.bincount(units)[:, None])
     return scale * np.minimum.accumulate(bets.upper(log_odds))
 
 

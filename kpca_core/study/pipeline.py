@@ -11,8 +11,12 @@ from numpy.typing import ArrayLike
 
 from kpca_core import bounds
 from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector
+from kpca_core._utils.arrays import EPS, Indices, Matrix, Vector
 from kpca_core._utils.estimate import Estimate
+from kpca_core._utils.groups import (
+    group_weights,
+    numbered_groups,
+)
 from kpca_core._utils.messages import ArgumentError, Note
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.densities import Density, checked_density
@@ -44,6 +48,7 @@ class Study:
     only when it is exactly zero. `errors` holds the absolute error of every entry, and `notes` what a reader
     must know of them. `spectrum` is the fit, made with this `kernel` and `seed`. The bounds rest on the
     `premises` and on R², which is `radius_squared`, and each may fail with probability `delta`.
+    Any `groups` and `held_out_groups` are numbered from 0.
     """
 
     kernel: Kernel
@@ -58,6 +63,8 @@ class Study:
     table: pd.DataFrame = field(repr=False)
     errors: pd.DataFrame = field(repr=False)
     notes: tuple[Note, ...]
+    groups: Indices | None = field(default=None, repr=False)
+    held_out_groups: Indices | None = field(default=None, repr=False)
 
     @property
     def solver(self) -> str:
@@ -125,7 +132,7 @@ class Study:
         fresh = not checks.flag("held_out_reused", held_out_reused)
         return {
             bound.name: "valid"
-            if fresh and (bound.held_out or self.premises.theorems_valid)
+            if fresh and (self.premises.apart if bound.held_out else self.premises.theorems_valid)
             else "indicative"
             for bound in map(BOUNDS.__getitem__, (*THEOREMS, *GUARANTEES))
             if (len(self.held_out) if bound.held_out else self.premises.theorems_apply)
@@ -133,7 +140,15 @@ class Study:
 
     def _evidence(self, count: int, progress: Progress | None = None) -> Evidence:
         given = self.sample, self.held_out, self.radius_squared, self.delta
-        return Evidence(self.kernel, self._spectrum_with(count, progress), *given, count, self.seed, progress)
+        return Evidence(
+            self.kernel,
+            self._spectrum_with(count, progress),
+            *given,
+            count,
+            self.seed,
+            progress,
+            self.held_out_groups,
+        )
 
     def _spectrum_with(self, count: int, progress: Progress | None) -> Spectrum:
         """A spectrum of at least `count` components, whose leading axes are the study's."""
@@ -167,6 +182,8 @@ def analyze(
     kernel_from_sample: bool = False,
     radius_squared: float | None = None,
     residuals: bool = True,
+    groups: ArrayLike | None = None,
+    held_out_groups: ArrayLike | None = None,
     solver: str = "auto",
     tolerance: float | None = None,
     memory: int = MEMORY,
@@ -186,6 +203,10 @@ def analyze(
         radius_squared: A bound on κ(x, x) known in advance, where neither kernel nor density gives one.
         residuals: False saves time where only the spectra matter. `held_out` is then not read, and what
             measures new data (the held-out and expected residuals, the held-out bound) is absent.
+        groups: Each training row's group, where only groups are independent. Resamples then take whole
+            groups, and the bounds from the sample are only indicative.
+        held_out_groups: Each held-out row's group. The held-out residual and its bound are then of a new
+            group's mean. The bound is only indicative if a label is also among the `groups`.
 
     Examples:
         >>> from kpca_core import LinearKernel
@@ -202,6 +223,13 @@ def analyze(
     residuals = checks.flag("residuals", residuals)
     fresh = checks.points("held_out", held_out, points.shape[1]) if residuals else points[:0]
     count = min(n_components, len(points))
+    own, others = (
+        numbered_groups("groups", groups, len(points)),
+        numbered_groups("held_out_groups", held_out_groups, len(fresh)),
+    )
+    apart = groups is None or (
+        held_out_groups is not None and not {*np.ravel(groups)} & {*np.ravel(held_out_groups)}
+    )
 
     kernel.check_domain("sample", points)
     if residuals:
@@ -230,13 +258,15 @@ def analyze(
     )
     columns.update(gram_eigenvalue=spectrum.eigenvalue, train_residual=spectrum.tail)
     if residuals:
-        columns["held_out_residual"] = spectrum.mean_residual(fresh, progress=checked_progress(progress))
+        columns["held_out_residual"] = spectrum.mean_residual(
+            fresh, group_weights(others), progress=checked_progress(progress)
+        )
     if residuals and density is not None:
         columns["expected_residual"] = expected_residual(
             kernel, density, points, spectrum, float(process.tail.value[-1]), checked_progress(progress)
         )
 
-    premises = Premises(kernel_from_sample, math.isfinite(radius_squared), centered)
+    premises = Premises(kernel_from_sample, math.isfinite(radius_squared), centered, own is not None, apart)
     values = {name: column.shown for name, column in columns.items()}
     errors = {name: column.error for name, column in columns.items()}
     if premises.theorems_apply:
@@ -252,20 +282,8 @@ def analyze(
         for source in (values, errors)
     )
     notes = study_notes(spectrum, values, asked=n_components, premises=premises, tolerance=tolerance)
-    return Study(
-        kernel,
-        density,
-        points,
-        fresh,
-        delta,
-        seed,
-        radius_squared,
-        premises,
-        spectrum,
-        table,
-        error_table,
-        notes,
-    )
+    given = kernel, density, points, fresh, delta, seed, radius_squared
+    return Study(*given, premises, spectrum, table, error_table, notes, own, others)
 
 
 def _theorems(evidence: Evidence) -> tuple[dict[str, Vector], dict[str, Vector]]:

@@ -142,10 +142,11 @@ def _rows(table: Table, along: str, response: str) -> tuple[Vector, Vector, list
     if along == response:
         raise ValueError(f"{quoted(along)} cannot be both columns: choose another to fit")
     pairs, notes = table.frame[[along, response]].to_numpy(dtype=np.float64), []
-    pairs = pairs[np.isfinite(pairs).all(axis=1)]
+    pairs = pairs if table.within is None else pairs[table.within]
+    offered, pairs = len(pairs), pairs[np.isfinite(pairs).all(axis=1)]
     if len(pairs) < 2:
         raise ValueError(f"fewer than 2 rows have both {quoted(along)} and {quoted(response)}")
-    if lacking := len(table.frame) - len(pairs):
+    if lacking := offered - len(pairs):
         notes.append(f"Rows left out because they lack one of the two values: {lacking:,}.")
     among = ""
     if len(pairs) > MOST_ROWS:

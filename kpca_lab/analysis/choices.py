@@ -1,8 +1,8 @@
 """What a user can choose about the work on a table. One set of choices serves every page and command."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 from kpca_core import Kernel, named_kernel
 from kpca_core._utils import checks
@@ -12,6 +12,8 @@ from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, median_distance
 
 MAX_COMPONENTS = 300
 FOLDS = 5
+SPLITS = ("random", "order")
+AS_RECORDED = "as recorded"  # The split of a script of format 1: single rows at random, whatever they are.
 # The choices that bear on kernel PCA, and on the other methods, in the order of their exports.
 _SPLIT = ("held_out_share", "seed", "retuned")
 OF_ANALYSIS = (
@@ -50,6 +52,11 @@ class Choices:
         reg: The ridge of KFDA, KCCA and KSIR, as a share of the covariance's trace.
         cv: Whether those three try other bandwidths and ridges, on the training rows.
         parameters: Any further parameters of the kernel, as pairs of a name and a value.
+        group: The column whose rows stay together. None takes a repeated identifier, and "" none.
+        split: "order" holds out the last rows, and "random" declares the rows independent. None is random
+            too, but looks for groups and for a time series.
+        undrawn: The rows that take no part in the draw of the held-out rows, and are placed one by one. None
+            stands for those that lack a value. A page fixes it, so that a change of roles moves no row.
     """
 
     kernel: str = "gaussian"
@@ -68,8 +75,24 @@ class Choices:
     reg: float = 1e-3
     cv: bool = False
     parameters: tuple[tuple[str, float], ...] = ()
+    group: str | None = None
+    split: str | None = None
+    undrawn: tuple[int, ...] | None = None
+
+    def __new__(cls, *_: Any, **named: Any) -> Self:
+        # A reproduce.py of format 1 states no version. It is known by naming every choice that it had.
+        choices = super().__new__(cls)
+        if named.keys() in ({*OF_ANALYSIS}, {*OF_METHODS}):
+            vars(choices)["_is_recorded"] = True
+        return choices
 
     def __post_init__(self) -> None:
+        if vars(self).pop("_is_recorded", False):
+            object.__setattr__(self, "split", AS_RECORDED)
+        if self.split not in (None, *SPLITS, AS_RECORDED):
+            raise ArgumentError("split", f"must be random or order, got {self.split!r:.60}")
+        if self.undrawn is not None:
+            object.__setattr__(self, "undrawn", tuple(self.undrawn))
         object.__setattr__(self, "parameters", tuple(dict(self.parameters).items()))
         self.kernel_at(self.b, 1)
         checks.whole("components", self.components, most=MAX_COMPONENTS)
@@ -110,13 +133,18 @@ def choices_from(values: Mapping[str, Any]) -> Choices:
     own = {field.name: values[field.name] for field in fields(Choices) if field.name in values}
     used = KERNELS[values["kernel"]].uses if values.get("kernel") in KERNELS else ()
     further = tuple((name, values[name]) for name in used if name in values and name not in own)
-    return Choices(**own, parameters=further)
+    return Choices(**own | {"split": None} if own.get("split") == "auto" else own, parameters=further)
 
 
 def keywords_of(choices: Choices, names: tuple[str, ...]) -> dict[str, Any]:
     """Arguments that make these choices again: those `names`, and any other that is not at its default."""
     changed = (field.name for field in fields(Choices) if getattr(choices, field.name) != field.default)
-    return {name: getattr(choices, name) for name in (*names, *changed)}
+    return {name: getattr(choices, name) for name in (*names, "group", "split", *changed)}
+
+
+def settings_of(choices: Choices, names: tuple[str, ...]) -> dict[str, Any]:
+    """The same for a reader, who has no use for a list of rows."""
+    return keywords_of(replace(choices, undrawn=None), names)
 
 
 def shape_of(choices: Choices) -> dict[str, Any]:

@@ -53,6 +53,19 @@ class Columns(Compound):
 TABLE = TableName()
 ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
 
+GROUP = Columns(
+    "group",
+    "Group",
+    "The column, such as a patient or a batch, whose rows stay together in every split, fold and resample.",
+    "a repeated identifier, if there is one",
+)
+SPLIT = Choice(
+    "split",
+    "Held-out rows",
+    "A random split needs independent rows or groups, and is checked for signs of a time series unless you "
+    "declare the rows independent. For rows in time order, hold out the last.",
+    (("auto", "At random"), ("order", "The last rows"), ("random", "At random: independent")),
+)
 ANY_KERNEL = controls.KERNEL
 KERNEL = Choice(
     "kernel",

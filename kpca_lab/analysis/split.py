@@ -4,28 +4,54 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core._utils.checks import MAX_MAGNITUDE
-from kpca_core._utils.messages import InputError
-from kpca_lab.analysis.choices import Choices
+from kpca_core._utils.groups import row_folds
+from kpca_core._utils.messages import InputError, Note
+from kpca_lab.analysis.choices import AS_RECORDED, Choices
+from kpca_lab.analysis.groups import group_column, group_labels
+from kpca_lab.reading.looks import is_constant
 from kpca_lab.reading.table import Table
+from kpca_lab.reading.words import counted, quoted
 
+Mask = NDArray[np.bool_]
 LEAST_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Some rows of a table: their numbers in it, ascending, and their points."""
+    """Some rows of a table: their numbers in it, ascending, their points, and any labels of their groups."""
 
     table: Table
     rows: Indices
     points: Matrix
+    groups: np.ndarray | None = None
+
+    def only(self, places: Indices | Mask) -> "Part":
+        """Some of these rows."""
+        groups = None if self.groups is None else self.groups[places]
+        return Part(self.table, self.rows[places], self.points[places], groups)
+
+    @property
+    def units(self) -> Indices:
+        """Each row's independent unit, numbered from 0: its group, or else itself."""
+        return np.arange(len(self.rows)) if self.groups is None else pd.factorize(self.groups)[0]
+
+    @property
+    def count(self) -> int:
+        """How many independent units there are."""
+        return int(self.units.max(initial=-1)) + 1
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The points are (value − `shift`)/`scale`, in the order of `features`."""
+    """The points are (value − `shift`)/`scale`, in the order of `features`.
+
+    `kind` is "random", "group", "order" or "file", and `group` names the column of groups. The `unlabelled`
+    rows, of either file, have every feature but no target.
+    """
 
     features: list[str]
     train: Part
@@ -33,18 +59,33 @@ class Split:
     shift: Vector
     scale: Vector
     rows_used: int
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
+    kind: str = "random"
+    group: str | None = None
+    ordered: bool = False
+    unlabelled: tuple[Part, ...] = ()
 
-    def column(self, name: str) -> pd.Series:
-        """A column of the user's, for the training rows and then the held-out. A second file may lack it."""
+    @property
+    def tables(self) -> list[Table]:
+        """The first table, and any second."""
+        return list(dict.fromkeys(part.table for part in (self.train, self.held_out, *self.unlabelled)))
+
+    def column(self, name: str, *more: Part) -> pd.Series:
+        """A column of the user's, for the training rows, the held-out and any `more`. A file may lack it."""
         parts = [
             part.table.frame.reindex(columns=[name])[name].iloc[part.rows - 1]
-            for part in (self.train, self.held_out)
+            for part in (self.train, self.held_out, *more)
         ]
         return pd.concat(parts, ignore_index=True)
 
+    def together(self, blocks: int) -> np.ndarray | None:
+        """What a fold or a resample of the training rows keeps whole: groups, or so many runs of rows."""
+        if not self.ordered:
+            return self.train.groups
+        return row_folds(len(self.train.rows), blocks, self.train.units, 0, ordered=True)
 
-def complete_rows(table: Table, features: list[str], target: str | None = None) -> tuple[Part, list[str]]:
+
+def complete_rows(table: Table, features: list[str], target: str | None = None) -> tuple[Part, list[Note]]:
     """The rows that have every feature and any `target`, and a note on the others."""
     kinds = {column.name: column.kind for column in table.columns}
     for name in features:
@@ -75,19 +116,48 @@ def complete_rows(table: Table, features: list[str], target: str | None = None) 
                 f"{table.name} has no column “{target}”, which the fit is to be judged against",
             )
         missing, names = np.column_stack([missing, table.frame[target].isna()]), [*features, target]
-    kept = ~missing.any(axis=1)
-    notes = []
+    kept, notes = ~missing.any(axis=1), []
     if not kept.all():
-        counts = missing.sum(axis=0)
+        counts, dropped = missing.sum(axis=0), int(np.sum(~kept))
         worst = ", ".join(
             f"“{names[i]}” ({counts[i]:,})" for i in np.argsort(-counts, kind="stable")[:3] if counts[i]
         )
         more = " and others" if np.count_nonzero(counts) > 3 else ""
-        notes.append(
-            f"{np.sum(~kept):,} of the {len(kept):,} rows of {table.name} were dropped for a "
-            f"missing value in {worst}{more}."
-        )
+        words = f"{dropped:,} of the {len(kept):,} rows of {table.name} were dropped for a missing value in"
+        notes.append(Note("dropped", f"{words} {worst}{more}.", rows=dropped))
+    kept &= True if table.within is None else table.within
     return Part(table, np.flatnonzero(kept) + 1, values[kept]), notes
+
+
+def can_judge(table: Table | None, target: str | None) -> bool:
+    """Whether a second table has any value of the target. If not, its rows are only predicted."""
+    return table is not None and (
+        target is None or (target in table.frame and bool(table.frame[target].notna().any()))
+    )
+
+
+def held_out_places(table: Table, choices: Choices, usable: Indices, group: str | None) -> Mask:
+    """Whether each row of a table is held out. The share is of the `usable` rows, or of their groups."""
+    units = np.arange(len(table.frame)) if group is None else pd.factorize(group_labels(table, group))[0]
+    drawn = (
+        usable - 1
+        if choices.undrawn is None
+        else np.setdiff1d(np.arange(len(units)), np.array(choices.undrawn) - 1)
+    )
+    pool, rng = np.unique(units[drawn]), np.random.default_rng(choices.seed)
+    if group is not None and len(pool) < 2:
+        raise InputError(
+            "one_group", f"all the rows of {table.name} are in one group, so none can be held out"
+        )
+    cut = min(max(round(choices.held_out_share * len(pool)), 1), len(pool) - (2 if group is None else 1))
+    if choices.split == "order":
+        middles = np.bincount(units, np.arange(len(units))) / np.bincount(units)
+        places = np.argsort(np.argsort(middles, kind="stable"))
+        return np.greater_equal(places[units], np.sort(places[pool])[-cut])
+    order = rng.permutation(len(pool))
+    is_held_out = rng.random(units.max() + 1) < choices.held_out_share
+    is_held_out[pool[order]] = np.arange(len(pool)) < cut
+    return is_held_out[units]
 
 
 def split_table(
@@ -98,9 +168,9 @@ def split_table(
     features: list[str] | None = None,
     target: str | None = None,
 ) -> Split:
-    """Hold out a seeded random share of the rows, or all of a second table; then standardise.
+    """Hold out a share of the rows or of their groups, or all of a second table; then standardise.
 
-    `features` replaces the table's own. Rows without a value in the column `target` are dropped too.
+    `features` replaces the table's own. Rows without a value in the column `target` are set apart.
     """
     features = features or table.named("feature")
     if len(table.frame) == 1:
@@ -120,20 +190,33 @@ def split_table(
                 [f"{table.name} has {count} usable rows, and at least {LEAST_ROWS} are needed.", *notes]
             ),
         )
-    if held_out is None:
-        order = np.random.default_rng(choices.seed).permutation(count)
-        cut = min(max(round(choices.held_out_share * count), 1), count - 2)
-        fresh, train = (
-            Part(table, whole.rows[part], whole.points[part]) for part in map(np.sort, np.split(order, [cut]))
-        )
-    else:
-        train, (fresh, more_notes) = whole, complete_rows(held_out, features, target)
-        notes += more_notes
+    group = group_column(table, choices, target)
+    whole, kind = (
+        _grouped(whole, group),
+        choices.split if choices.split == "order" else "group" if group else "random",
+    )
+    if held_out is not None and can_judge(held_out, target):
+        fresh, more_notes = complete_rows(held_out, features, target)
+        train, fresh, kind, notes = whole, _grouped(fresh, group), "file", notes + more_notes
         if not len(fresh.rows):
             raise InputError("few_rows", f"{held_out.name} has no row with every feature")
-
-    constant = np.ptp(train.points, axis=0) == 0
-    if constant.all():
+    else:
+        is_held_out = held_out_places(table, choices, whole.rows, group)[whole.rows - 1]
+        train, fresh = whole.only(~is_held_out), whole.only(is_held_out)
+        if len(train.rows) < 2 or not len(fresh.rows):
+            raise InputError(
+                "few_rows", f"too few usable rows of {table.name} are left on one side of the split"
+            )
+    unlabelled = [
+        part
+        for each in (table, held_out)
+        if each and target and (part := _unlabelled(each, features, target))
+    ]
+    for part in unlabelled:
+        words = f"{counted(len(part.rows), 'row')} of {part.table.name} with no {quoted(target)}"
+        notes.append(Note("predicted", f"The scores have predictions for {words}.", rows=len(part.rows)))
+    exactly = choices.split == AS_RECORDED
+    if (constant := _constant(train.points, exactly)).all():
         raise InputError(
             "all_same", f"the training rows of {table.name} are all the same, so there is nothing to analyze"
         )
@@ -144,17 +227,48 @@ def split_table(
             f"column “{features[faint.argmax()]}” of {table.name} varies by less than "
             f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it",
         )
-    split = Split(
-        features, train, fresh, np.zeros(len(features)), np.ones(len(features)), count, tuple(notes)
-    )
-    return standardised(split) if choices.standardize else split
+    raw, ordered = (np.zeros(len(features)), np.ones(len(features))), choices.split == "order"
+    split = Split(features, train, fresh, *raw, count, tuple(notes), kind, group, ordered, tuple(unlabelled))
+    return standardised(split, exactly=exactly) if choices.standardize else split
 
 
-def standardised(split: Split) -> Split:
-    """A split of raw values, with each column given mean 0 and deviation 1 on the training rows."""
+def training_split(
+    table: Table, choices: Choices, features: list[str] | None = None, target: str | None = None
+) -> Split:
+    """Every usable row for training, and none held out."""
+    split = split_table(table, choices, table, features=features, target=target)
+    notes = tuple(dict.fromkeys(split.notes))
+    return replace(split, held_out=split.train.only(split.train.rows[:0]), kind="none", notes=notes)
+
+
+def _grouped(part: Part, group: str | None) -> Part:
+    """With its rows' groups, if its file has that column."""
+    if group is None or group not in part.table.frame:
+        return part
+    return replace(part, groups=group_labels(part.table, group)[part.rows - 1])
+
+
+def _unlabelled(table: Table, features: list[str], target: str) -> Part | None:
+    lacks = table.frame.reindex(columns=[target])[target].isna().to_numpy()
+    if not lacks.any():
+        return None
+    part, _ = complete_rows(table, features)
+    return part.only(lacks[part.rows - 1]) if lacks[part.rows - 1].any() else None
+
+
+def _constant(points: Matrix, exactly: bool) -> Mask:
+    return np.ptp(points, axis=0) == 0 if exactly else np.array(list(map(is_constant, points.T)))
+
+
+def standardised(split: Split, *, exactly: bool = False) -> Split:
+    """A split of raw values, with each column given mean 0 and deviation 1 on the training rows.
+
+    A column that is constant there is not scaled. Unless `exactly`, neither is one that varies by rounding.
+    """
     points = split.train.points
-    shift, scale = points.mean(axis=0), np.where(np.ptp(points, axis=0) == 0, 1, points.std(axis=0))
-    train, fresh = (
-        replace(part, points=(part.points - shift) / scale) for part in (split.train, split.held_out)
+    shift, scale = points.mean(axis=0), np.where(_constant(points, exactly), 1, points.std(axis=0))
+    train, fresh, *rest = (
+        replace(part, points=(part.points - shift) / scale)
+        for part in (split.train, split.held_out, *split.unlabelled)
     )
-    return replace(split, train=train, held_out=fresh, shift=shift, scale=scale)
+    return replace(split, train=train, held_out=fresh, shift=shift, scale=scale, unlabelled=tuple(rest))

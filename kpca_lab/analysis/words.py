@@ -8,6 +8,7 @@ from pandas import DataFrame
 from kpca_core._utils.messages import spans
 from kpca_core.diagnostics.stability import STABLE_ANGLE
 from kpca_lab.analysis.pipeline import Analysis
+from kpca_lab.analysis.standing import RETUNED
 
 
 def _percent(share: float) -> str:
@@ -28,29 +29,48 @@ def _keep(k: int) -> str:
 
 
 def verdict_status(analysis: Analysis) -> str:
-    """One of "certified", "indicative" and "not certified"."""
+    """One of "certified", "indicative", "not certified", "estimate" and "cannot say"."""
+    if analysis.status in ("estimate", "cannot say"):
+        return analysis.status
     if analysis.verdict.certified is None:
         return "not certified"
-    return "indicative" if analysis.choices.retuned else "certified"
+    return "certified" if analysis.status == "valid" else "indicative"
+
+
+def _estimate_words(analysis: Analysis) -> str:
+    """What the plain mean of the residuals says."""
+    verdict, share = analysis.verdict, _percent(analysis.verdict.keep)
+    where = "In cross-validation" if analysis.is_explored else "On the held-out rows"
+    if verdict.estimated is not None:
+        return f"{where}, {_components(verdict.estimated)} reached {share}, which is an estimate only."
+    if analysis.table["held_out_residual"].isna().any():
+        return f"{where}, no number of components that the solver could resolve reached {share}."
+    return f"{where}, even {_components(len(analysis.table))} fell short of {share}."
+
+
+def _unbacked_words(analysis: Analysis, what: str) -> tuple[str, str]:
+    """A verdict that claims no confidence."""
+    k, share, limit = analysis.verdict.estimated, _percent(analysis.verdict.keep), analysis.standing.limit
+    if analysis.status == "cannot say":
+        return "Cannot say: too few groups are held out.", f"{limit} {_estimate_words(analysis)}"
+    found = f"{_keep(k)} about {share}" if k else f"no computed number of components is seen to keep {share}"
+    if analysis.is_explored:
+        source = f"That is cross-validated within the {len(analysis.study.sample):,} training rows."
+    else:
+        source = f"That is what the last {len(analysis.split.held_out.rows):,} rows show. {limit}"
+    return f"Estimate only: {found} of {what}.", source if k else f"{_estimate_words(analysis)} {source}"
 
 
 def verdict_words(analysis: Analysis) -> tuple[str, str]:
     """The verdict as a headline, and the sentences that back it."""
     verdict, choices, count = analysis.verdict, analysis.choices, len(analysis.table)
-    share, rows = _percent(verdict.keep), len(analysis.split.held_out.rows)
-    what = "the variance of new data" if choices.centered else "new data"
-    confidence = _percent(1 - choices.delta)
-    estimate = f"On the held-out rows, even {_components(count)} fell short of {share}."
-    if analysis.table["held_out_residual"].isna().any():
-        estimate = (
-            f"On the held-out rows, no number of components that the solver could resolve reached {share}."
-        )
-    if verdict.estimated is not None:
-        estimate = (
-            f"On the held-out rows, {_components(verdict.estimated)} reached {share}, which is an "
-            "estimate only."
-        )
-
+    share, rows, is_valid = _percent(verdict.keep), analysis.split.held_out.count, analysis.status == "valid"
+    units = "rows" if analysis.split.held_out.groups is None else "groups"
+    what = "new data" if analysis.split.group is None else "a new group's data"
+    what = f"the variance of {what}" if choices.centered else what
+    confidence, estimate = _percent(1 - choices.delta), _estimate_words(analysis)
+    if analysis.status in ("estimate", "cannot say"):
+        return _unbacked_words(analysis, what)
     if verdict.bound is None:
         why = "This kernel's values have no bound known in advance, and every guarantee needs one."
         return f"No number of components can be certified to keep {share} of {what}.", f"{why} {estimate}"
@@ -58,33 +78,31 @@ def verdict_words(analysis: Analysis) -> tuple[str, str]:
         k = verdict.certified
         headline = f"{_keep(k)} at least {share} of {what}, with {confidence} confidence."
         detail = (
-            f"That is the fewest that the {rows:,} held-out rows certify: their bound on the expected "
+            f"That is the fewest that the {rows:,} held-out {units} {'' if is_valid else 'would '}certify: "
+            "their bound on the expected "
             f"residual, {verdict.bound[k - 1]:.3g}, meets the target of {verdict.target:.3g}."
         )
         if analysis.table["held_out_bound"].loc[k] > verdict.target:
             detail += " The held-out bound for every k at once is higher."
         if verdict.estimated is not None and verdict.estimated < k:
             detail += f" {estimate}"
-        if choices.retuned:
-            headline = f"Indicative only: {headline}"
-            detail += (
-                " Settings were changed after a result had been seen, so the confidence is no "
-                "longer guaranteed."
-            )
+        if not is_valid:
+            headline = f"Indicative only: {_keep(k)} at least {share} of {what}."
+            why = RETUNED if choices.retuned else "The warning says why no confidence is guaranteed."
+            detail = f"{detail} {why}"
         return headline, detail
-
     headline = f"This much data cannot certify that up to {_keep(count)} {share} of {what}."
     best = 1 - float(verdict.bound[-1]) / verdict.total
     detail = estimate
-    if best >= 0.001 and not choices.retuned:
+    if best >= 0.001 and is_valid:
         detail = f"With {confidence} confidence, {_keep(count)} at least {_at_least(best)}. {estimate}"
     if verdict.rows_needed is not None and rows < verdict.rows_needed:
         detail += (
-            f" No method could certify it with under {verdict.rows_needed:,} held-out rows, and "
+            f" No method could certify it with under {verdict.rows_needed:,} held-out {units}, and "
             f"there are {rows:,}."
         )
     elif verdict.estimated is not None:
-        detail += f" More held-out rows than these {rows:,} would tighten the bound."
+        detail += f" More held-out {units} than these {rows:,} would tighten the bound."
     return headline, detail
 
 
@@ -110,7 +128,7 @@ def stability_words(stability: DataFrame) -> str:
 
     unknown = stability["angle"].isna()
     if unknown.all():
-        return "The stability of the subspaces is unknown: their eigenvalues could not be resolved."
+        return "The stability of the subspaces is unknown: none that is resolved leaves an axis to turn to."
     limit = f"under {STABLE_ANGLE:g}° in nine resamples of ten"
     words = f"No leading subspace is stable: none keeps its turn {limit}."
     if stability["stable"].any():
@@ -158,12 +176,16 @@ def bounds_validity(analysis: Analysis) -> dict[str, str]:
 
 def validity_words(analysis: Analysis) -> list[str]:
     """Which of the table's bounds are guarantees."""
-    reasons = {"valid": "Valid, if the rows are independent and from one distribution"}
-    reasons["indicative"] = "Only indicative, because " + (
-        "settings were changed after a result had been seen"
-        if analysis.choices.retuned
-        else "the scaling or the bandwidth was chosen from the training rows"
-    )
+    units = "rows" if analysis.split.group is None else "groups"
+    why = "the scaling or the bandwidth was chosen from the training rows"
+    if analysis.choices.retuned:
+        why = "settings were changed after a result had been seen"
+    elif analysis.status != "valid":
+        why = "the held-out rows are not a fresh, independent sample of enough size"
+    elif analysis.split.group is not None:
+        why = "the training rows come in groups"
+    reasons = {"valid": f"Valid, if the {units} are independent and from one distribution"}
+    reasons["indicative"] = f"Only indicative, because {why}"
     validity = bounds_validity(analysis)
     return [
         f"{reason}: {', '.join(name for name in validity if validity[name] == status)}."

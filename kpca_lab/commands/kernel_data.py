@@ -50,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="keep this share of the rows out of the scaling and the landmarks (default: none)",
     )
     add("--seed", type=int, default=0, help="fixes the landmarks and any split")
+    table_flags.add_split_flags(parser)
     table_flags.add_kernel_flags(parser)
     table_flags.add_reading_flags(parser, "goes along with each row")
 
@@ -85,6 +86,8 @@ def _destination(options: Namespace) -> tuple[str, list[Path]]:
         raise ValueError("--landmarks has no use with --kind full, in which every training row is one")
     if "held_out" in options and "held_out_share" in options:
         raise ValueError("--held-out and --held-out-share both give the held-out rows: choose one")
+    if "split" in options and "held_out_share" not in options:
+        raise ValueError("--split needs --held-out-share")
     if "output" not in options:
         if getattr(options, "format", "csv") == "mat":
             raise ValueError("--format mat needs --output")

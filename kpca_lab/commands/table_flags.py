@@ -4,6 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from kpca_lab.analysis import controls
+from kpca_lab.analysis.choices import SPLITS
 from kpca_lab.controls import Number, Switch
 from kpca_lab.controls.flags import add_flags, count
 from kpca_lab.reading import FORMATS
@@ -23,6 +24,7 @@ _LAYOUT: dict[str, dict[str, Any]] = {
 }
 _ROLES: dict[str, dict[str, Any]] = {
     "label": {"metavar": "COLUMN"},
+    "id": {"metavar": "COLUMN", "help": "names the rows, and goes into every export"},
     "features": {**_SEVERAL, "metavar": "COLUMN", "help": "use exactly these columns"},
     "ignore": {**_SEVERAL, "metavar": "COLUMN", "help": "leave these columns out"},
 }
@@ -68,9 +70,20 @@ def add_kernel_flags(parser: ArgumentParser, *, width: bool = True) -> None:
     add_flags(group, controls.B, *[controls.WIDTH] * width, default=SUPPRESS)
 
 
+def add_split_flags(group: Any) -> None:
+    """Declare what is known of how the rows depend on each other."""
+    about = f"{controls.GROUP.help} '' for none (default: {controls.GROUP.otherwise})"
+    group.add_argument("--group", default=SUPPRESS, metavar="COLUMN", help=about)
+    about = "order: hold out the last rows, for an estimate; random: declare the rows independent"
+    group.add_argument(
+        "--split", default=SUPPRESS, choices=SPLITS, help=f"{about} (default: random, but checked)"
+    )
+
+
 def add_fit_flags(parser: ArgumentParser, *own: Number | Switch, width: bool = True) -> None:
     """Declare the choices of the kernel and of the split, and a command's `own`."""
     add_kernel_flags(parser, width=width)
     group = parser.add_argument_group("fit")
     add_flags(group, *own, controls.HELD_OUT_SHARE, controls.RETUNED)
     add_flags(group, controls.SPLIT_SEED, type=int)
+    add_split_flags(group)

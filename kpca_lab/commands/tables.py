@@ -5,13 +5,17 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_lab.analysis.groups import with_group
 from kpca_lab.commands import table_flags
 from kpca_lab.commands.flags import naming_flags
+from kpca_lab.controls.flags import spelling
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
+from kpca_lab.reading.files import read_second
 from kpca_lab.takeaway import writing
 from kpca_lab.takeaway.export import Export
 from kpca_lab.text.tables import printable
@@ -60,6 +64,8 @@ def checked_run(options: Namespace, output: str = "folder") -> Iterator[None]:
         _check_flags(options, output)
         with naming_flags(options):
             yield
+    except AmbiguousError as error:
+        raise ValueError(printable(_question(error, spelling(error.option)))) from error
     except ValueError as error:
         raise ValueError(printable(str(error))) from error
 
@@ -88,12 +94,16 @@ def check_folder(options: Namespace, names: Sequence[str]) -> None:
 def read_tables(options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None) -> Tables:
     """The second file has the first one's features, or the `needed` columns, however they look there."""
     how = ReadOptions(**table_flags.read_fields(options))
-    data = example_table(options.example, how) if "example" in options else _read(options.file, how)
+    with _naming(getattr(options, "file", None) or options.example):
+        data = example_table(options.example, how) if "example" in options else read_file(options.file, how)
+    data = with_group(data, getattr(options, "group", None))
     features = tuple(needed(data) if needed else data.named("feature"))
     if "held_out" not in options:
         return Tables(data, None, (how,))
-    second_how = ReadOptions(**table_flags.read_fields(options, held_out=True), features=features)
-    return Tables(data, _read(options.held_out, second_how, held_out=True), (how, second_how))
+    second_how = ReadOptions(**table_flags.read_fields(options, held_out=True))
+    with _naming(options.held_out, held_out=True):
+        second, second_how = read_second(partial(read_file, options.held_out), second_how, data, features)
+    return Tables(data, second, (how, second_how))
 
 
 def remark(text: str) -> None:
@@ -138,17 +148,25 @@ def _check_flags(options: Namespace, output: str) -> None:
         raise ValueError("a flag says how to read a held-out file, but there is no --held-out FILE")
 
 
-def _read(path: str, how: ReadOptions, *, held_out: bool = False) -> Table:
-    """Read a file. An error names the file, and the flag that would settle an ambiguity."""
+def _question(error: AmbiguousError, flag: str) -> str:
+    ways = " or ".join(f"{flag} {shlex.quote(choice)}" for choice in error.choices[:20])
+    return f"{error.args[0]} Choose with {ways}"
+
+
+@contextmanager
+def _naming(path: str, *, held_out: bool = False) -> Iterator[None]:
+    """An error in reading names the file, and the flag that would settle an ambiguity."""
     try:
-        return read_file(path, how)
+        yield
     except AmbiguousError as error:
         flag = table_flags.read_flag(error.option, held_out=held_out)
-        ways = " or ".join(f"{flag} {shlex.quote(choice)}" for choice in error.choices[:20])
-        raise ValueError(f"{path}: {error.args[0]} Choose with {ways}") from error
+        raise ValueError(f"{path}: {_question(error, flag)}") from error
     except ArgumentError as error:
         raise ValueError(f"{path}: {error.naming(table_flags.read_flag(error.argument))}") from error
     except ValueError as error:
-        if isinstance(error, InputError) and error.kind == "unreachable":  # That names the path itself.
+        if isinstance(error, InputError) and error.kind in (
+            "unreachable",
+            "no_such_example",
+        ):  # These name it.
             raise
         raise ValueError(f"{path}: {error}") from error

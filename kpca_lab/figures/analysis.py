@@ -66,12 +66,14 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
         parts.curve(column, table.index, parts.positive(table[column]))
         for column in ("train_residual", "held_out_residual")
     ]
+    if analysis.is_explored:
+        traces[1]["name"] = "Cross-validated residual"
     for column in (bound.name for bound in OVER_RESIDUALS):
         if column in table:
             name = f"{STYLES[column].name}: {analysis.validity[column]}"
             traces.append(parts.curve(column, table.index, parts.positive(table[column]), name=name))
     if verdict.bound is not None:
-        status = "indicative" if analysis.choices.retuned else "valid for one k"
+        status = "valid for one k" if analysis.status == "valid" else "indicative"
         traces.append(
             parts.curve(
                 "verdict_bound", table.index, parts.positive(verdict.bound), name=f"Verdict's bound: {status}"

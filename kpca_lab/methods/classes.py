@@ -7,37 +7,40 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.stats import binomtest, random_table
 
 from kpca_core import LinearKernel
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
-from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_core._utils.groups import group_means
+from kpca_core._utils.messages import ArgumentError, InputError, Note
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.methods import NoSpreadError
 from kpca_core.canonical.permutation import PermutationTest
 from kpca_core.estimators import KernelFDA
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import class_column, other_features
+from kpca_lab.analysis.groups import name_key, prepared
+from kpca_lab.analysis.split import Mask
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
     PERMUTATIONS,
     Comparison,
     Finding,
-    Mask,
     all_points,
-    by_method,
+    fit_arguments,
     numbered,
     split_for,
 )
-from kpca_lab.methods.labels import class_key, numbered_classes, with_classes
+from kpca_lab.methods.labels import numbered_classes, spelling_note, spellings, with_classes
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed, quoted
 from kpca_lab.text.numbers import p_words
 
 LEVEL = 0.05
+_MARKER_NOTES = ("class_as_marker", "marker_as_class")
 _STREAM = 0xC1A5  # keeps the shuffles apart from every other use of the seed
 
 
@@ -47,6 +50,7 @@ class Classification(Comparison):
 
     `classes` are the labels as text: those of the training rows, and then any that are only held out.
     `truth` is each row's place among them. `priors` are the training classes', and None takes their shares.
+    `keep_na` and `merge_classes` are `classify`'s.
     """
 
     names: ClassVar[Mapping[str, str]] = {"kernel": "KFDA", "linear": "LDA"}
@@ -58,6 +62,8 @@ class Classification(Comparison):
     truth: Indices = field(repr=False)
     variates: Mapping[str, Matrix] = field(repr=False)
     priors: Mapping[str, float] | None = None
+    keep_na: bool = False
+    merge_classes: bool = False
 
     @property
     def target(self) -> str:
@@ -84,13 +90,13 @@ class Classification(Comparison):
     def all_priors(self) -> Vector:
         """Every training class's prior."""
         known, given = list(self.classes[: len(self.shares)]), np.zeros(len(self.shares))
-        keys = list(map(class_key, known))
+        keys = list(map(name_key, known))
         for name, prior in (self.priors or {}).items():
-            if class_key(name) not in keys:
+            if name_key(name) not in keys:
                 raise ArgumentError(
                     "prior", f"there is no class {quoted(name)}. The classes are {listed(known)}", joint=": "
                 )
-            given[keys.index(class_key(name))] = checks.probability("prior", prior)
+            given[keys.index(name_key(name))] = checks.probability("prior", prior)
         rest, left = np.where(given > 0, 0, self.shares), 1 - float(given.sum())
         if left <= 1e-9 if rest.any() else abs(left) > 1e-6:
             rule = "leave a share for the other classes" if rest.any() else "sum to 1"
@@ -118,14 +124,32 @@ class Classification(Comparison):
         rows = []
         for kind in KINDS:
             right = self._right(kind)
-            lower, upper = binomtest(int(right.sum()), len(right)).proportion_ci(CONFIDENCE)
+            lower, upper = binomtest(int(right[self.tested].sum()), len(self.tested)).proportion_ci(
+                CONFIDENCE
+            )
             training = float(np.mean((self.chosen[kind] == self.truth)[~self.is_held_out]))
             counts = self.confusion(kind).to_numpy()
             rows.append(
                 {"training": training, "held_out": right.mean(), "lower": lower, "upper": upper}
-                | {"balanced": float(_balanced(counts)), "p_value": _association(counts, self.choices.seed)}
+                | {"balanced": float(_balanced(counts)), "p_value": self._p_value(kind, counts)}
             )
-        return by_method(self.names, rows)
+        return self._by_method(rows, "lower", "upper", "p_value")
+
+    def _p_value(self, kind: str, confusion: NDArray[np.integer]) -> float:
+        """Groups of one class each are shuffled whole. Of any others, one row stands for each."""
+        fresh, seed = self.split.held_out, self.choices.seed
+        if fresh.groups is None:
+            return _association(confusion, seed)
+        truth, units = self.truth[self.is_held_out], fresh.units
+        votes, order = (
+            np.eye(len(self.classes))[self.chosen[kind][self.is_held_out]],
+            np.argsort(units[self.tested]),
+        )
+        own = truth[self.tested[order]]
+        is_pure = np.array_equal(own[units], truth)
+        return _group_association(
+            own, group_means(votes, units) if is_pure else votes[self.tested[order]], seed
+        )
 
     def confusion(self, kind: str) -> pd.DataFrame:
         """The held-out rows by their true class, down, and the class that this `kind` predicts, across."""
@@ -133,41 +157,73 @@ class Classification(Comparison):
         np.add.at(counts, (self.truth[self.is_held_out], self.chosen[kind][self.is_held_out]), 1)
         return pd.DataFrame(counts, index=list(self.classes), columns=list(self.classes[: len(self.shares)]))
 
-    @property
-    def finding(self) -> Finding:
-        kernel, linear = (self._right(kind) for kind in KINDS)
-        own, other = (self.table.iloc[i] for i in range(2))
-        separates = bool(own["p_value"] <= LEVEL)
-        p = _mcnemar(kernel, linear)
+    def written(self, score: float) -> str:
+        return f"{score:.1%}"
+
+    def _finding(self) -> Finding:
+        right, plain = {kind: self._right(kind) for kind in KINDS}, self.with_priors(None)
+        rows = dict(zip(KINDS, (row for _, row in self.table.iterrows()), strict=True))
+        separates = bool(rows["kernel"]["p_value"] <= LEVEL)
+        # The verdict is KFDA's test. LDA's must be ten times surer to lead alone, or two tries would flatter.
+        is_linear = rows["linear"]["p_value"] <= (LEVEL if separates else LEVEL / 10)
+        is_linear &= plain._right("linear").sum() >= plain._right("kernel").sum()
+        lead, other = KINDS[::-1] if is_linear else KINDS
+        p = _mcnemar(*(right[kind][self.tested] for kind in KINDS))
         if self.priors:  # Accuracy ignores the prior, so some prior would always put one of them ahead.
             contrast = "The two are compared only at the classes' own shares."
         elif p <= LEVEL:
-            contrast = (
-                f"{'KFDA' if kernel.sum() > linear.sum() else 'LDA'} is the better of the two ({p_words(p)})."
-            )
+            better = max(KINDS, key=lambda kind: right[kind][self.tested].sum())
+            contrast = f"{self.names[better]} is the better of the two ({p_words(p)})."
         else:
             contrast = f"These rows cannot tell KFDA from LDA ({p_words(p)})."
-        count = f"KFDA gets {kernel.sum():,} of {len(kernel):,} held-out rows right"
+        own, count = rows[lead], f"gets {right[lead].sum():,} of {len(right[lead]):,} held-out rows right"
+        claim = f"Use LDA, with no kernel: it {count}" if is_linear else f"KFDA {count}"
+        counting = (
+            ""
+            if self.split.held_out.groups is None
+            else f" The interval and the tests count {len(self.tested):,} groups."
+        )
         return Finding(
-            f"{'Yes' if separates else 'No evidence of separation'}: {count}",
+            claim if is_linear else f"{'Yes' if separates else 'No evidence of separation'}: {claim}",
             f"That is {own['held_out']:.1%} (95% interval {own['lower']:.1%} to {own['upper']:.1%}), against "
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
-            f"{'beyond' if separates else 'within'} chance ({p_words(own['p_value'])}). "
-            f"LDA's accuracy is {other['held_out']:.1%}, and naming the commonest class gets "
-            f"{self.baseline:.1%}. {contrast}",
+            f"{'beyond' if separates or is_linear else 'within'} chance ({p_words(own['p_value'])}). "
+            f"{self.names[other]}'s accuracy is {rows[other]['held_out']:.1%}, and naming the commonest "
+            "class gets "
+            f"{self.baseline:.1%}. {contrast}{counting}",
             separates,
-            count if separates else "",
+            claim if separates else "",
         )
+
+    @cached_property
+    def _on_names(self) -> list[Note]:
+        alike = spellings(self.column(self.label))
+        return [spelling_note(alike, merged=self.merge_classes)] if alike else []
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        markers = (note for table in self.split.tables for note in table.notes if note.kind in _MARKER_NOTES)
+        return (*super().warnings, *dict.fromkeys(markers), *self._on_names * (not self.merge_classes))
 
     @property
     def notes(self) -> tuple[str, ...]:
         unseen = self.classes[len(self.shares) :]
-        note = f"No training row is of the class {listed(unseen)}, so its held-out rows all count as wrong."
-        return (*super().notes, *([note] if unseen else []))
+        words = f"No training row is of the class {listed(unseen)}, so its held-out rows all count as wrong."
+        return (
+            *super().notes,
+            *self._on_names * self.merge_classes,
+            *[Note("unseen_class", words)] * bool(unseen),
+        )
 
     @property
     def question(self) -> dict[str, object]:
-        return {"label": self.label, "priors": None if self.priors is None else dict(self.priors)}
+        priors = None if self.priors is None else dict(self.priors)
+        return {
+            "label": self.label,
+            "priors": priors,
+            "keep_na": self.keep_na,
+            "merge_classes": self.merge_classes,
+        }
 
     def more_tables(self) -> dict[str, pd.DataFrame]:
         rows = [
@@ -178,12 +234,23 @@ class Classification(Comparison):
         ]
         return {"confusion": pd.DataFrame(rows, columns=["method", "true", "predicted", "held_out_rows"])}
 
+    def predictions(self, points: Matrix) -> dict[str, object]:
+        return self._predicted({kind: self.models[kind].transform(points) for kind in KINDS})
+
     def _row_results(self) -> dict[str, object]:
-        classes = np.array(self.classes, dtype=object)
-        results: dict[str, object] = {"true_class": classes[self.truth]}
+        return {
+            "true_class": np.array(self.classes, dtype=object)[self.truth],
+            **self._predicted(self.variates),
+        }
+
+    def _predicted(self, variates: Mapping[str, Matrix]) -> dict[str, object]:
+        classes, results = np.array(self.classes, dtype=object), dict[str, object]()
         for kind in KINDS:
-            name = self.names[kind].lower()
-            results |= {f"{name}_class": classes[self.chosen[kind]], **numbered(name, self.variates[kind])}
+            name, chosen = (
+                self.names[kind].lower(),
+                self.models[kind].discriminant_.classify(variates[kind], self.all_priors),
+            )
+            results |= {f"{name}_class": classes[chosen], **numbered(name, variates[kind])}
         return results
 
     def _right(self, kind: str) -> Mask:
@@ -197,26 +264,36 @@ def classify(
     label: str | None = None,
     priors: Mapping[str, float] | None = None,
     held_out: Table | None = None,
+    groups: str | ArrayLike | None = None,
+    keep_na: bool = False,
+    merge_classes: bool = False,
     progress: Progress = silent,
 ) -> Classification:
     """Tell the column `label` from the features of `data`, and judge that on other rows, or on `held_out`.
 
-    `choices` says how, `priors` are by class, and `progress` hears of the work.
+    `choices` says how, `priors` are by class, and `groups` and `progress` are as for `analyze_table`.
+    `keep_na` takes NA, None and their like for classes, and `merge_classes` joins spellings of one name.
     """
-    choices, label = choices or Choices(), class_column(data, label)
-    first, second = with_classes(data, label), held_out and with_classes(held_out, label)
+    data, choices = prepared(data, choices, groups)
+    label = class_column(data, label)
+    first, second = (
+        with_classes(data, label, keep_na=keep_na),
+        held_out and with_classes(held_out, label, keep_na=keep_na),
+    )
     split = split_for(first, choices, second, other_features(data, label), label)
     points, count = split.train.points, len(split.train.rows)
-    classes, truth = numbered_classes(split.column(label), count, label)
+    classes, truth = numbered_classes(split.column(label), count, label, merge=merge_classes)
     most = max(len(classes) - 1, 1)
-    kernel = KernelFDA(most, **choices.arguments_for(points)).fit(points, truth[:count], progress=progress)
+    kernel = KernelFDA(most, **choices.arguments_for(points))
+    kernel.fit(points, truth[:count], **fit_arguments(split, progress))
     try:
         linear = KernelFDA(most, LinearKernel(), 0).fit(points, truth[:count], progress=progress)
     except NoSpreadError:
         linear = KernelFDA(most, LinearKernel()).fit(points, truth[:count], progress=progress)
     models = {"kernel": kernel, "linear": linear}
     variates = {kind: model.transform(all_points(split)) for kind, model in models.items()}
-    return Classification(data, choices, split, models, label, classes, truth, variates).with_priors(priors)
+    found = label, classes, truth, variates, None, keep_na, merge_classes
+    return Classification(data, choices, split, models, *found).with_priors(priors)
 
 
 def _balanced(confusions: NDArray[np.integer]) -> Vector:
@@ -238,6 +315,14 @@ def _association(confusion: NDArray[np.integer], seed: int) -> float:
     sizes = [block.stop - block.start for block in blocks(PERMUTATIONS, confusion.size)]
     null = np.concatenate([_balanced(law.rvs(size, random_state=rng).astype(np.int64)) for size in sizes])
     return PermutationTest(float(_balanced(confusion)), null).p_value
+
+
+def _group_association(truth: Indices, votes: Matrix, seed: int) -> float:
+    """The same test on groups, each with one true class, and its share of `votes` for every class."""
+    rng, places = np.random.default_rng([_STREAM, seed]), np.arange(len(truth))
+    weights = 1 / np.bincount(truth)[truth]
+    null = [weights @ votes[rng.permutation(places), truth] for _ in range(PERMUTATIONS)]
+    return PermutationTest(float(weights @ votes[places, truth]), np.array(null)).p_value
 
 
 def _mcnemar(first: Mask, second: Mask) -> float:

@@ -2,26 +2,25 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from kpca_core import Kernel
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.messages import InputError
+from kpca_core._utils.arrays import Indices, Matrix
+from kpca_core._utils.groups import one_of_each
+from kpca_core._utils.messages import InputError, Note
+from kpca_core._utils.progress import Progress
 from kpca_core.estimators.canonical import CanonicalEstimator
-from kpca_lab.analysis.cautions import row_cautions
 from kpca_lab.analysis.choices import FOLDS, Choices
-from kpca_lab.analysis.split import Split, split_table
+from kpca_lab.analysis.split import Mask, Split, split_table
+from kpca_lab.analysis.standing import RETUNED, Standing, Status, standing_of
 from kpca_lab.reading import Table
-from kpca_lab.text.numbers import decimal
-
-Mask = NDArray[np.bool_]
+from kpca_lab.text.numbers import decimal, signed
 
 KINDS = ("kernel", "linear")
 CONFIDENCE = 0.95
@@ -63,9 +62,40 @@ class Comparison(ABC):
     def table(self) -> pd.DataFrame:
         """By `method`: the `training` and `held_out` scores, and what says how sure the second is."""
 
-    @property
     @abstractmethod
-    def finding(self) -> Finding: ...
+    def _finding(self) -> Finding:
+        """The answer, where the split allows a confidence."""
+
+    @property
+    def finding(self) -> Finding:
+        """The answer to the method's question. Where the split allows no confidence, it is never a yes."""
+        if (limit := self.standing.limit) is None:
+            return self._finding()
+        scores = self.table["held_out"]
+        found = f"{self.scores_words(scores)} on {len(self.split.held_out.rows):,} held-out rows"
+        if self.status == "estimate":
+            return Finding(f"Estimate only: {found}", limit, False)
+        return Finding(
+            "Cannot say: too few groups are held out", f"{limit} As a rough estimate, {found}.", False
+        )
+
+    def scores_words(self, scores: pd.Series) -> str:
+        """Both methods' `scores`, the better first, and the linear method's if they tie."""
+        (best, first), (other, second) = scores[::-1].sort_values(ascending=False, kind="stable").items()
+        return f"{best}'s {self.noun} is {self.written(first)}, and {other}'s {self.written(second)}"
+
+    @property
+    def noun(self) -> str:
+        """The `measure` within a sentence."""
+        return self.measure if len(self.measure) < 3 else self.measure.lower()
+
+    def written(self, score: float) -> str:
+        """A `score` as a sentence has it."""
+        return signed(score)
+
+    def predictions(self, points: Matrix) -> dict[str, object]:
+        """The columns of `scores` that need no target, for other scaled `points`."""
+        return {}
 
     @property
     @abstractmethod
@@ -109,15 +139,36 @@ class Comparison(ABC):
         """For each row, whether the fit never saw it."""
         return np.repeat([False, True], [len(self.split.train.rows), len(self.split.held_out.rows)])
 
+    @cached_property
+    def standing(self) -> Standing:
+        """The judgement of the split."""
+        return standing_of(self.split, self.choices, self.target)
+
     @property
-    def status(self) -> Literal["valid", "indicative"]:
-        """Whether the held-out figures mean what they say, given independent rows."""
-        return "indicative" if self.choices.retuned else "valid"
+    def status(self) -> Status:
+        """Whether a confidence is "valid" or "indicative"; or there is an "estimate", or one "cannot say"."""
+        return self.standing.status(self.choices)
 
     @property
     def caveat(self) -> str:
         """What follows a heading about these figures; or ''."""
-        return " (indicative only)" if self.choices.retuned else ""
+        return " (indicative only)" if self.status == "indicative" else ""
+
+    @cached_property
+    def fit_key(self) -> Hashable:
+        """Equal for comparisons that come to the same numbers, whatever settings led there."""
+        numbers = *self.table.to_numpy().ravel(), *self.scores().select_dtypes("number").abs().mean()
+        return tuple(f"{number:.9g}" for number in numbers)
+
+    @property
+    def tested(self) -> Indices:
+        """The places, among the held-out rows, of an independent sample: all, or one row of each group."""
+        return one_of_each(self.split.held_out.units, self.choices.seed)
+
+    def _by_method(self, rows: Sequence[Mapping[str, float]], *sure: str) -> pd.DataFrame:
+        """A `table` from both methods' rows, the kernel's first. The `sure` columns claim confidence."""
+        table = pd.DataFrame(rows, index=pd.Index([self.names[kind] for kind in KINDS], name="method"))
+        return table.assign(**dict.fromkeys(sure if self.standing.limit else (), np.nan))
 
     @property
     def cv_multiple(self) -> float:
@@ -135,18 +186,10 @@ class Comparison(ABC):
         """The user's column of that `name`, lined up with the rows of `scores`."""
         return self.split.column(name)
 
-    @cached_property
-    def _cautions(self) -> tuple[list[str], list[str]]:
-        return row_cautions(self.split)
-
     @property
     def warnings(self) -> tuple[str, ...]:
         """What puts the held-out figures in doubt."""
-        retuned = (
-            "These held-out rows have already judged other settings, so the figures are only indicative: "
-            "the best of several tries flatters. A held-out file of new rows would give a fresh test."
-        )
-        return (*([retuned] if self.choices.retuned else []), *self._cautions[0])
+        return (*[RETUNED] * self.choices.retuned, *self.standing.doubts, *self.standing.warnings)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -154,26 +197,28 @@ class Comparison(ABC):
         model, split = self.models["kernel"], self.split
         widths = " and ".join(f"{k.bandwidth:.3g}" for k in self.kernels if math.isfinite(k.bandwidth))
         settings = f"{f'h = {widths} and ' if widths else ''}the ridge {decimal(model.reg_)}"
-        notes = [
-            f"Fitted on {len(split.train.rows):,} rows and judged on {len(split.held_out.rows):,} others, "
-            f"with {settings}."
-        ]
+        fit = f"Fitted on {len(split.train.rows):,} rows and judged on {len(split.held_out.rows):,} others"
+        notes = [Note("fit", f"{fit}, with {settings}.")]
         if model.cv_results_ is not None:
-            notes.append(
-                f"{FOLDS}-fold cross-validation on the training rows chose these from "
-                f"{len(model.cv_results_)} candidates."
-            )
+            words = f"{FOLDS}-fold cross-validation on the training rows chose these"
+            notes.append(Note("cv", f"{words} from {len(model.cv_results_)} candidates."))
         if model.error_ > 0.7 and model.reg_ > 0 and len(split.train.rows) > len(model.projection_.anchors):
+            words = (
+                f"The kernel method is reduced to {len(model.projection_.anchors):,} landmarks, too few "
+                "to vouch"
+            )
             notes.append(
-                f"The kernel method is reduced to {len(model.projection_.anchors):,} landmarks, too few to "
-                "vouch that the full one would agree. The scores are those of the reduced fit."
+                Note(
+                    "reduced",
+                    f"{words} that the full one would agree. The scores are those of the reduced fit.",
+                )
             )
         if self.models["linear"].reg_:
-            notes.append(
-                f"{self.names['linear']} needed a ridge, {self.models['linear'].reg_:g}, because a direction "
-                "separates the training rows without any spread."
+            words = (
+                f"{self.names['linear']} needed a ridge, {self.models['linear'].reg_:g}, because a direction"
             )
-        return (*notes, *split.notes, *self._cautions[1])
+            notes.append(Note("linear_ridge", f"{words} separates the training rows without any spread."))
+        return (*notes, *split.notes, *self.standing.notes)
 
 
 def split_for(
@@ -204,6 +249,6 @@ def numbered(prefix: str, variates: Matrix) -> dict[str, object]:
     return {f"{prefix}_{k}": column for k, column in enumerate(variates.T, start=1)}
 
 
-def by_method(names: Mapping[str, str], rows: Sequence[Mapping[str, float]]) -> pd.DataFrame:
-    """A `table` from the kernel method's row and the linear one's."""
-    return pd.DataFrame(rows, index=pd.Index([names[kind] for kind in KINDS], name="method"))
+def fit_arguments(split: Split, progress: Progress) -> dict[str, Any]:
+    """The keywords of an estimator's `fit`, by which its folds keep groups, or runs of rows, whole."""
+    return {"groups": split.together(FOLDS), "progress": progress}

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils import checks
+from kpca_core._utils.groups import one_of_each
 from kpca_core._utils.messages import InputError
 from kpca_core.rkhs.ellipticity import LEAST_POINTS
 from kpca_core.rkhs.normality import SETS, NormalityExperiment, normality_experiment
-from kpca_lab.analysis.cautions import row_cautions
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import Part, Split, split_table, standardised
+from kpca_lab.analysis.standing import standing_of
 from kpca_lab.methods.comparison import numbered
 from kpca_lab.reading import Table
 
@@ -31,17 +32,32 @@ class EqualSets:
 
 
 def equal_sets(
-    table: Table, held_out: Table | None = None, *, rows: int = 200, standardize: bool = True, seed: int = 0
+    table: Table,
+    held_out: Table | None = None,
+    *,
+    rows: int = 200,
+    standardize: bool = True,
+    seed: int = 0,
+    group: str | None = None,
 ) -> EqualSets:
-    """At most `rows` seeded rows from each half of the table, or from each table. More extend the same."""
+    """At most `rows` seeded rows from each half of the table, or from each table. More extend the same.
+
+    If the rows come in groups, no two are of one group.
+    """
     rows = checks.whole("rows", rows, least=LEAST_POINTS)
-    halves = split_table(table, Choices(standardize=False, held_out_share=0.5, seed=seed), held_out)
+    choices = Choices(standardize=False, held_out_share=0.5, seed=seed, group=group)
+    halves = split_table(table, choices, held_out)
+    standing = standing_of(halves, choices)
+    train, fresh = (part.only(one_of_each(part.units, seed)) for part in (halves.train, halves.held_out))
+    halves = replace(halves, train=train, held_out=fresh)
     sizes = len(halves.train.rows), len(halves.held_out.rows)
     if (count := min(rows, *sizes)) < LEAST_POINTS:
         raise InputError(
             "few_rows",
             f"the tests need {LEAST_POINTS} training rows and {LEAST_POINTS} held out, "
-            f"but there are {sizes[0]:,} and {sizes[1]:,}",
+            f"but there are {sizes[0]:,} and {sizes[1]:,}"
+            + ", counting one row of each group"
+            * bool(halves.group),
         )
     streams = np.random.default_rng(seed).spawn(2)
     train, fresh = (
@@ -53,17 +69,15 @@ def equal_sets(
     split = replace(halves, train=train, held_out=fresh, rows_used=2 * count)
     if standardize:
         split = standardised(split)
-    warnings, notes = row_cautions(split)
     drawn = (
         f"{count:,} training rows and {count:,} held out, drawn at random from {sum(sizes):,}. "
         "The numbers are equal because a test rejects more often with more rows."
     )
-    return EqualSets(split, tuple(warnings), (drawn, *halves.notes, *notes))
+    return EqualSets(split, (*standing.doubts, *standing.warnings), (drawn, *halves.notes, *standing.notes))
 
 
 def _some(part: Part, count: int, stream: np.random.Generator) -> Part:
-    chosen = np.sort(stream.permutation(len(part.rows))[:count])
-    return Part(part.table, part.rows[chosen], part.points[chosen])
+    return part.only(np.sort(stream.permutation(len(part.rows))[:count]))
 
 
 def p_value_table(experiment: NormalityExperiment) -> pd.DataFrame:

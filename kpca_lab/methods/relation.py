@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from kpca_core import Kernel, LinearKernel
 from kpca_core._utils import checks
@@ -18,13 +19,15 @@ from kpca_core.canonical.permutation import PermutationTest, permutation_test
 from kpca_core.estimators import KernelCCA
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import two_sets
+from kpca_lab.analysis.groups import prepared
+from kpca_lab.analysis.standing import LEAST_GROUPS
 from kpca_lab.methods.comparison import (
     KINDS,
     PERMUTATIONS,
     Comparison,
     Finding,
     all_points,
-    by_method,
+    fit_arguments,
     numbered,
     split_for,
 )
@@ -82,23 +85,34 @@ class Relation(Comparison):
             }
             for kind, test in self.tests.items()
         ]
-        return by_method(self.names, rows)
+        return self._by_method(rows, "chance", "p_value")
 
-    @property
-    def finding(self) -> Finding:
-        own, other = (self.table.iloc[i] for i in range(2))
-        related = bool(own["p_value"] <= self.level)
-        score = f"KCCA's correlation on held-out rows is {signed(own['held_out'])}"
-        doubt = "" if related else " They may still be weakly related."
+    def _finding(self) -> Finding:
+        kernel, linear = (self.table.iloc[i] for i in range(2))
+        related = bool(kernel["p_value"] <= self.level)
+        # The verdict is KCCA's test. CCA's must be ten times surer to lead alone, or two tries would flatter.
+        is_linear = linear["held_out"] >= kernel["held_out"] and linear["p_value"] <= self.level / (
+            1 if related else 10
+        )
+        own, other = (linear, kernel) if is_linear else (kernel, linear)
+        score = f"correlation on held-out rows is {signed(own['held_out'])}"
+        claim = f"Use CCA, with no kernel: its {score}" if is_linear else f"They are related: KCCA's {score}"
+        answer = "Yes, they are related" if related else "No evidence of a relation"
+        doubt = "" if related or is_linear else " They may still be weakly related."
+        counting = (
+            ""
+            if self.split.held_out.groups is None
+            else f" One row stands for each of {len(self.tested):,} held-out groups."
+        )
         return Finding(
-            f"{'Yes, they are related' if related else 'No evidence of a relation'}: {score}",
+            claim if is_linear else f"{answer}: KCCA's {score}",
             f"That gives {p_words(own['p_value'])}. Evidence at the {100 * self.level:.3g}% level starts "
             f"above {signed(own['chance'])}.{doubt} On its own training rows it is "
             f"{signed(own['training'])}, "
-            f"which proves nothing. CCA's is {signed(other['held_out'])} held out "
-            f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.",
+            f"which proves nothing. {other.name}'s is {signed(other['held_out'])} held out "
+            f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.{counting}",
             related,
-            f"They are related: {score}" if related else "",
+            claim if related else "",
         )
 
     @property
@@ -137,13 +151,14 @@ def relate(
     second: Sequence[str] | None = None,
     level: float = 0.05,
     held_out: Table | None = None,
+    groups: str | ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Relation:
     """Correlate the columns `first` of `data` with the `second`, and test that at the `level` on other rows.
 
-    Those may be a table of their own, `held_out`. `choices` says how, and `progress` hears of the work.
+    Those may be a table of their own, `held_out`. `choices`, `groups` and `progress` are `analyze_table`'s.
     """
-    choices, level = choices or Choices(), _checked_level(level)
+    (data, choices), level = prepared(data, choices, groups), _checked_level(level)
     first, second = two_sets(data, first, second)
     split = split_for(data, choices, held_out, [*first, *second])
     count = len(split.train.rows)
@@ -157,12 +172,21 @@ def relate(
         ),
         "linear": KernelCCA(PAIRS, LinearKernel(), 0),
     }
-    variates, tests = {}, {}
+    variates, tests, counted = (
+        {},
+        {},
+        split.held_out.groups if split.held_out.count >= LEAST_GROUPS and not split.ordered else None,
+    )
     for kind, model in models.items():
-        u, v = model.fit(x[:count], y[:count], progress=progress).transform(x, y)
+        u, v = model.fit(x[:count], y[:count], **fit_arguments(split, progress)).transform(x, y)
         variates[kind] = u, v
         tests[kind] = permutation_test(
-            u[count:, 0], v[count:, 0], permutations=PERMUTATIONS, seed=choices.seed, progress=progress
+            u[count:, 0],
+            v[count:, 0],
+            permutations=PERMUTATIONS,
+            groups=counted,
+            seed=choices.seed,
+            progress=progress,
         )
     return Relation(data, choices, split, models, tuple(first), tuple(second), variates, tests, level)
 

@@ -7,27 +7,29 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from kpca_core import LinearKernel
 from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector, blocks
-from kpca_core._utils.messages import InputError
+from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
+from kpca_core._utils.messages import InputError, Note
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.estimators import KernelSIR
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import other_features, response_column
+from kpca_lab.analysis.groups import prepared
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
     Comparison,
     Finding,
     all_points,
-    by_method,
+    fit_arguments,
     numbered,
     split_for,
 )
 from kpca_lab.reading import Table
-from kpca_lab.reading.words import quoted
+from kpca_lab.reading.words import counted, quoted
 from kpca_lab.text.numbers import signed
 
 RESAMPLES = 999
@@ -72,26 +74,23 @@ class Prediction(Comparison):
         rows = []
         for kind in KINDS:
             training, held_out = (
-                float(_r_squared(self.values[part], self.predicted[kind][part]))
+                _r_squared(self.values[part], self.predicted[kind][part])
                 for part in (~self.is_held_out, self.is_held_out)
             )
             lower, upper = _interval(self.resampled[kind]) if self._has_interval else (np.nan, np.nan)
             rows.append({"training": training, "held_out": held_out, "lower": lower, "upper": upper})
-        return by_method(self.names, rows)
+        return self._by_method(rows, "lower", "upper")
 
-    @property
-    def finding(self) -> Finding:
+    def _finding(self) -> Finding:
         own, other = (self.table.iloc[i] for i in range(2))
         if not self._has_interval:
             return Finding(
                 f"Too few held-out rows to say: there are {len(self.split.held_out.rows)}",
-                f"On them KSIR's R² is {signed(own['held_out'])}, and SIR's "
+                f"On them KSIR's {self.noun} is {signed(own['held_out'])}, and SIR's "
                 f"{signed(other['held_out'])}. How far "
                 f"those are from the truth is unknown: an interval needs at least {_LEAST_RESAMPLED} rows.",
                 False,
             )
-        count = self.models["kernel"].n_components_
-        directions = "first direction" if count == 1 else f"first {count} directions"
         predicts = bool(own["lower"] > 0)
         least, most = _interval(self.resampled["kernel"] - self.resampled["linear"])
         if not (predicts or other["lower"] > 0):
@@ -100,20 +99,35 @@ class Prediction(Comparison):
             contrast = f"{'KSIR' if least > 0 else 'SIR'} is better, beyond the bootstrap's scatter."
         else:
             contrast = "These rows cannot tell the two apart."
-        verb = f"predict{'s' * (count == 1)}"
-        heading = (
-            f"KSIR's {directions} {verb} it"
+        # The verdict is KSIR's interval. SIR leads alone only if all but a few resamples are on its side.
+        is_sure = other["lower"] > 0 if predicts else np.nanquantile(self.resampled["linear"], 0.0025) > 0
+        is_linear = is_sure and other["held_out"] >= own["held_out"]
+        own, other = (other, own) if is_linear else (own, other)
+        count = self.models["linear" if is_linear else "kernel"].n_components_
+        directions = "first direction predicts" if count == 1 else f"first {count} directions predict"
+        start = (
+            "Use SIR, with no kernel. Its"
+            if is_linear
+            else "KSIR's"
             if predicts
-            else f"No evidence that KSIR's {directions} {verb} it"
+            else "No evidence that KSIR's"
+        )
+        counting = (
+            ""
+            if self.split.held_out.groups is None
+            else f" The resamples take whole groups, of which there are {len(self.tested):,}."
         )
         return Finding(
-            f"{heading}: held-out R² is {signed(own['held_out'])}",
+            f"{start} {directions} {quoted(self.response)}: held-out R² is {signed(own['held_out'])}",
             f"Its 95% bootstrap interval is {signed(own['lower'])} to {signed(own['upper'])}, and on the "
-            f"training rows it is {signed(own['training'])}. SIR's held-out R² is "
-            f"{signed(other['held_out'])}. "
-            f"{contrast}",
+            f"training rows it is {signed(own['training'])}. {other.name}'s held-out R² is "
+            f"{signed(other['held_out'])}. {contrast}{counting}",
             predicts,
         )
+
+    @property
+    def noun(self) -> str:
+        return f"R² for {quoted(self.response)}"
 
     @property
     def _has_interval(self) -> bool:
@@ -121,15 +135,18 @@ class Prediction(Comparison):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        count = len(self.split.held_out.rows)
-        few = f"With only {count} held-out rows, the bootstrap's interval is too narrow. Hold out more."
-        return (*super().warnings, *([few] if self._has_interval and count < _FEW else []))
+        count, units = len(self.tested), "rows" if self.split.held_out.groups is None else "groups"
+        few = f"With only {count} held-out {units}, the bootstrap's interval is too narrow. Hold out more."
+        is_few = self._has_interval and count < _FEW and not self.standing.limit
+        return (*super().warnings, *[Note("few_resampled", few)] * is_few)
 
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [
-            f"{self.names[kind]} has only {model.n_components_} "
-            f"direction{'s' * (model.n_components_ > 1)} here."
+            Note(
+                "few_directions",
+                f"{self.names[kind]} has only {counted(model.n_components_, 'direction')} here.",
+            )
             for kind, model in self.models.items()
             if model.n_components_ < model.n_components
         ]
@@ -143,11 +160,17 @@ class Prediction(Comparison):
     def more_tables(self) -> dict[str, pd.DataFrame]:
         return {} if self.importance is None else {"importance": self.importance.reset_index()}
 
+    def predictions(self, points: Matrix) -> dict[str, object]:
+        return self._predicted({kind: self.models[kind].transform(points) for kind in KINDS})
+
     def _row_results(self) -> dict[str, object]:
-        results: dict[str, object] = {"response": self.values}
+        return {"response": self.values, **self._predicted(self.variates)}
+
+    def _predicted(self, variates: Mapping[str, Matrix]) -> dict[str, object]:
+        results: dict[str, object] = {}
         for kind in KINDS:
-            name = self.names[kind].lower()
-            results |= {f"{name}_prediction": self.predicted[kind], **numbered(name, self.variates[kind])}
+            name, predicted = self.names[kind].lower(), self.models[kind].regression_.predict(variates[kind])
+            results |= {f"{name}_prediction": predicted, **numbered(name, variates[kind])}
         return results
 
 
@@ -159,13 +182,15 @@ def predict(
     directions: int = 1,
     slices: int = 10,
     held_out: Table | None = None,
+    groups: str | ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Prediction:
     """Regress the column `response` of `data`, cut into `slices`, on some `directions` among the features.
 
-    Other rows judge that, or the table `held_out`. `choices` says how, and `progress` hears of the work.
+    Other rows judge that, or the table `held_out`. `choices`, `groups` and `progress` are `analyze_table`'s.
     """
-    choices, response = choices or Choices(), response_column(data, response)
+    data, choices = prepared(data, choices, groups)
+    response = response_column(data, response)
     directions, slices = (
         checks.whole("directions", directions, most=100),
         checks.whole("slices", slices, 2, 1000),
@@ -179,11 +204,17 @@ def predict(
     }
     variates, predicted = {}, {}
     for kind, model in models.items():
-        variates[kind] = model.fit(points[:count], values[:count], progress=progress).transform(points)
+        variates[kind] = model.fit(
+            points[:count], values[:count], **fit_arguments(split, progress)
+        ).transform(points)
         predicted[kind] = model.regression_.predict(variates[kind])
     rng = np.random.default_rng([_STREAM, choices.seed])
     resampled = _bootstrap(
-        values[count:], {kind: own[count:] for kind, own in predicted.items()}, rng, progress
+        values[count:],
+        {kind: own[count:] for kind, own in predicted.items()},
+        split.held_out.units,
+        rng,
+        progress,
     )
     importance = None
     if len(split.features) <= MOST_SHUFFLED:
@@ -213,26 +244,30 @@ def _checked_values(column: pd.Series, training: int, name: str) -> Vector:
     return values
 
 
-def _r_squared(values: Vector | Matrix, predicted: Vector | Matrix) -> Vector:
-    """Along the last axis. It is NaN where the values are all the same."""
-    scale = np.ptp(values, axis=-1, keepdims=True)
-    scale = np.where(scale > 0, scale, np.nan)
-    r_squared: Vector = 1 - np.square((values - predicted) / scale).mean(axis=-1) / (values / scale).var(
-        axis=-1
-    )
-    return r_squared
+def _r_squared(values: Vector, predicted: Vector) -> float:
+    scale = np.ptp(values)
+    return float(1 - np.square((values - predicted) / scale).mean() / (values / scale).var())
 
 
 def _bootstrap(
-    values: Vector, predicted: Mapping[str, Vector], rng: np.random.Generator, progress: Progress
+    values: Vector,
+    predicted: Mapping[str, Vector],
+    units: Indices,
+    rng: np.random.Generator,
+    progress: Progress,
 ) -> dict[str, Vector]:
-    resampled = {kind: np.empty(RESAMPLES) for kind in predicted}
-    for block in blocks(RESAMPLES, len(values)):
+    """R² on resamples of whole `units`, from each one's sums."""
+    centred, count = (values - values.mean()) / np.ptp(values), units.max() + 1
+    errors = (np.square((values - own) / np.ptp(values)) for own in predicted.values())
+    sums = [np.bincount(units, terms) for terms in (np.ones(len(units)), centred, centred**2, *errors)]
+    resampled = np.empty((len(predicted), RESAMPLES))
+    for block in blocks(RESAMPLES, count):
         progress("Resampling", block.start / RESAMPLES)
-        rows = rng.integers(len(values), size=(block.stop - block.start, len(values)))
-        for kind, own in predicted.items():
-            resampled[kind][block] = _r_squared(values[rows], own[rows])
-    return resampled
+        drawn = rng.integers(count, size=(block.stop - block.start, count))
+        rows, first, second, *missed = (each[drawn].sum(axis=1) for each in sums)
+        spread = second - first**2 / rows
+        resampled[:, block] = 1 - np.array(missed) / np.where(spread > 1e-12 * second, spread, np.nan)
+    return dict(zip(predicted, resampled, strict=True))
 
 
 def _interval(resampled: Vector) -> tuple[float, float]:

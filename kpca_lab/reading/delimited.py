@@ -6,7 +6,9 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from numpy.typing import NDArray
 
+from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.layout import SAMPLE, Layout, Row, body_columns, find_layout, usual_width
@@ -19,8 +21,10 @@ MARKED_LINE = re.compile(r"\n[ \t]*[#%/]")
 BATCH = 400_000  # So many cells are held as Python strings at once.
 
 
-def _regular_body(text: str, content: bytes, layout: Layout, separator: str) -> list[Texts] | None:
-    """The columns by Arrow's fast parser, or None if the rows need care."""
+def _regular_body(
+    text: str, content: bytes, layout: Layout, separator: str
+) -> tuple[list[Texts], Indices] | None:
+    """The columns and the rows' lines, by Arrow's fast parser, or None if the rows need care."""
     start = sum(map(len, islice(text_lines(text, 0), layout.start)))
 
     def holds(*marks: str) -> bool:
@@ -49,15 +53,28 @@ def _regular_body(text: str, content: bytes, layout: Layout, separator: str) -> 
         )
     except pa.ArrowInvalid:
         return None
-    return [column.combine_chunks() for column in table.columns]
+    lines = _row_lines(np.frombuffer(content, np.uint8, offset=start), len(table)) + layout.start + 1
+    return (
+        ([column.combine_chunks() for column in table.columns], lines) if len(lines) == len(table) else None
+    )
+
+
+def _row_lines(body: NDArray[np.uint8], rows: int) -> Indices:
+    """The lines that start a row: those that are neither empty nor inside quotation marks."""
+    is_end = body[:-1] == ord("\n")
+    if np.count_nonzero(is_end) == rows - 1:
+        return np.arange(rows)
+    starts = np.append(0, np.flatnonzero(is_end) + 1)
+    is_quoted = np.searchsorted(np.flatnonzero(body == ord('"')), starts) % 2 == 1
+    return np.flatnonzero((body[starts] != ord("\n")) & ~is_quoted)
 
 
 def _careful_body(
     text: str, layout: Layout, separator: str, keeps_marked: bool, reading: Reading
-) -> list[Texts]:
+) -> tuple[list[Texts], Indices]:
     """The columns, row by row: past comments, padding and rows of the wrong length."""
     width = layout.width
-    batches, flat = [], list[str]()
+    batches, flat, lines = [], list[str](), []
     comments, short, last = 0, list[Row](), None
     for row in text_rows(text, layout.start, separator, keeps_marked):
         cells = row.cells
@@ -79,6 +96,7 @@ def _careful_body(
                 short.append(row)
             cells = cells[:width] + [""] * (width - len(cells))
         flat += cells
+        lines.append(row.line + 1)
         if len(flat) > BATCH:
             batches.append(pa.array(flat, pa.string()))
             flat = []
@@ -97,7 +115,7 @@ def _careful_body(
     if comments:
         reading.note("comments", f"Skipped {counted(comments, 'comment line')} among the rows.")
     everything = pa.concat_arrays([*batches, pa.array(flat, pa.string())])
-    return [everything[place::width] for place in range(width)]
+    return [everything[place::width] for place in range(width)], np.array(lines, dtype=np.intp)
 
 
 def _ragged(row: Row, width: int, advice: str) -> str:
@@ -152,7 +170,7 @@ def _read(text: str, content: bytes, start: int, lines: int, separator: str, rea
     limits.check_shape(0, layout.width)
     if (lines - layout.start) * layout.width > limits.cells:
         limits.check_shape(lines - layout.start, layout.width)
-    texts = _regular_body(text, content, layout, separator) or _careful_body(
+    body = _regular_body(text, content, layout, separator) or _careful_body(
         text, layout, separator, keeps_marked, reading
     )
-    return body_columns(texts, layout, reading)
+    return body_columns(*body, layout, reading)

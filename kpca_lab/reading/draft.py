@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError, Note
 from kpca_lab.reading.limits import Limits
 from kpca_lab.reading.options import ReadOptions
@@ -18,13 +19,17 @@ Texts: TypeAlias = pa.Array
 
 @dataclass
 class Cells:
-    """One column: its `numbers` if it is numeric, and its `texts` as written, if it was written."""
+    """One column: its `numbers` if it is numeric, and its `texts`, if it was written.
+
+    `written` has the texts before any marker was taken for a missing value.
+    """
 
     name: str
     numbers: NDArray[np.float64] | None = None
     texts: Texts | None = None
     is_label: bool = False
     is_row_name: bool = False
+    written: Texts | None = None
 
 
 @dataclass
@@ -35,6 +40,7 @@ class Reading:
     limits: Limits
     notes: list[Note] = field(default_factory=list)
     parts: tuple[str, ...] = ()
+    lines: Indices | None = None  # Each row's line in the file, from 1.
 
     def note(self, kind: str, words: str, **fields: Any) -> None:
         """Say something of how the file was read."""

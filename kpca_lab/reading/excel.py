@@ -4,6 +4,7 @@ import io
 import re
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -78,4 +79,4 @@ def read_xlsx(content: bytes, reading: Reading) -> list[Cells]:
         pa.array(list(map(_text, cells)), pa.string())
         for cells in zip(*grid[layout.start - top :], strict=True)
     ]
-    return body_columns(texts, layout, reading)
+    return body_columns(texts, np.arange(layout.start, top + len(grid)) + 1, layout, reading)

@@ -1,10 +1,12 @@
 """The way in: recognise a file by its content, and hand it to the reader of its format."""
 
 import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from kpca_core._utils.messages import InputError
+from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.reading.arrays import read_npy, read_npz
 from kpca_lab.reading.decoding import decode
 from kpca_lab.reading.delimited import read_delimited
@@ -145,3 +147,17 @@ def _signature(content: bytes, name: str) -> str | None:
         if content.startswith(starts):
             raise InputError("foreign", f"The file is {what}. Save the table as CSV, xlsx or Parquet.")
     return None
+
+
+def read_second(
+    read: Callable[[ReadOptions], Table], options: ReadOptions, first: Table, features: Sequence[str]
+) -> tuple[Table, ReadOptions]:
+    """A second file, and how it was read: with any of the `first` one's identifier and `features`."""
+    options = replace(options, features=tuple(features), id=first.options.id)
+    try:
+        return read(options), options
+    except ArgumentError as error:
+        known = {*error.fields["known"]}
+    present = tuple(name for name in features if name in known)
+    options = replace(options, features=present, id=options.id if options.id in known else None)
+    return read(options), options

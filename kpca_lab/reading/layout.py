@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.footer import ends_in_sums, footer_rows
@@ -242,13 +243,14 @@ def _rows_equal(texts: list[Texts], cells: list[str]) -> Texts:
     return same
 
 
-def body_columns(texts: list[Texts], layout: Layout, reading: Reading) -> list[Cells]:
+def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Reading) -> list[Cells]:
     """The columns under the header, without blank rows, repeated headers, the footer and empty margins."""
     names = layout.names or [""] * len(texts)
     for cells, noun in ([""] * len(texts), "blank row"), (names, "repeated header"):
         if (same := _rows_equal(texts, cells)).true_count:
             reading.note("skipped_rows", f"Skipped {counted(same.true_count, noun)}.")
             texts = [column.filter(pc.invert(same)) for column in texts]
+            lines = lines[~same.to_numpy(zero_copy_only=False)]
     if footer := footer_rows(texts):
         shown = quoted(" ".join(column[-footer].as_py() for column in texts[:5]).strip())
         reading.note(
@@ -275,7 +277,9 @@ def body_columns(texts: list[Texts], layout: Layout, reading: Reading) -> list[C
         reading.note("sums", "Skipped the last row, which holds the sums of the rows above it.")
         for each in columns:
             each.texts = None if each.texts is None else each.texts[:-1]
+            each.written = None if each.written is None else each.written[:-1]
             each.numbers = None if each.numbers is None else each.numbers[:-1]
+    reading.lines = lines
     return columns
 
 

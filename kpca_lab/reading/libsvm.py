@@ -28,7 +28,7 @@ def is_libsvm(text: str) -> bool:
 def read_libsvm(text: str, reading: Reading) -> list[Cells]:
     """The features x1, x2, …, then any query identifier, then the label."""
     reading.limits.check_shape(text.count("\n"), 1)
-    labels, queries, counts = [], [], []
+    labels, queries, counts, lines = [], [], [], []
     indices, values, highest = array("q"), array("d"), 0
     for number, line in enumerate(text.split("\n"), 1):
         if number <= (reading.options.skip_rows or 0) or not (line := line.partition("#")[0].strip()):
@@ -47,6 +47,7 @@ def read_libsvm(text: str, reading: Reading) -> list[Cells]:
         if len(set(places)) < len(places):
             raise InputError("repeated_index", f"Line {number:,} gives one index two values.")
         indices.extend(places)
+        lines.append(number)
         labels.append(row[1])
         queries.append(row[2])
         counts.append(len(places))
@@ -54,6 +55,7 @@ def read_libsvm(text: str, reading: Reading) -> list[Cells]:
         reading.limits.check_shape(len(counts), highest)
     if not indices:
         raise InputError("empty", "The file has no index:value pairs.")
+    reading.lines = np.array(lines)
     lowest = min(1, int(np.min(indices)))
     dense = np.zeros((highest + 1 - lowest, len(counts)))
     dense[np.asarray(indices) - lowest, np.repeat(np.arange(len(counts)), counts)] = values

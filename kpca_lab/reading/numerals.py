@@ -180,7 +180,7 @@ def parse_numbers(columns: list[Cells], reading: Reading) -> None:
     for column in columns:
         if column.texts is None or column.numbers is not None:
             continue
-        texts = column.texts
+        texts = column.written = column.texts
         numbers = None if options.missing else _plain(texts)
         if numbers is None:
             texts = blank_missing(texts, MISSING.union(options.missing))

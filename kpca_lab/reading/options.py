@@ -19,6 +19,7 @@ class ReadOptions:
     `skip_rows` counts the lines or sheet rows above the `header`, and `part` names a sheet or variable.
     `transposed` takes each column for an observation, and `missing` adds to the usual markers.
     A `label` of "" means none, `features` lists all the features, and `ignore` leaves columns out.
+    `id` names a column of identifiers, which goes into every export as it was written.
     """
 
     format: str | None = None
@@ -34,6 +35,7 @@ class ReadOptions:
     label: str | None = None
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
+    id: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("missing", "features", "ignore"):
@@ -67,6 +69,19 @@ class ReadOptions:
 
 
 GUESS = ReadOptions()
+# The options that say how a file is laid out, as against its columns' roles. A second file takes them over.
+LAYOUT = (
+    "format",
+    "encoding",
+    "separator",
+    "decimal",
+    "thousands",
+    "header",
+    "skip_rows",
+    "part",
+    "transposed",
+    "missing",
+)
 
 
 class AmbiguousError(InputError):

@@ -7,43 +7,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kpca_core._utils.messages import ArgumentError, InputError
-from kpca_lab.reading.draft import Cells, Reading, Texts
-from kpca_lab.reading.numerals import DATE, blank_missing
+from kpca_lab.reading.draft import Cells, Reading
+from kpca_lab.reading.looks import count_whole, number_column, text_column
+from kpca_lab.reading.numerals import blank_missing
 from kpca_lab.reading.options import ReadOptions
-from kpca_lab.reading.table import Column, Kind, Table
+from kpca_lab.reading.table import Column, Table
 from kpca_lab.reading.words import listed, quoted
 
 LABEL_NAME = re.compile(
     r"(class[ _.]?)?labels?|class(e|es)?|target|species|diagnosis|category", re.IGNORECASE
 )
-ID_NAME = re.compile(
-    r"(?i:(^|[ _.-])(q?id|uuid|identifier)$|^id[ _.-]|^unnamed: 0$|^row.?names?$)|[a-z]I[dD]$"
-)
-SERIAL_NAME = re.compile(
-    r"#|(index|idx|no|nr|num|key|row|obs|observation|case|subject|patient|sample|record|serial|code|zip"
-    r"|participant|respondent|student|customer|user|employee|specimen|s[lr]?(?=[ _.]+no))"
-    r"([ _.]{0,2}(code|no|nr|num|number|id|#))*\.?",
-    re.IGNORECASE,
-)
-DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
-TIME_NAME = re.compile(r"time[ _.]?stamp|(^|[ _.])(date|time|epoch)$", re.IGNORECASE)
-MOST_CLASSES = 10
 MISSING_CODES = (-9, -99, -999, -9999, -99999, -99.9, -999.9, -200, 999, 9999, 99999)
-
-
-def _is_class(levels: int, rows: int, most: int = MOST_CLASSES) -> bool:
-    return 2 <= levels <= min(most, rows / 2)
-
-
-def _count_whole(values: NDArray[np.float64]) -> int:
-    """How many distinct values there are among whole numbers. In a small range, counting beats hashing."""
-    if (low := values.min()) > values.max() - 10_000:
-        return int(np.count_nonzero(np.bincount((values - low).astype(np.intp))))
-    return len(pd.unique(values))
 
 
 def _missing_code(numbers: NDArray[np.float64]) -> float | None:
@@ -56,88 +33,15 @@ def _missing_code(numbers: NDArray[np.float64]) -> float | None:
     return None
 
 
-def _is_date(name: str, values: NDArray[np.float64]) -> bool:
-    """Whether whole numbers are dates: 20240131, or a count of days or Unix time under a fitting name."""
-    if TIME_NAME.search(name) and any(
-        values.min() / unit > 5e8 and values.max() / unit < 4e9 for unit in (1, 1e3)
-    ):
-        return True
-    if DATE_NAME.search(name) and values.min() > 20_000 and values.max() < 60_000:
-        return True
-    in_range = values.min() > 19000100 and values.max() < 21000000
-    return bool(
-        in_range
-        and pd.to_datetime(values.astype(int).astype(str), format="%Y%m%d", errors="coerce").notna().all()
-    )
-
-
-def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others: float | None) -> str | None:
-    """Why whole numbers name rows, if they do. `others` is the largest value in later columns."""
-    rows = len(values)
-    if ID_NAME.search(cells.name) or (SERIAL_NAME.fullmatch(cells.name) and distinct > 0.8 * rows):
-        return "an identifier, by its name"
-    if rows > 3 and distinct == rows and values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return "row numbers"
-    if cells.texts is not None and pc.any(pc.match_substring_regex(cells.texts[:200], r"^0\d{3,}$")).as_py():
-        return "a code with leading zeros"
-    if (
-        others is not None
-        and distinct > 0.8 * rows
-        and values.min() > 0
-        and np.median(values) > max(1e4, 10 * others)
-    ):
-        return "an identifier, by its long and nearly distinct numbers"
-    return None
-
-
-def _number_column(cells: Cells, numbers: NDArray[np.float64], others: float | None) -> Column:
-    absent = np.isnan(numbers)
-    values = numbers[~absent] if absent.any() else numbers
-    if not values.size:
-        return Column(cells.name, "number", "ignored", "empty", len(numbers), None)
-    with np.errstate(all="ignore"):
-        mean = float(values.mean())
-    finite = bool(np.isfinite(mean))
-    column = Column(
-        cells.name, "number", "feature", "numeric", len(numbers) - values.size, mean if finite else None
-    )
-    if cells.is_row_name:
-        return replace(column, role="ignored", reason="row names", identifies_rows=True)
-    if finite and (values == np.floor(values)).all():
-        is_exact = values.max() < 2**53
-        distinct = _count_whole(values) if is_exact or cells.texts is None else len(cells.texts.unique())
-        column = replace(column, looks_like_class=_is_class(distinct, values.size))
-        if not cells.is_label and _is_date(cells.name, values):
-            return replace(column, kind="date", role="ignored", reason="dates", looks_like_class=False)
-        if not cells.is_label and (reason := _identifier(cells, values, distinct, others)):
-            names_rows = distinct > values.size / 2
-            return replace(
-                column, role="ignored", reason=reason, identifies_rows=names_rows, looks_like_class=False
-            )
-    if len(numbers) > 1 and finite and values.min() == values.max():
-        return replace(column, role="ignored", reason="constant")
-    if 2 * values.size < len(numbers):
-        return replace(column, role="ignored", reason="missing in most rows")
-    return column
-
-
-def _text_column(cells: Cells, texts: Texts) -> Column:
-    values = texts.drop_null()
-    distinct = len(values.unique())
-    is_date = len(values) > 0 and pc.mean(pc.match_substring_regex(values[:200], DATE)).as_py() > 0.9
-    kind: Kind = "date" if is_date else "text"
-    is_row_name = cells.is_row_name and distinct > len(texts) / 2
-    names_rows = is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
-    reason = "row names" if is_row_name else "dates" if is_date else "text"
-    is_class = not is_date and not names_rows and _is_class(distinct, len(values), 3 * MOST_CLASSES)
-    return Column(cells.name, kind, "ignored", reason, texts.null_count, None, is_class, names_rows)
-
-
 def _label(drafts: list[Cells], columns: list[Column], options: ReadOptions) -> tuple[str, str]:
     """The label's name, which is empty if there is none, and the reason."""
     if options.label is not None:
         return options.label, "chosen as the label"
-    free = [column for column in columns if column.name not in (*options.ignore, *(options.features or ()))]
+    free = [
+        column
+        for column in columns
+        if column.name not in (*options.ignore, *(options.features or ()), options.id)
+    ]
     own = {cells.name for cells in drafts if cells.is_label}
     for reason, found in (
         ("the file's own label", [column for column in free if column.name in own]),
@@ -157,13 +61,17 @@ def _check(options: ReadOptions, names: list[str]) -> None:
         "label": [options.label] if options.label else [],
         "features": options.features or (),
         "ignore": options.ignore,
+        "id": [options.id] if options.id else [],
     }
     known = set(names)
     for option, wanted in chosen.items():
         for name in wanted:
             if name not in known:
                 raise ArgumentError(
-                    option, f"there is no column {quoted(name)}. The columns are {listed(names)}.", joint=": "
+                    option,
+                    f"there is no column {quoted(name)}. The columns are {listed(names)}.",
+                    joint=": ",
+                    known=names,
                 )
     if options.label and options.label in (*options.ignore, *(options.features or ())):
         raise InputError(
@@ -172,6 +80,14 @@ def _check(options: ReadOptions, names: list[str]) -> None:
 
 
 def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: ReadOptions) -> Column:
+    if column.name == options.id:
+        if column.name in (label[0], *(options.features or ())):
+            raise InputError(
+                "two_roles",
+                f"Column {quoted(column.name)} cannot be the identifier and also a feature or the label.",
+            )
+        column = replace(column, identifies_rows=True, looks_like_class=False)
+        return replace(column, role="identifier", reason="chosen as the identifier")
     if column.name == label[0]:
         return replace(column, role="label", reason=label[1])
     if column.name in options.ignore:
@@ -232,21 +148,25 @@ def _is_shuffled_count(numbers: NDArray[np.float64]) -> bool:
     """Whether whole numbers are too close together to be all distinct by chance."""
     rows = len(numbers)
     is_dense = rows > 19 and bool(np.isfinite(numbers).all()) and np.ptp(numbers) < rows**2 / 10
-    return bool(is_dense and (numbers == np.floor(numbers)).all() and _count_whole(numbers) == rows)
+    return bool(is_dense and (numbers == np.floor(numbers)).all() and count_whole(numbers) == rows)
 
 
 def _values(column: Column, cells: Cells) -> "NDArray[np.float64] | pd.Series[str]":
     """What the frame holds: numbers, or an identifier's or a date's text as written."""
+    if column.role == "identifier" and cells.written is not None:  # There, even NA is a name.
+        return pd.Series(blank_missing(cells.written, frozenset({""})), dtype="str")
     if cells.numbers is not None and column.kind == "number":
         return cells.numbers
     if cells.numbers is None:
         return pd.Series(cells.texts, dtype="str")
-    texts = (
-        cells.texts
-        if cells.texts is not None
-        else pc.cast(pa.array(cells.numbers, from_pandas=True), pa.int64(), safe=False)
-    )
-    return pd.Series(blank_missing(texts.cast(pa.string())), dtype="str")
+    if cells.texts is None:
+        return as_text(pd.Series(cells.numbers))
+    return pd.Series(blank_missing(cells.texts.cast(pa.string())), dtype="str")
+
+
+def as_text(numbers: "pd.Series[float]") -> "pd.Series[str]":
+    """Numbers that are names, each with all its digits, and a whole one without a point."""
+    return numbers.map(lambda x: repr(x + 0.0).removesuffix(".0"), na_action="ignore").astype("str")
 
 
 def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -> Table:
@@ -269,9 +189,9 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     if options.header is False and len(numeric) > 1:
         others = max(float(np.fmax.reduce(np.abs(numbers), initial=0)) for numbers in numeric[1:])
     columns = [
-        _text_column(cells, cells.texts)
+        text_column(cells, cells.texts)
         if cells.numbers is None
-        else _number_column(cells, cells.numbers, others if cells is drafts[0] else None)
+        else number_column(cells, cells.numbers, others if cells is drafts[0] else None)
         for cells in drafts
     ]
     label = _label(drafts, columns, options)
@@ -284,9 +204,9 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     )
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     _notes(columns, drafts, reading)
-    spellings = {
-        column.name: cells.texts
-        for column, cells in zip(columns, drafts, strict=True)
-        if column.kind == "number" and cells.texts is not None and len(cells.texts[:400].unique()) <= 250
-    }
-    return Table(name, sha256, frame, tuple(columns), tuple(reading.notes), options, reading.parts, spellings)
+    written = {cells.name: cells.written or cells.texts for cells in drafts}
+    spellings = {name: texts for name, texts in written.items() if texts and len(texts[:400].unique()) <= 250}
+    lines = None if reading.lines is None else reading.lines[: len(frame)]
+    return Table(
+        name, sha256, frame, tuple(columns), tuple(reading.notes), options, reading.parts, spellings, lines
+    )

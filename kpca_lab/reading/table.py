@@ -4,19 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pandas import DataFrame
 
+from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import Note
 from kpca_lab.reading.options import GUESS, ReadOptions
 
-Role = Literal["feature", "label", "ignored"]
+Role = Literal["feature", "label", "identifier", "group", "ignored"]
 Kind = Literal["number", "text", "date"]
 
 
 @dataclass(frozen=True)
 class Column:
     """One column: its `name`, `kind` and `role`, with the `reason` for that, its count of `missing` values,
-    and the `mean` of the others. It may be one that `looks_like_class`, or that `identifies_rows`.
+    and the `mean` of the others. It may be one that `looks_like_class`, `identifies_rows` or `names_groups`.
     """
 
     name: str
@@ -27,6 +30,7 @@ class Column:
     mean: float | None
     looks_like_class: bool = False
     identifies_rows: bool = False
+    names_groups: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +40,9 @@ class Table:
     Numbers are float64 with NaN where missing, and everything else is text. An identifier is kept as text,
     exactly as written. `notes` are plain sentences about the reading, and may quote the user's text.
     `options` are those really used, and `parts` are the sheets or variables that `options.part` may name.
-    `spellings` has the cells as written, as Arrow arrays, of those numeric columns that could be classes.
+    `spellings` has the cells as written, as Arrow arrays, of the columns that could be classes.
+    `lines` has each row's line in the file or sheet, if it has lines. A table that is `within` a mask of its
+    rows has only those fitted or judged.
     """
 
     name: str
@@ -47,6 +53,8 @@ class Table:
     options: ReadOptions = GUESS
     parts: tuple[str, ...] = ()
     spellings: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    lines: Indices | None = field(default=None, repr=False)
+    within: NDArray[np.bool_] | None = field(default=None, repr=False)
 
     def named(self, role: Role) -> list[str]:
         """The names of the columns in a `role`."""

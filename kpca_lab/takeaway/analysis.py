@@ -10,12 +10,12 @@ from pandas import DataFrame
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Analysis, words
-from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of
+from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of, settings_of
 from kpca_lab.figures import analysis as figures
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.export import Export, lines, spaced
+from kpca_lab.takeaway.export import Export, lines, spaced, split_settings
 from kpca_lab.takeaway.other_tools import conventions
-from kpca_lab.takeaway.tables import worst_rows
+from kpca_lab.takeaway.tables import in_file_order, worst_rows
 from kpca_lab.takeaway.templates import Section
 from kpca_lab.text.tables import UNKNOWN, table_csv, table_records, table_text
 
@@ -52,7 +52,11 @@ class AnalysisExport(Export[Analysis]):
         """What the analysis's method of that name gives: one of PARTS."""
         return self.once(name, getattr(self.result, name))
 
+    def rows(self) -> DataFrame:
+        return in_file_order(self.result.split, self.scores())
+
     def scores(self) -> DataFrame:
+        """With the training rows first."""
         return self.once("scores", self.result.scores)
 
     def settings(self) -> dict[str, object]:
@@ -63,11 +67,10 @@ class AnalysisExport(Export[Analysis]):
         effective = {
             "b": analysis.b,
             "median_bandwidth": None if analysis.b is None else choices.b is None,
-            "m": len(split.train.rows),
-            "held_out": len(split.held_out.rows),
+            **split_settings(split),
             "solver": analysis.study.solver,
         }
-        return keywords_of(choices, OF_ANALYSIS) | dict.fromkeys(unused) | effective
+        return settings_of(choices, OF_ANALYSIS) | dict.fromkeys(unused) | effective
 
     def verdict(self) -> Sequence[str]:
         return words.verdict_words(self.result)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
 import plotly.graph_objects as go
 from pandas import DataFrame
 
 from kpca_core._utils.arrays import Matrix
 from kpca_lab import methods as public
-from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, shape_of
+from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, settings_of, shape_of
 from kpca_lab.methods import Comparison
-from kpca_lab.takeaway.export import Export, lines, reading_notes, spaced
+from kpca_lab.takeaway.export import Export, lines, reading_notes, spaced, split_settings
+from kpca_lab.takeaway.tables import in_file_order
 from kpca_lab.takeaway.templates import Section
 from kpca_lab.text.tables import UNKNOWN
 from kpca_lab.topics import Plot
@@ -44,10 +46,22 @@ class ComparisonExport(Export[Comparison]):
         own = {
             "reg": result.models["kernel"].reg_,
             "held_out_share": choices.held_out_share if split.held_out.table is split.train.table else None,
-            "m": len(split.train.rows),
-            "held_out": len(split.held_out.rows),
+            **split_settings(split),
         }
-        return result.question | keywords_of(choices, OF_METHODS) | first | second | own
+        return result.question | settings_of(choices, OF_METHODS) | first | second | own
+
+    def rows(self) -> DataFrame:
+        result, split = self.result, self.result.split
+        predicted = (
+            DataFrame(
+                {"row": part.rows, "set": "unlabelled" if part.table is split.train.table else "new"}
+                | result.predictions(part.points)
+            )
+            for part in split.unlabelled
+        )
+        return in_file_order(
+            split, pd.concat([result.scores(), *predicted], ignore_index=True), *split.unlabelled
+        )
 
     def verdict(self) -> list[str]:
         finding = self.result.finding

@@ -13,7 +13,8 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
 from kpca_core.rkhs.kernel_data import LANDMARKS, KernelData, check_size, kernel_data, most_columns
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.split import Part, Split, split_table
+from kpca_lab.analysis.groups import prepared
+from kpca_lab.analysis.split import Split, split_table, training_split
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import all_points
 from kpca_lab.reading import Table
@@ -78,6 +79,8 @@ class Design:
             "landmarks": len(self.landmark_rows),
             "left_out": self.data.left_out,
             "held_out_share": self.choices.held_out_share if drawn else None,
+            "split": None if split.kind == "none" else split.kind,
+            "group": split.group,
             "seed": self.choices.seed,
             "m": len(split.train.rows),
             "held_out": len(split.held_out.rows),
@@ -136,12 +139,12 @@ def table_design(
 
     With `hold_out_share`, the choices' share of `data` is held out, as a comparison would draw it.
     """
-    choices = choices or Choices()
-    if held_out is not None or hold_out_share:
-        split = split_table(data, choices, held_out)
-    else:
-        split = split_table(data, choices, data)  # With a second table, all of the first is for training.
-        split = replace(split, held_out=Part(data, split.train.rows[:0], split.train.points[:0]))
+    data, choices = prepared(data, choices)
+    if not hold_out_share:  # Nothing is drawn, so no group need be guessed.
+        choices = replace(choices, group=choices.group or "")
+    split = (
+        split_table(data, choices, held_out) if held_out or hold_out_share else training_split(data, choices)
+    )
     points = split.train.points
     kernel, settings = choices.kernel_for(points), kernel_settings(choices, points)
     found = _mapped(split, kernel, kind, n_landmarks, choices.seed, progress)

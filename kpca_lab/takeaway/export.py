@@ -17,7 +17,7 @@ from kpca_lab.analysis.split import Split
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, ReadOptions, Table
 from kpca_lab.reading.examples import is_example
-from kpca_lab.takeaway.tables import identified, reading_frame, spreadsheet_csv
+from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
 from kpca_lab.takeaway.templates import Section, template
 from kpca_lab.text.tables import printable, settings_text, strict_json, table_csv
 
@@ -81,9 +81,9 @@ class Export(ABC, Generic[R]):
             self.parts[name] = compute(self.progress)
         return self.parts[name]  # type: ignore[no-any-return]
 
-    def scores(self) -> DataFrame:
-        """Every row's results."""
-        return self.result.scores()
+    @abstractmethod
+    def rows(self) -> DataFrame:
+        """Every row's results, in the order of the files."""
 
     def notes(self) -> list[str]:
         """Whose data it is, what the reader did to it, and then the fit's notes."""
@@ -111,7 +111,7 @@ class Export(ABC, Generic[R]):
         if stem == "table":
             return table_csv(result.table, self.index)
         if stem == "scores":
-            return spreadsheet_csv(identified(result.split, self.scores()), self.progress)
+            return spreadsheet_csv(self.rows(), self.progress)
         return spreadsheet_csv(reading_frame(result.data) if stem == "columns" else self._tables()[stem])
 
     def svg(self, stem: str) -> str:
@@ -155,7 +155,7 @@ class Export(ABC, Generic[R]):
 
     def script(self) -> str:
         """Python that repeats the work from the same files, and checks that it gets the same numbers."""
-        data, second = self.result.split.train.table, self.result.split.held_out.table
+        data, second = self.result.split.tables[0], self.result.split.tables[-1]
         first_how, second_how, *_ = (how or ReadOptions() for how in (*self.options, None, None))
         read = [("data", data, first_how)] * (not is_example(data))
         read += [("held_out", second, second_how)] * (second is not data)
@@ -170,7 +170,7 @@ class Export(ABC, Generic[R]):
 
     def _provenance(self, notes: Iterable[str]) -> list[Section]:
         """The sections on how the files were read, and on the settings."""
-        tables, settings = (self.result.split.train.table, self.result.split.held_out.table), self.settings()
+        tables, settings = self.result.split.tables, self.settings()
         said = dict.fromkeys([*notes, *(f"SHA-256 of {table.name}: {table.sha256}" for table in tables)])
         kernel = KERNELS[str(settings["kernel"])]
         about = f"Kernel PCA Lab {__version__}. {kernel.label}: {kernel.formula}."
@@ -190,11 +190,21 @@ def split_words(split: Split) -> str:
     )
 
 
+def split_settings(split: Split) -> dict[str, object]:
+    """How the rows were held out, as it took effect."""
+    return {
+        "split": split.kind,
+        "group": split.group,
+        "m": len(split.train.rows),
+        "held_out": len(split.held_out.rows),
+    }
+
+
 def reading_notes(split: Split) -> list[str]:
     """Whose data a built-in example is, and what the reader did to the files."""
     data = split.train.table
     credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if is_example(data) else []
-    return list(dict.fromkeys([*credit, *data.notes, *split.held_out.table.notes]))
+    return list(dict.fromkeys([*credit, *(note for table in split.tables for note in table.notes)]))
 
 
 def data_record(split: Split) -> dict[str, Any]:

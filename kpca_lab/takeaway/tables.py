@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import Analysis
-from kpca_lab.analysis.split import Split
+from kpca_lab.analysis.split import Part, Split
 from kpca_lab.reading.table import Table
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -39,8 +39,23 @@ def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
 
 
 def scores_csv(analysis: Analysis, scores: DataFrame, progress: Progress = silent) -> str:
-    """A CSV of an `analysis`'s `scores`, with identifiers and labels. `progress` hears of the work."""
-    return spreadsheet_csv(identified(analysis.split, scores), progress)
+    """A CSV of an `analysis`'s `scores` in the file's order, with identifiers. `progress` hears of it."""
+    return spreadsheet_csv(in_file_order(analysis.split, scores), progress)
+
+
+def in_file_order(split: Split, scores: DataFrame, *more: Part) -> DataFrame:
+    """The `scores` of the split's rows and of any `more`, identified, each with its `line`, file by file."""
+    parts = split.train, split.held_out, *more
+    if any(part.table.lines is not None for part in parts):
+        lines = (
+            np.full(len(p.rows), np.nan) if p.table.lines is None else p.table.lines[p.rows - 1]
+            for p in parts
+        )
+        scores = scores.assign(line=pd.array(np.concatenate(list(lines)), dtype="Int64"))
+    files = np.repeat(
+        [part.table is not split.train.table for part in parts], [len(part.rows) for part in parts]
+    )
+    return identified(split, scores, *more).iloc[np.lexsort((scores["row"], files))]
 
 
 def worst_rows(analysis: Analysis, scores: DataFrame, count: int = 10) -> DataFrame:
@@ -58,11 +73,13 @@ def reading_frame(table: Table) -> DataFrame:
 
 
 def carried(table: Table) -> list[str]:
-    """The columns that go along with a row's results: its identifiers and its label."""
-    return [column.name for column in table.columns if column.identifies_rows or column.role == "label"]
+    """The columns that go along with a row's results: its identifiers, its group and its label."""
+    return [
+        c.name for c in table.columns if c.identifies_rows or c.names_groups or c.role in ("label", "group")
+    ]
 
 
-def identified(split: Split, scores: DataFrame) -> DataFrame:
+def identified(split: Split, scores: DataFrame, *more: Part) -> DataFrame:
     """`scores` with the identifiers and labels after `row`. One named as ours gains " (file)"."""
     taken = {*scores.columns, *split.train.table.frame.columns}
     theirs = {}
@@ -72,7 +89,7 @@ def identified(split: Split, scores: DataFrame) -> DataFrame:
             while name in taken:
                 name += " (file)"
             taken.add(name)
-        theirs[name] = whole_if_possible(split.column(column))
+        theirs[name] = whole_if_possible(split.column(column, *more))
     return pd.concat([scores[["row"]], DataFrame(theirs, index=scores.index), scores.iloc[:, 1:]], axis=1)
 
 

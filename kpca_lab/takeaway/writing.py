@@ -1,9 +1,12 @@
 """Putting results on disk: all of the files are written, or none, and nothing is lost unasked."""
 
 import os
-import tempfile
+import secrets
+import shutil
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -38,23 +41,68 @@ def check_files(paths: Sequence[Path], *, overwrite: bool, inputs: Iterable[Path
 def staged(folder: Path, names: Sequence[str], check: Callable[[], None]) -> Iterator[Path]:
     """A place to write some of `names`, which then replace all of those in `folder`.
 
-    `check` may refuse, before the writing and after it. A failure at any point puts the old files back.
+    `check` may refuse, before the writing and after it. A failure at any point puts the old files back, and
+    a signal to stop waits until the files are all old or all new.
     """
     check()
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as temporary, ExitStack() as undo:
-        staging = Path(temporary)
-        yield staging
-        check()
+    # Not tempfile's: on Windows, files made in its folders keep their owner-only rights when they are moved.
+    work = folder / f".writing-{secrets.token_hex(4)}"
+    new, old = work / "new", work / "old"
+    with _stop_signals(abandon=True):
+        try:
+            new.mkdir(parents=True)
+            old.mkdir()
+            yield new
+            check()
+            with _stop_signals(abandon=False):
+                _exchange(folder, names, new, old)
+        finally:
+            with _stop_signals(abandon=False):
+                shutil.rmtree(new if any(work.glob("old/*")) else work, ignore_errors=True)
+
+
+def _exchange(folder: Path, names: Sequence[str], new: Path, old: Path) -> None:
+    """The way back goes by where each file is, since a failure may come just after its move."""
+    coming = [name for name in names if (new / name).exists()]
+    try:
         for name in names:
-            target, old = folder / name, staging / f"old-{name}"
-            if os.path.lexists(target):
-                target.replace(old)
-                undo.callback(old.replace, target)
-            if (staging / name).exists():
-                (staging / name).replace(target)
-                undo.callback(target.unlink)
-        undo.pop_all()
+            if os.path.lexists(folder / name):
+                (folder / name).replace(old / name)
+        for name in coming:
+            (new / name).replace(folder / name)
+    except BaseException:
+        for name in coming:
+            if not (new / name).exists():
+                (folder / name).unlink()
+        for path in list(old.iterdir()):
+            path.replace(folder / path.name)
+        raise
+    shutil.rmtree(old)
+
+
+@contextmanager
+def _stop_signals(*, abandon: bool) -> Iterator[None]:
+    """Let a signal to stop act only once the block is left: at its end or, to `abandon` it, at once."""
+    caught: list[int] = []
+
+    def catch(number: int, _: object) -> None:
+        caught.append(number)
+        if abandon:
+            raise KeyboardInterrupt
+
+    stops = [
+        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)
+    ]
+    heeded = [stop for stop in stops if signal.getsignal(stop) != signal.SIG_IGN]
+    is_main = threading.current_thread() is threading.main_thread()  # No other thread gets signals.
+    before = {stop: signal.signal(stop, catch) for stop in heeded if is_main}
+    try:
+        yield
+    finally:
+        for stop, handler in before.items():
+            signal.signal(stop, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def check_folder(folder: Path, names: Sequence[str], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:

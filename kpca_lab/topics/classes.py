@@ -13,7 +13,7 @@ from contourpy import contour_generator
 from kpca_core._utils.arrays import Matrix
 from kpca_lab.analysis.columns import class_column, other_features
 from kpca_lab.analysis.controls import Columns
-from kpca_lab.controls import Number
+from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis, padded_range, panel
 from kpca_lab.figures.parts import literal
@@ -44,7 +44,7 @@ first directions. The boundary is drawn whenever that plane holds all of it.
 **The verdict** weighs the classes alike, and compares that accuracy with {PERMUTATIONS} shuffles of the
 held-out predictions, at 5%. “Yes” means better than chance, which need not be good enough. The interval
 is Clopper and Pearson's, and KFDA is compared with LDA by McNemar's exact test.
-All take the rows to be independent. Accuracy counts the held-out rows as they
+All take the rows, or else their groups, to be independent. Accuracy counts the held-out rows as they
 come, whatever the prior. A column may have up to {MOST_CLASSES} classes.
 """
 
@@ -76,6 +76,16 @@ PRIOR = Number(
     whole=True,
     log=False,
     of_one_table=True,
+)
+
+MERGE = Switch(
+    "merge_classes",
+    "Merge spellings",
+    "Take class names that differ only in case, outer spaces, a last full stop or Unicode form for "
+    "one class.",
+)
+KEEP_NA = Switch(
+    "keep_na", "Keep NA as a class", "Take NA, None, null and their like for classes, not for gaps."
 )
 
 _GRID = 80
@@ -213,6 +223,8 @@ TOPIC = Method(
     columns=(LABEL,),
     ask=lambda table, label=None: {"label": class_column(table, label)},
     needs=lambda table, label: other_features(table, label),
+    tuning=(MERGE, KEEP_NA),
+    remedies={"class_spellings": MERGE, "class_as_marker": KEEP_NA},
     flags={
         "prior": {
             "type": _prior_flag,

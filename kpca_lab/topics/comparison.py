@@ -12,11 +12,12 @@ import plotly.graph_objects as go
 from kpca_core._utils.arrays import Indices
 from kpca_lab.analysis.controls import Columns
 from kpca_lab.contents import METHOD_PAGES
-from kpca_lab.controls import Number
+from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis, panel
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import KINDS, Finding
+from kpca_lab.methods.folds import pooled
 from kpca_lab.text.numbers import signed
 from kpca_lab.topics import Plot
 
@@ -57,7 +58,10 @@ class Method(Generic[C]):
     columns: tuple[Columns, ...]
     ask: Callable[..., dict[str, Any]]  # From a table and any of the `columns`: all of them, checked.
     needs: Callable[..., Sequence[str]]  # From a table and the `columns`: those that must hold numbers.
-    tuning: tuple[Number, ...] = ()
+    tuning: tuple[Number | Switch, ...] = ()
+    remedies: Mapping[str, Switch] = field(
+        default_factory=dict
+    )  # Of the `tuning`, by the warning that each meets.
     flags: Mapping[str, Values] = field(default_factory=dict)  # Further flags, in argparse's terms,
     from_flags: Callable[[Values], dict[str, Any]] = lambda _: {}  # and the arguments that they make.
 
@@ -81,7 +85,7 @@ class Method(Generic[C]):
     finding: Callable[[C, Values], Finding] = lambda result, _: result.finding
 
     @property
-    def controls(self) -> tuple[Columns | Number, ...]:
+    def controls(self) -> tuple[Columns | Number | Switch, ...]:
         """The method's own, beside those that all methods have."""
         return (*self.columns, *self.readings, *self.tuning)
 
@@ -89,14 +93,14 @@ class Method(Generic[C]):
         """The `tuning` among some values."""
         return {control.name: values[control.name] for control in self.tuning}
 
-    def plots(self, result: C) -> list[Plot]:
-        """Each method's view of the rows, and then their scores."""
+    def plots(self, result: C, folds: Sequence[C] = ()) -> list[Plot]:
+        """Each method's view of the rows, and then their scores, or those of all the `folds`."""
         views = [
             Plot(kind, f"{result.names[kind]}: {self.view_words}", self.view(result, kind)) for kind in KINDS
         ]
         return [
             *views,
-            Plot("verdict", f"{result.measure}, training against held out", verdict_figure(result)),
+            Plot("verdict", f"{result.measure}, training against held out", verdict_figure(result, folds)),
         ]
 
 
@@ -120,11 +124,11 @@ def drawn_rows(comparison: Comparison, *, held_out: bool) -> tuple[Indices, str]
     return np.sort(some), f" ({MOST_POINTS:,} rows drawn)"
 
 
-def verdict_figure(comparison: Comparison) -> go.Figure:
+def verdict_figure(comparison: Comparison, folds: Sequence[Comparison] = ()) -> go.Figure:
     """Each method's score on its training rows and on the held-out ones, and how sure the second is."""
-    table, places = comparison.table, np.arange(2)
+    table, places = pooled(folds) if folds else comparison.table, np.arange(2)
     quantity = "chance_range" if "chance" in table else "held_out_interval"
-    bars = comparison.ranges.assign(gap=np.nan).to_numpy().ravel()
+    bars = (table[["lower", "upper"]] if folds else comparison.ranges).assign(gap=np.nan).to_numpy().ravel()
     traces = [
         parts.curve(quantity, np.repeat(places + 0.13, 3), bars, mode="lines", hoverinfo="skip", opacity=0.45)
     ]
@@ -132,6 +136,10 @@ def verdict_figure(comparison: Comparison) -> go.Figure:
         trace = parts.curve(column, places + shift, table[column], mode="markers", hovertemplate="%{y:.3f}")
         trace["marker"]["size"] = 11
         traces.append(trace | {"legendrank": 1})
+    if folds:
+        traces[0]["name"], traces[2]["name"] = "Range of the folds", "Cross-validated"
+    elif comparison.standing.limit:
+        del traces[0]
     name, level = comparison.yardstick or ("", 0.0)
     if name:
         traces.append(parts.curve("target", [-0.5, 1.5], [level] * 2, mode="lines", name=name))

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from kpca_core._utils.arrays import Vector
 from kpca_core.rkhs.ellipticity import LEAST_POINTS, deviations, standard_scores
 from kpca_core.rkhs.normality import LEVEL, SETS, NormalityExperiment
-from kpca_lab.controls import Choice, Number
+from kpca_lab.controls import Choice, Count, Number
 from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis, dots, panel
 from kpca_lab.figures.style import STYLES
@@ -33,15 +33,12 @@ DRAWN = Choice(
     "The shares count both kinds, whichever is drawn.",
     (("random", "Random directions"), ("components", "First three components")),
 )
-PROJECTION = Number(
+PROJECTION = Count(
     "projection",
     "Projection drawn",
     "The Q–Q plots show this one, and the scatter plots pair it with the next. The shares count them all.",
-    low=1,
     high=200,
     default=1,
-    whole=True,
-    log=False,
 )
 ROWS = Number(
     "rows",

@@ -203,7 +203,7 @@ def bound_sentence(table: pd.DataFrame, radius_squared: float) -> str:
     return verdict
 
 
-def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int) -> str:
+def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int, *, has_tails: bool = True) -> str:
     """Why the held-out residual is under the process tail, with the worst case up to `last_k`; or ''."""
     share = (table["held_out_residual"] / table["process_tail"]).to_dict()
     below = where(table, table["held_out_residual"] < table["process_tail"])
@@ -214,11 +214,12 @@ def held_out_sentence(table: pd.DataFrame, n_held_out: int, last_k: int) -> str:
     held_out, tail = (number(cell(table, k, column)) for column in ("held_out_residual", "process_tail"))
     comparison = f"just under {tail}" if held_out == tail else f"{held_out} against {tail}"
     cause = (
-        "a gap this small can be plain chance"
-        if share[k] > 0.9
-        else "as k grows, more and more of that comes from rare, far-out points "
-        "which so few draws usually miss"
+        "as k grows, more and more of that comes from rare, far-out points which so few draws usually miss"
     )
+    if share[k] > 0.9:
+        cause = "a gap this small can be plain chance"
+    elif not has_tails:
+        cause = "the residual differs so much from point to point that so few draws often fall this far short"
     return (
         f"**{opening} held-out residual falls below the process tail** (at {k_is(k)}, "
         f"{comparison}), "

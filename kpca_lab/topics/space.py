@@ -7,12 +7,13 @@ from kpca_core._utils.arrays import Vector
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis.bumps import COMPONENTS, BumpFit
 from kpca_lab.analysis.controls import Columns
-from kpca_lab.controls import Choice, Number
+from kpca_lab.controls import Choice, Count, Number
 from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis
 from kpca_lab.figures.parts import literal
 from kpca_lab.figures.style import BLUE, GOLD, GREEN, GREY, PURPLE, Style
 from kpca_lab.reading.words import quoted
+from kpca_lab.text.numbers import SUPERSCRIPTS
 
 _FUNCTION = Style("Their sum g", PURPLE, marker="diamond", width=3.5)
 _UP = Style("Bumps, α > 0", BLUE, width=1.3)
@@ -26,7 +27,6 @@ _DEPTH = 1e-16  # a squared coefficient below this share of the largest is round
 
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 RESPONSE = Columns("response", "Response", "The column that the sum of the bumps is fitted to.")
 SHAPE = Choice(
@@ -35,15 +35,12 @@ SHAPE = Choice(
     "The kernel. A bump with a sharper peak has eigenvalues that fall more slowly, so wiggles cost less.",
     tuple((name, named.label) for name, named in KERNELS.items() if named.radial),
 )
-BUMPS = Number(
+BUMPS = Count(
     "bumps",
     "Bumps",
     "How many bumps there are. They sit on values of the column, at evenly spaced ranks.",
-    low=1,
     high=60,
     default=10,
-    whole=True,
-    log=False,
 )
 BUMP_WIDTH = Number(
     "bump_width",
@@ -61,25 +58,20 @@ PENALTY = Number(
     high=1,
     default=0.01,
 )
-PROBE = Number(
+PROBE = Count(
     "probe",
     "Probe z (% of range)",
     "Where the function is read off, by an inner product with one more bump.",
     low=0,
     high=100,
     default=30,
-    whole=True,
-    log=False,
 )
-EIGENFUNCTION = Number(
+EIGENFUNCTION = Count(
     "eigenfunction",
     "Eigenfunction k",
     "Which eigenfunction is drawn and priced.",
-    low=1,
     high=COMPONENTS,
     default=12,
-    whole=True,
-    log=False,
 )
 FIT = (SHAPE, BUMPS, BUMP_WIDTH, PENALTY)
 
@@ -173,18 +165,8 @@ def norm_figure(fit: BumpFit) -> go.Figure:
     return _figure(traces, parts.k_axis(len(table), "Eigenfunction k"), y, height=300)
 
 
-def _trace(style: Style, x: Vector, y: Vector, **overrides: object) -> parts.Spec:
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": style.name,
-        "x": parts.plain_list(x),
-        "y": parts.plain_list(y),
-        "line": {"color": style.colour, "dash": style.dash, "width": style.width},
-        "marker": {"color": style.colour, "symbol": style.marker, "size": 6},
-        **({} if "hoverinfo" in overrides else {"hovertemplate": "%{y:.4g}"}),
-        **overrides,
-    }
+def _trace(style: Style, x: Vector, y: Vector, mode: str = "lines", **overrides: object) -> parts.Spec:
+    return parts.curve(style, x, y, mode=mode, **overrides)
 
 
 def _bars(style: Style, x: Vector, y: Vector, **more: object) -> parts.Spec:
@@ -278,5 +260,5 @@ def _number(value: float, digits: int = 3) -> str:
     mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
     if exponent and 0 < int(exponent) < 7:
         mantissa, exponent = f"{float(f'{mantissa}e{exponent}'):,.0f}", ""
-    power = f" × 10{str(int(exponent)).translate(_SUPERSCRIPTS)}" if exponent else ""
+    power = f" × 10{str(int(exponent)).translate(SUPERSCRIPTS)}" if exponent else ""
     return mantissa.replace("-", "−") + power

@@ -1,23 +1,28 @@
 """The page of any table method, from its record: its controls, its fit, and what it found."""
 
 import secrets
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from kpca_core._utils.progress import Progress
+from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import controls
-from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.split import training_split
+from kpca_lab.analysis.standing import order_doubts
 from kpca_lab.controls import Number, Setting, Switch
 from kpca_lab.methods import Comparison
+from kpca_lab.methods.folds import fold_results, pooled
+from kpca_lab.reading import Table
 from kpca_lab.topics.comparison import Details, Dial, Method
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
 from kpca_lab.widgets.method_downloads import method_downloads
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import private, withholding_messages
@@ -27,7 +32,7 @@ from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sidebar import seed_button
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import Tone, callout, headline, small_print
+from kpca_lab.widgets.text import callout, headline, small_print
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Comparison)
@@ -37,23 +42,24 @@ def method_page(method: Method[Any]) -> None:
     """Draw the whole page."""
     with withholding_messages():
         st.title(method.title, anchor=False)
-        frame = open_table(method.example, *method.controls, *controls.FIT)
+        frame = open_table(method.example, *method.controls, *controls.FIT, controls.GROUP, controls.SPLIT)
         state, given = control_state(), _column_menus(method, frame)
         with frame.sidebar:
-            draw_controls(method.tuning)
+            draw_controls(control for control in method.tuning if control not in method.remedies.values())
             dials = st.container(gap="xsmall")
             idle = (controls.HELD_OUT_SHARE, controls.SEED) if frame.data.held_out else ()
             draw_controls([control for control in controls.in_effect(state.values) if control not in idle])
+            draw_controls(method.remedies.values())
         with answering(frame):
-            columns = method.ask(frame.data.table, **given)
-            _forget_readings(method, frame, columns)
-            result = compared(
-                frame, method.run, controls.fit_choices(state.values), columns, **method.tuned(state.values)
-            )
-            result = method.read(result, state.values)
+            question, folds, result = _answer(method, frame, given)
         with dials:
             draw_dials(method, result)
-        _show_answer(method, result)
+        outputs.plots(method.plots(result, folds), [5, 5, 4], gap="xsmall")
+        if folds:
+            _show_estimate(method, question, folds)
+            outputs.method(method.formulas)
+            return
+        _show_finding(method, question, result)
         if method.details:
             _show_details(method.details(result), result)
         small_print(" ".join(result.notes))
@@ -61,6 +67,42 @@ def method_page(method: Method[Any]) -> None:
         search = result.models["kernel"].cv_results_
         outputs.numbers(result.table, *([] if search is None else [search]), style="%.4g")
         method_downloads(result, frame.data, secrets.token_hex())
+
+
+def _answer(method: Method[C], frame: TableFrame, given: dict[str, Any]) -> tuple[Judging, list[C], C]:
+    """The question, and the folds with the first of them while it is explored, or else the comparison."""
+    data, values = frame.data, control_state().values
+    try:
+        columns = method.ask(data.table, **given)
+        target = next((name for name in columns.values() if isinstance(name, str)), None)
+        features = [name for name in method.needs(data.table, **columns) if name != target]
+    except ValueError:
+        judging(
+            frame, None, controls.fit_choices(values)
+        )  # The roles that it shows may be the way to mend it.
+        raise
+    _forget_readings(method, frame, columns)
+    asked, tuning = (method.title, *columns.items()), method.tuned(values)
+    question = judging(frame, asked, controls.fit_choices(values), features, target)
+    choices, key = question.choices, (asked, question.choices, *tuning.items(), question.is_exploring)
+
+    def run(table: Table, held_out: Table | None, progress: Progress = silent) -> C:
+        return method.run(table, choices, held_out=held_out, progress=progress, **columns, **tuning)
+
+    with st.container(gap=None):
+        if question.is_exploring:
+            split = training_split(question.table, choices, features, target)
+            folds = kept(frame, key, partial(fold_results, run, split, choices.seed))
+            folds = [method.read(fold, values) for fold in folds]
+            return replace(question, doubts=order_doubts(split, choices)), folds, folds[0]
+        result = kept(frame, key, partial(run, data.table, data.held_out))
+    if question.is_retuned(result.fit_key, _tuning(method)):
+        result = replace(result, choices=replace(choices, retuned=True))
+    return question, [], method.read(result, values)
+
+
+def _tuning(method: Method[Any]) -> list[Setting]:
+    return [*method.tuning, *(control for control in controls.FIT if control is not controls.RETUNED)]
 
 
 def _column_menus(method: Method[Any], frame: TableFrame) -> dict[str, Any]:
@@ -150,36 +192,6 @@ def kept(frame: TableFrame, key: Hashable, compute: Callable[[Progress], T]) -> 
     return result
 
 
-def compared(
-    frame: TableFrame,
-    run: Callable[..., C],
-    choices: Choices,
-    columns: Mapping[str, Hashable],
-    **tuning: int,
-) -> C:
-    """`run`'s comparison, marked as retuned if these held-out rows have judged other settings on
-    these columns.
-    """
-    data, state = frame.data, control_state()
-    question = run.__name__, *columns.items()
-    now = data.key, choices, *tuning.items()
-    with st.container(gap=None):
-        result = kept(
-            frame,
-            (question, now),
-            lambda progress: run(
-                data.table, choices, held_out=data.held_out, progress=progress, **columns, **tuning
-            ),
-        )
-    # What was only indicative for a link's sender is no more than that for its reader.
-    tainted = frame.linked and state.values[controls.RETUNED.name]
-    first = private(Results).first_fits.setdefault(
-        (question, (data.held_out or data.table).sha256), None if tainted else now
-    )
-    state.values[controls.RETUNED.name] = retuned = first != now
-    return replace(result, choices=replace(choices, retuned=True)) if retuned else result
-
-
 @contextmanager
 def answering(frame: TableFrame) -> Iterator[None]:
     """Data or settings that give no answer get their reason in its place. The link is kept either way."""
@@ -192,15 +204,32 @@ def answering(frame: TableFrame) -> Iterator[None]:
     frame.keep_link()
 
 
-def _show_answer(method: Method[C], comparison: C) -> None:
-    """Each method's view and their scores side by side, then the finding and whatever puts it in doubt."""
-    outputs.plots(method.plots(comparison), [5, 5, 4], gap="xsmall")
-    finding, indicative = comparison.finding, comparison.status == "indicative"
+def _show_estimate(method: Method[C], question: Judging, folds: Sequence[C]) -> None:
+    first, rows = folds[0], len(folds[0].is_held_out)
     with st.container(key="verdict", gap="xsmall"):
-        tone: Tone = "doubt" if indicative else "good" if finding.positive else "plain"
-        headline(tone, finding.heading + comparison.caveat, finding.detail)
-        for warning in comparison.warnings:
-            callout("doubt", "Warning.", warning)
+        headline(
+            "plain",
+            f"Estimate only: {first.scores_words(pooled(folds)['held_out'])}",
+            f"That is cross-validated within the {rows:,} training rows. The first two plots are of "
+            "one fold.",
+        )
+        question.offer()
+        mendable = (note for note in first.warnings if getattr(note, "kind", "") in method.remedies)
+        show_warnings([*question.doubts, *mendable], method.remedies)
+
+
+def _show_finding(method: Method[C], question: Judging, comparison: C) -> None:
+    finding = comparison.finding
+    with st.container(key="verdict", gap="xsmall"):
+        is_plain = comparison.status == "valid" and not finding.positive
+        headline(
+            "plain" if is_plain else TONES.get(comparison.status, "plain"),
+            finding.heading + comparison.caveat,
+            finding.detail,
+        )
+        show_warnings(comparison.warnings, method.remedies)
+        if comparison.choices.retuned:
+            question.way_back(_tuning(method))
 
 
 def _show_details(details: Details, result: Comparison) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private, take_upload
-from kpca_lab.widgets.reading import reading_panel, rejection_panel
+from kpca_lab.widgets.reading import rejection_panel
 from kpca_lab.widgets.results import forget_results
 from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
@@ -13,22 +13,18 @@ from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
 _LARGE_BYTES = 20 * 2**20
 
 
-def pick_data(controls: DeltaGenerator) -> Data:
-    """Draw the pickers in `controls`, and here how the data was read. Needs `withholding_messages()`."""
-    sources = private(Sources)
-    with st.container(gap="xsmall", key="reading"):
-        with st.container(
-            gap="xsmall"
-        ):  # One place, with or without a rejected file, so that the rest keep theirs.
-            _read_pending(sources)
-            if sources.rejected:
-                rejection_panel(sources, sources.rejected)
-        reading_panel(sources)
+def pick_data(controls: DeltaGenerator) -> tuple[Data, DeltaGenerator]:
+    """Draw the pickers in `controls`. Also returns the place here that is to say how the data was read."""
+    sources, reading = private(Sources), st.container(gap="xsmall", key="reading")
+    with reading.container(gap="xsmall"):  # One place, whatever it holds, so that the rest keep theirs.
+        _read_pending(sources)
+        if sources.rejected:
+            rejection_panel(sources, sources.rejected)
     with controls:
         _table_controls(sources)
         if settings().uploads:
             _held_out_controls(sources)
-    return sources.data()
+    return sources.data(), reading
 
 
 def _read_pending(sources: Sources) -> None:

@@ -27,19 +27,33 @@ _RENAMING = ("format", "part", "encoding", "separator", "header", "transposed", 
 _MOST_LISTED = 200  # Features. Past this, the menu lists the columns that are left out instead.
 
 
-def reading_panel(sources: Sources) -> None:
-    """A line on the table in use, and the details for those who open them."""
+def reading_panel(sources: Sources, *, with_details: bool = True) -> None:
+    """A line on each file in use, and the details for those who open them."""
     in_use, data = sources.in_use(), sources.data()
     small_print(_summary(in_use[0], data.table))
-    if data.held_out:
-        small_print(f"Held out: {data.held_out.name}, {len(data.held_out.frame):,} rows.")
-    expander = st.expander(
-        "How it was read, and how to change that", key="how_read", on_change="rerun", type="compact"
-    )
-    with expander:
-        if expander.open:
-            for source in in_use:
-                _details(sources, source, "second" if source.held_out else "first")
+    if second := data.held_out:
+        small_print(
+            " ".join(
+                [
+                    f"Second file: {second.name}, {len(second.frame):,} rows.",
+                    *in_use[1].dropped,
+                    *second.notes,
+                ]
+            )
+        )
+    if with_details:
+        expander = st.expander(
+            "How it was read, and how to change that", key="how_read", on_change="rerun", type="compact"
+        )
+        with expander:
+            if expander.open:
+                reading_details(sources)
+
+
+def reading_details(sources: Sources) -> None:
+    """Each file's columns and first rows, and a control for every guess."""
+    for source in sources.in_use():
+        _details(sources, source, "second" if source.held_out else "first")
 
 
 def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
@@ -76,7 +90,7 @@ def _summary(source: Source, table: Table) -> str:
 def _details(sources: Sources, source: Source, place: str) -> None:
     key, table = f"{place}_{sources.revision}", source.table
     if table:
-        if place != "first" or source.content is None:  # Otherwise the summary has just said it.
+        if place == "rejected" or source.content is None:  # Otherwise the summary has just said it.
             small_print(" ".join([f"{table.name}: {len(table.frame):,} rows read.", *table.notes]))
         roles, rows = st.tabs(["Columns", "First rows"])
         roles.dataframe(
@@ -87,7 +101,8 @@ def _details(sources: Sources, source: Source, place: str) -> None:
             height=250 if len(table.columns) > 6 else "auto",
         )
         rows.dataframe(table.frame.iloc[:6, :_MOST_LISTED], placeholder="missing")
-        _role_form(sources, table, place, key)
+        if not source.held_out:  # A second file has the first one's roles.
+            _role_form(sources, table, place, key)
     if source.content is not None:
         _layout_form(sources, source, place, key)
 
@@ -99,11 +114,16 @@ def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
 
     def apply() -> None:
         label, picked = st.session_state[f"label_{key}"], set(st.session_state[f"features_{key}"])
-        chosen = tuple(name for name in numeric if (name in picked) == listing and name != label)
-        _read_again(sources, place, {"label": label or "", "features": chosen})
+        identifier = st.session_state[f"id_{key}"] or None
+        chosen = tuple(n for n in numeric if (n in picked) == listing and n not in (label, identifier))
+        # What was left as it was stays a guess, so that a guessed label can still be made the group.
+        changes = {"label": label} if [label] * bool(label) != table.named("label") else {}
+        if {*chosen} != features or changes:
+            changes["features"] = chosen
+        _read_again(sources, place, changes | {"id": identifier})
 
     with st.form(f"roles_{key}", border=False):
-        left, right = st.columns([3, 1])
+        left, middle, right = st.columns([2, 1, 1])
         left.multiselect(
             "Features" if listing else "Numeric columns that are not features",
             numeric,
@@ -112,13 +132,21 @@ def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
             wrap=True,
         )
         labels = table.named("label")
-        right.selectbox(
+        middle.selectbox(
             "Label",
             ["", *names],
             names.index(labels[0]) + 1 if labels else 0,
             lambda name: name or "(no label)",
             help="Never a feature. It colours the scores, and goes with them into the downloads.",
             key=f"label_{key}",
+        )
+        right.selectbox(
+            "Identifier",
+            ["", *names],
+            names.index(table.options.id) + 1 if table.options.id else 0,
+            lambda name: name or "(guess)",
+            help="Names the rows. It goes into every download as it was written.",
+            key=f"id_{key}",
         )
         st.form_submit_button("Use these roles", key=f"use_roles_{key}", on_click=apply)
 
@@ -175,7 +203,7 @@ def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     if (source := present.get(place)) is None:
         return
     if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
-        changes |= {"label": None, "features": None}  # They name columns that may be gone.
+        changes |= {"label": None, "features": None, "id": None}  # They name columns that may be gone.
     try:
         sources.pending.append(replace(source, options=replace(source.options, **changes)))
     except ValueError as error:

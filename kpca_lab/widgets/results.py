@@ -1,4 +1,4 @@
-"""A session's analyses of its tables, and its memory of which verdicts it has already seen."""
+"""A session's analyses of its tables."""
 
 import secrets
 from collections.abc import Callable, Hashable
@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kpca_core._utils.progress import Progress, silent
-from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Analysis, Choices, analyze_table
-from kpca_lab.reading import ReadOptions
+from kpca_lab.analysis.pipeline import explore_table
+from kpca_lab.reading import Table
 from kpca_lab.takeaway.analysis import AnalysisExport
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.progress import page_progress
@@ -39,6 +39,18 @@ class Result:
                 self.parts[name] = (compute or getattr(self.analysis, name))(progress)
         return self.parts[name]
 
+    def mark_retuned(self) -> None:
+        """Nothing need be fitted again, but every bound is only indicative."""
+        if not (analysis := self.analysis).choices.retuned:
+            choices, validity = (
+                replace(analysis.choices, retuned=True),
+                dict.fromkeys(analysis.validity, "indicative"),
+            )
+            self.analysis, self.token = (
+                replace(analysis, choices=choices, validity=validity),
+                secrets.token_hex(),
+            )
+
     def export(self, progress: Progress = silent) -> AnalysisExport:
         """With the parts that the page has computed, and the scores as it shows them."""
         return AnalysisExport(
@@ -46,27 +58,12 @@ class Result:
         )
 
 
-@dataclass(frozen=True)
-class First:
-    """What the first verdict from some held-out rows rested on. `sha256` is the training file's."""
-
-    tuning: Hashable
-    sha256: str
-    choices: Choices
-    options: tuple[ReadOptions, ...]
-
-
 @dataclass
 class Results:
-    """`recent` is in order of use, and `first` is by the SHA-256 of the file with the held-out rows.
-
-    `others` and `first_fits` are their like for the pages of the other methods.
-    """
+    """`recent` is in order of use, and `others` is its like for the pages of the other methods."""
 
     recent: dict[Hashable, Result] = field(default_factory=dict)
-    first: dict[str, First] = field(default_factory=dict)
     others: dict[Hashable, Any] = field(default_factory=dict)
-    first_fits: dict[Hashable, Hashable] = field(default_factory=dict)
 
 
 def is_large(data: Data) -> bool:
@@ -75,57 +72,24 @@ def is_large(data: Data) -> bool:
     return rows >= LARGE_ROWS or rows * len(data.table.columns) >= LARGE_CELLS
 
 
-def result_for(data: Data, choices: Choices) -> Result:
-    """The analysis, marked as retuned if these held-out rows have already judged another tuning.
-
-    The caller must show its verdict. Data that cannot be analyzed raises `ValueError`.
-    """
-    results, now = private(Results), First(_tuning(data, choices), data.table.sha256, choices, data.options)
-    choices = replace(choices, retuned=results.first.get(_judge(data), now).tuning != now.tuning)
-    key = data.key, choices
+def result_for(data: Data, choices: Choices, explored: Table | None = None) -> Result:
+    """The analysis, or that of the `explored` rows alone. Unusable data raises `ValueError`."""
+    results, key = private(Results), (data.key, choices, explored is None)
     if key not in results.recent:
         large = is_large(data)
         spared = [] if large else [item for item in results.recent.items() if not item[1].large]
         results.recent = dict(spared[1 - KEPT :])  # Before the work, which needs the memory.
         with turn(large), page_progress() as progress:
-            analysis = analyze_table(data.table, choices, held_out=data.held_out, progress=progress)
+            if explored:
+                analysis = explore_table(explored, choices, progress)
+            else:
+                analysis = analyze_table(data.table, choices, held_out=data.held_out, progress=progress)
             results.recent[key] = Result(data, analysis, large)
     results.recent[key] = results.recent.pop(key)
-    results.first.setdefault(_judge(data), now)
     return results.recent[key]
 
 
-def first_verdict(data: Data) -> First:
-    """The settings of the first verdict that these held-out rows gave."""
-    return private(Results).first[_judge(data)]
-
-
 def forget_results() -> None:
-    """Drop every analysis, but not the memory of having seen its verdict."""
+    """Drop every analysis. The ledger still knows which rows were seen."""
     private(Results).recent.clear()
     private(Results).others.clear()
-
-
-def _judge(data: Data) -> str:
-    """The file that the held-out rows come from. A second file never seen before is a fresh test."""
-    return (data.held_out or data.table).sha256
-
-
-def _tuning(data: Data, choices: Choices) -> Hashable:
-    """All that shapes the fit or picks its rows. The share, δ and the number of components only query it."""
-    features = data.table.named("feature")
-    as_read = [
-        (len(table.frame), *((c.name, c.missing, repr(c.mean)) for c in table.columns if c.name in features))
-        for table in (data.table, data.held_out)
-        if table
-    ]
-    return (
-        data.table.sha256,
-        *as_read,
-        choices.kernel,
-        *(getattr(choices, name) for name in KERNELS[choices.kernel].uses),
-        choices.standardize,
-        choices.centered,
-        choices.seed,
-        None if data.held_out else choices.held_out_share,
-    )

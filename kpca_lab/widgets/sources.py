@@ -3,11 +3,14 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
+from kpca_core._utils.messages import InputError
 from kpca_lab.analysis import Choices
-from kpca_lab.analysis.split import split_table
+from kpca_lab.analysis.split import complete_rows, split_table
 from kpca_lab.hosting.data_folder import file_content, file_names
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
+from kpca_lab.reading.files import read_second
 from kpca_lab.reading.limits import server_limits
+from kpca_lab.reading.options import LAYOUT
 from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private
 
@@ -30,11 +33,34 @@ class Source:
     table: Table | None = None
     dropped: tuple[str, ...] = ()
     shared: bool = False  # Whether it comes from the data folder.
+    used: ReadOptions | None = None  # For a held-out file: `options`, with what it takes from the first file.
 
-    def read(self) -> Table:
+    def read(self, options: ReadOptions) -> Table:
         if self.content is None:
-            return example_table(self.name, self.options)
-        return read_table(self.content, self.name, self.options, server_limits())
+            return example_table(self.name, options)
+        return read_table(self.content, self.name, options, server_limits())
+
+    def read_after(self, first: "Source") -> "Source":
+        """Read with the first file's corrections and roles, under any corrections of its own."""
+        assert first.table
+        own = {name: value for name in LAYOUT if (value := getattr(self.options, name)) not in (None, ())}
+        inherited, features = (
+            {name: getattr(first.options, name) for name in LAYOUT},
+            first.table.named("feature"),
+        )
+        try:
+            table, used = read_second(self.read, ReadOptions(**inherited | own), first.table, features)
+        except InputError:  # It may be of another format, with no such sheet or separator.
+            table, used = read_second(
+                self.read, replace(ReadOptions(missing=first.options.missing), **own), first.table, features
+            )
+        present = [
+            name for name in features if name in table.frame
+        ]  # The one that it lacks may be a response.
+        part, dropped = complete_rows(table, present if len(present) + 1 == len(features) > 1 else features)
+        if not len(part.rows):
+            raise InputError("few_rows", f"{table.name} has no row with every feature")
+        return replace(self, table=table, used=used, dropped=tuple(dropped))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +107,13 @@ class Sources:
         """The chosen table's source, and then its held-out file's, if it has one."""
         if self.chosen not in self.tables:
             example = Source(self.chosen)
-            self.tables[self.chosen] = replace(example, table=example.read())
+            self.tables[self.chosen] = replace(example, table=example.read(example.options))
         return [group[self.chosen] for group in (self.tables, self.held_out) if self.chosen in group]
 
     def data(self) -> Data:
         sources = self.in_use()
         first, *rest = (source.table for source in sources if source.table)
-        options = tuple(source.options for source in sources)
+        options = tuple(source.used or source.options for source in sources)
         return Data(first, rest[0] if rest else None, options)
 
     def suggest(self, example: str) -> None:
@@ -112,12 +138,11 @@ class Sources:
         self.revision += 1
         source = replace(source, table=None)
         try:
-            table = source.read()
-            source = replace(source, table=table)
             if source.held_out:
-                split_table(self.data().table, Choices(), table)
+                source = source.read_after(self.in_use()[0])
             else:
-                source = replace(source, dropped=split_table(table, Choices()).notes)
+                source = replace(source, table=(table := source.read(source.options)))
+                source = replace(source, dropped=split_table(table, Choices(group="")).notes)
         except AmbiguousError as error:
             self.rejected = RejectedFile(source, error.args[0], error.option, tuple(error.choices))
         except ValueError as error:
@@ -138,6 +163,8 @@ class Sources:
         if self.chosen in self.tables and self.tables[self.chosen].content != source.content:
             self.held_out.pop(self.chosen, None)  # It belonged with the file before.
         self.tables[self.chosen] = source
+        if second := self.held_out.pop(self.chosen, None):
+            self.pending.insert(0, second)
 
     def remove(self, *, held_out: bool) -> None:
         """Forget the held-out file, or the uploaded table and its held-out file."""
@@ -160,5 +187,5 @@ def restore_reading(*options: ReadOptions) -> None:
     """Read the table, and then its held-out file, with these options. For a button's callback."""
     sources = private(Sources)
     for source, wanted in zip(sources.in_use(), options, strict=False):
-        if source.options != wanted:
+        if (source.used or source.options) != wanted:
             sources.pending.append(replace(source, options=wanted))

@@ -1,20 +1,28 @@
 """The start of a page that puts a question to a table: the table, its columns, and the link to both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
 from kpca_lab._internals.streamlit import DeltaGenerator
-from kpca_lab.analysis.controls import TABLE, Columns
+from kpca_lab.analysis.controls import GROUP, HELD_OUT_SHARE, SEED, SPLIT, TABLE, Columns
+from kpca_lab.analysis.groups import candidates, with_group
+from kpca_lab.analysis.ledger import Ledger
 from kpca_lab.controls import Control, Number
-from kpca_lab.reading import EXAMPLES
+from kpca_lab.reading import EXAMPLES, Table
+from kpca_lab.widgets.inputs import menu
 from kpca_lab.widgets.picker import pick_data
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import private
+from kpca_lab.widgets.reading import reading_details, reading_panel
 from kpca_lab.widgets.sources import UPLOAD, Data, Sources
 from kpca_lab.widgets.state import control_state, read_controls, write_controls
+from kpca_lab.widgets.text import callout
+
+OF_SPLIT: tuple[Control, ...] = (GROUP, SPLIT, HELD_OUT_SHARE, SEED)
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,33 @@ class TableFrame:
     linked: bool
     is_public: bool
     is_on_server: bool
+    is_unconfirmed: bool = False
+    group: str | None = None
+
+    @property
+    def split(self) -> str | None:
+        """As `Choices` has it."""
+        chosen: str = control_state().values[SPLIT.name]
+        return None if chosen == SPLIT.default else chosen
+
+    @property
+    def explorable(self) -> Table:
+        """The table, within its training rows once a split of it has been confirmed."""
+        plan = private(Ledger).rows(self.data.table).plan
+        return replace(self.data.table, within=plan.training) if plan else self.data.table
+
+    @property
+    def sealed_words(self) -> str:
+        """For a page that gives no verdict: why it does not use every row; or ''."""
+        return (
+            ""
+            if self.explorable.within is None
+            else "Rows that are held out for a verdict are not used here."
+        )
+
+    def show_reading(self) -> None:
+        """How the file was read, with every control in view."""
+        reading_details(private(Sources))
 
     def keep_link(self, leave_out: Sequence[Control] = ()) -> None:
         """Write the controls into the URL. Nothing that tells of an upload enters it."""
@@ -65,13 +100,18 @@ class TableFrame:
 
 
 def _of_one_table(controls: Sequence[Control]) -> list[Control]:
-    return [c for c in controls if isinstance(c, Columns) or (isinstance(c, Number) and c.of_one_table)]
+    return [
+        c
+        for c in controls
+        if isinstance(c, Columns) or c is SPLIT or (isinstance(c, Number) and c.of_one_table)
+    ]
 
 
 def open_table(example: str, *controls: Control) -> TableFrame:
     """Read the link, and draw the pickers. The page opens on `example`, unless the user has chosen a table.
 
-    Call it inside `withholding_messages()`, and `keep_link` once the controls are settled.
+    A page with the control SPLIT gives a verdict. Call it inside `withholding_messages()`, and `keep_link`
+    once the controls are settled.
     """
     state, sources, every = control_state(), private(Sources), (TABLE, *controls)
     linked, trouble = read_controls(every), st.empty()
@@ -85,7 +125,11 @@ def open_table(example: str, *controls: Control) -> TableFrame:
         sources.choose(wanted, picked=wanted != example)
     sources.suggest(example)
     sidebar = st.sidebar.container(gap="xsmall")
-    data = pick_data(sidebar)
+    data, reading = pick_data(sidebar)
+    plan = private(Ledger).rows(data.table).plan
+    is_unconfirmed = SPLIT in every and sources.chosen == UPLOAD and plan is None
+    with reading:
+        reading_panel(sources, with_details=not is_unconfirmed)
 
     state.values[TABLE.name], columns = sources.chosen, (data.table.sha256, *data.table.frame)
     for control in _of_one_table(every):
@@ -97,5 +141,55 @@ def open_table(example: str, *controls: Control) -> TableFrame:
         if isinstance(control, Columns) and max(state.values[control.name] or [0]) >= len(columns):
             trouble.warning(f"The link's {control.name} names a column past the last, so it is left out.")
             state.values[control.name] = None
+    if plan and state.meant_for.get("plan") is not plan:  # Each section of the menu has controls of its own.
+        state.values |= plan.values
+        state.meant_for["plan"], state.revision = plan, state.revision + 1
     is_on_server = sources.chosen != UPLOAD and data.held_out is None
-    return TableFrame(data, sidebar, every, linked, is_on_server and sources.chosen in EXAMPLES, is_on_server)
+    is_public, group = is_on_server and sources.chosen in EXAMPLES, None
+    if GROUP in every:
+        if is_unconfirmed:
+            callout(
+                "plain",
+                "Check how the file was read, and how it will be split.",
+                "Then confirm, which sets the held-out rows aside until you certify.",
+            )
+        is_open = len(candidates(data.table)) > 1 or state.values[GROUP.name] is not None
+        with (
+            st.container(horizontal=True) if is_unconfirmed else sidebar.expander("Groups and order", is_open)
+        ):
+            group = _group_menu(data.table)
+            if SPLIT in every:
+                menu(SPLIT)
+        with suppress(ValueError):  # The fit says so, if the label was chosen.
+            data = replace(data, table=with_group(data.table, group))
+    return TableFrame(data, sidebar, every, linked, is_public, is_on_server, is_unconfirmed, group)
+
+
+def _group_menu(table: Table) -> str | None:
+    """Returns the group as `Choices` has it."""
+    state, names, found = control_state(), list(table.frame), candidates(table)
+    chosen, key = state.values[GROUP.name], f"group_{table.sha256[:12]}"
+    guess = (
+        "choose one"
+        if len(found) > 1
+        else found[0]
+        if found and state.values.get(SPLIT.name) != "random"
+        else "none"
+    )
+    labels: dict[Any, str] = {
+        None: f"Guess: {guess}",
+        (): "None",
+        **{(place,): name for place, name in enumerate(names, 1)},
+    }
+    if is_shown(GROUP.name):
+        options = list(labels)
+        st.session_state[key] = options.index(chosen and chosen[:1])
+        st.selectbox(
+            GROUP.label,
+            range(len(options)),
+            format_func=list(labels.values()).__getitem__,
+            key=key,
+            help=GROUP.help,
+            on_change=lambda: state.edit(GROUP, options[st.session_state[key]]),
+        )
+    return None if chosen is None else names[chosen[0] - 1] if chosen else ""

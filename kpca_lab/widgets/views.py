@@ -27,6 +27,12 @@ _HEIGHT = 385  # Pixels: what a laptop's screen has left under the verdict.
 
 def residuals(result: Result) -> None:
     _plot(figures.residuals_figure(result.analysis), "residuals", "Residuals and bounds against k")
+    if result.analysis.is_explored:
+        st.markdown(
+            "A row's residual is what the first k components miss of it. The cross-validated one comes from "
+            "fits that each left out a tenth of the training rows."
+        )
+        return
     st.markdown(
         "A row's residual is what the first k components miss of it. The verdict is the first k at which "
         "its bound, from the held-out rows alone, meets the target."
@@ -34,7 +40,8 @@ def residuals(result: Result) -> None:
     if "indicative" in result.analysis.validity.values():
         st.caption(
             "A bound is only indicative when the rows that it rests on also shaped the kernel: by "
-            "standardising, by the median bandwidth, or by your retuning."
+            "standardising, by the median bandwidth, or by your retuning. So it is when those rows are not "
+            "independent."
         )
 
 
@@ -112,6 +119,9 @@ def other_tools(result: Result) -> None:
 
 def downloads(result: Result) -> None:
     """A large table's files wait to be asked for."""
+    if result.analysis.is_explored:
+        st.info("The files hold the verdict and the held-out rows' scores, so they come once you certify.")
+        return
     if result.large and not {*PARTS} <= {*result.parts}:
         slot = st.empty()
         about = "The files need every view's results, which take a while for a table of this size."

@@ -1,0 +1,54 @@
+"""The residual on new data, estimated from the sample alone by cross-validation."""
+
+import numpy as np
+import pandas as pd
+
+from kpca_core._utils.arrays import Indices, Matrix, sums_after
+from kpca_core._utils.groups import group_means, group_weights, row_folds
+from kpca_core._utils.progress import Progress
+from kpca_core.kernels import Kernel
+from kpca_core.solvers import gram_spectrum
+
+FOLDS = 10
+ENOUGH = 2000  # No further fold is fitted once so many rows, or groups, have been left out.
+
+
+def cross_validated(
+    kernel: Kernel,
+    sample: Matrix,
+    count: int,
+    *,
+    centered: bool,
+    groups: Indices | None,
+    ordered: bool,
+    seed: int,
+    progress: Progress,
+) -> pd.DataFrame:
+    """For k = 1 … `count`: the folds' mean training residual, and the mean residual of the rows left out.
+
+    They are `train` and `left_out`, each NaN if a fit cannot resolve it, and `at_most` is the second with its
+    numerical error. `error` is its standard error, and `carriers`, (Σr)²/Σr², is how many rows carry it.
+    With `groups`, a group's mean takes a row's place.
+    """
+    fold_of = row_folds(len(sample), FOLDS, groups, seed, ordered=ordered)
+    fits, residuals, units = [], [], 0
+    for fold in range(fold_of.max() + 1):
+        progress("Cross-validating", max(fold / FOLDS, units / ENOUGH))
+        out = fold_of == fold
+        spectrum = gram_spectrum(kernel, sample[~out], n_components=count, centered=centered, seed=seed)
+        own = None if groups is None else np.unique(groups[out], return_inverse=True)[1]
+        blocks = [(scores**2, rest) for _, scores, rest in spectrum.project(sample[out])]
+        squares, rest = (np.concatenate(part) for part in zip(*blocks, strict=True))
+        weights, each = group_weights(own), sums_after(squares) + rest[:, None]
+        power = np.average(squares[:, : spectrum.axes.count], axis=0, weights=weights)
+        mean = spectrum.residual_from_power(power, float(np.average(rest, weights=weights)))
+        residuals.append(pd.DataFrame(each if own is None else group_means(each, own)))
+        found = {"train": spectrum.tail.shown, "left_out": mean.shown, "at_most": mean.value + mean.error}
+        fits.append(pd.DataFrame(found).reindex(range(count)) * len(residuals[-1]))
+        if (units := units + len(residuals[-1])) >= ENOUGH:
+            break
+    pooled = pd.concat(residuals).reindex(columns=range(count))
+    scaled = pooled / pooled.max()
+    table = sum(fits[1:], fits[0]) / units
+    table["error"], table["carriers"] = pooled.sem(), scaled.sum() ** 2 / (scaled**2).sum()
+    return table.set_axis(pd.RangeIndex(1, count + 1, name="k"))

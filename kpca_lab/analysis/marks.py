@@ -1,0 +1,44 @@
+"""Rows known by their contents, so that a copy is recognised however it was saved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core.diagnostics.dependence import too_many_shared
+
+_GRIDS = (1e-4, 0.1)  # in standard deviations. The coarse one sees through a copy that has lost digits.
+_MOST_COLUMNS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """A hash of each row on each grid. It is taken from the `columns` at those places, in these `units`."""
+
+    columns: Indices
+    units: Vector
+    hashes: tuple[Indices, ...] = ()
+
+    @classmethod
+    def of(cls, points: Matrix) -> "Marks":
+        """From the columns that tell rows apart best."""
+        head = pd.DataFrame(np.where(np.isfinite(points[:2000]), points[:2000], np.nan)).clip(-1e100, 1e100)
+        columns = np.sort(np.argsort(-head.nunique().to_numpy(), kind="stable")[:_MOST_COLUMNS])
+        some = head[columns]
+        units = (
+            some.quantile(0.84) - some.quantile(0.16)
+        ) / 2  # A code such as -999 must not widen the grid.
+        units = units.where(units > 0, some.std())
+        return cls(columns, units.where(units > 0, 1).to_numpy()).taken_from(points)
+
+    def taken_from(self, points: Matrix) -> "Marks":
+        """The same marks of other rows."""
+        with np.errstate(over="ignore"):  # The odd offset keeps round numbers off the grid's lines.
+            cells = [np.floor(points[:, self.columns] / (grid * self.units) + 0.382) for grid in _GRIDS]
+        hashes = (pd.util.hash_pandas_object(pd.DataFrame(each), index=False) for each in cells)
+        return Marks(self.columns, self.units, tuple(each.to_numpy().view(np.intp) for each in hashes))
+
+    def overlaps(self, other: "Marks") -> bool:
+        """Whether more rows are in both than chance allows."""
+        return any(map(too_many_shared, self.hashes, other.hashes))

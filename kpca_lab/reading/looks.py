@@ -1,0 +1,149 @@
+"""What a column looks like, by its name and its values: a feature, a class, an identifier or a date."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from kpca_lab.reading.draft import Cells, Texts
+from kpca_lab.reading.numerals import DATE
+from kpca_lab.reading.table import Column, Kind
+
+ID_NAME = re.compile(
+    r"(?i:(^|[ _.-])(q?id|uuid|identifier)$|^id[ _.-]|^unnamed: 0$|^row.?names?$)|[a-z]I[dD]$"
+)
+SERIAL_NAME = re.compile(
+    r"#|(index|idx|no|nr|num|key|row|obs|observation|case|subject|patient|sample|record|serial|code|zip"
+    r"|participant|respondent|student|customer|user|employee|specimen|s[lr]?(?=[ _.]+no))"
+    r"([ _.]{0,2}(code|no|nr|num|number|id|#))*\.?",
+    re.IGNORECASE,
+)
+_UNIT = "subject|patient|participant|respondent|student|customer|user|employee|specimen|sample"
+UNIT_NAME = re.compile(_UNIT, re.IGNORECASE)
+GROUP_NAME = re.compile(
+    rf"({_UNIT}|case|record|animal|donor|plot|batch)[ _.-]{{0,2}}(code|no|nr|num|number|id|#)\.?",
+    re.IGNORECASE,
+)
+DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
+TIME_NAME = re.compile(r"time[ _.]?stamp|(^|[ _.])(date|time|epoch)$", re.IGNORECASE)
+MOST_CLASSES = 10
+# Why a column is no feature, where it was one for a script of format 1.
+ROUNDED, REPEATED = "constant up to rounding", "a repeated identifier, by its name"
+
+
+def _is_class(levels: int, rows: int, most: int = MOST_CLASSES) -> bool:
+    return 2 <= levels <= min(most, rows / 2)
+
+
+def count_whole(values: NDArray[np.float64]) -> int:
+    """How many distinct values there are among whole numbers. In a small range, counting beats hashing."""
+    if (low := values.min()) > values.max() - 10_000:
+        return int(np.count_nonzero(np.bincount((values - low).astype(np.intp))))
+    return len(pd.unique(values))
+
+
+def is_constant(values: NDArray[np.float64]) -> bool:
+    """Whether finite values differ by no more than arithmetic's rounding, as a sum of shares does from 1."""
+    low, high = float(values.min()), float(values.max())
+    spread, size = high - low, max(high, -low)
+    if size < 1e-14:  # What is left of a difference that should be zero lies on the grid of larger numbers.
+        return not spread or not np.any(values % 2.0**-60)
+    if spread > 5e-7 * size or spread >= 1:
+        return False
+    levels = np.unique(values)
+    is_single = len(levels) < 9 and all(
+        x in (float(np.float32(x)), float(str(np.float32(x)))) for x in levels.tolist()
+    )
+    return spread <= 1e-14 * size or is_single
+
+
+def _names_groups(cells: Cells, distinct: int, rows: int) -> bool:
+    """Whether an identifier averages two rows a value. A bare “student” with few values is a yes or a no."""
+    is_named = ID_NAME.search(cells.name) or GROUP_NAME.fullmatch(cells.name)
+    is_named = is_named or (UNIT_NAME.fullmatch(cells.name) if distinct > 3 else None)
+    is_index = cells.is_row_name or re.match("(?i)unnamed|row.?name", cells.name)
+    return bool(is_named) and not is_index and not cells.is_label and 2 <= distinct <= rows / 2
+
+
+def _is_date(name: str, values: NDArray[np.float64]) -> bool:
+    """Whether whole numbers are dates: 20240131, or a count of days or Unix time under a fitting name."""
+    if TIME_NAME.search(name) and any(
+        values.min() / unit > 5e8 and values.max() / unit < 4e9 for unit in (1, 1e3)
+    ):
+        return True
+    if DATE_NAME.search(name) and values.min() > 20_000 and values.max() < 60_000:
+        return True
+    in_range = values.min() > 19000100 and values.max() < 21000000
+    return bool(
+        in_range
+        and pd.to_datetime(values.astype(int).astype(str), format="%Y%m%d", errors="coerce").notna().all()
+    )
+
+
+def _identifier(cells: Cells, values: NDArray[np.float64], distinct: int, others: float | None) -> str | None:
+    """Why whole numbers name rows, if they do. `others` is the largest value in later columns."""
+    rows = len(values)
+    if ID_NAME.search(cells.name) or (SERIAL_NAME.fullmatch(cells.name) and distinct > 0.8 * rows):
+        return "an identifier, by its name"
+    if rows > 3 and distinct == rows and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        return "row numbers"
+    if cells.texts is not None and pc.any(pc.match_substring_regex(cells.texts[:200], r"^0\d{3,}$")).as_py():
+        return "a code with leading zeros"
+    if (
+        others is not None
+        and distinct > 0.8 * rows
+        and values.min() > 0
+        and np.median(values) > max(1e4, 10 * others)
+    ):
+        return "an identifier, by its long and nearly distinct numbers"
+    return None
+
+
+def number_column(cells: Cells, numbers: NDArray[np.float64], others: float | None) -> Column:
+    absent = np.isnan(numbers)
+    values = numbers[~absent] if absent.any() else numbers
+    if not values.size:
+        return Column(cells.name, "number", "ignored", "empty", len(numbers), None)
+    with np.errstate(all="ignore"):
+        mean = float(values.mean())
+    finite = bool(np.isfinite(mean))
+    column = Column(
+        cells.name, "number", "feature", "numeric", len(numbers) - values.size, mean if finite else None
+    )
+    if cells.is_row_name:
+        return replace(column, role="ignored", reason="row names", identifies_rows=True)
+    if finite and (values == np.floor(values)).all():
+        is_exact = values.max() < 2**53
+        distinct = count_whole(values) if is_exact or cells.texts is None else len(cells.texts.unique())
+        column = replace(column, looks_like_class=_is_class(distinct, values.size))
+        if not cells.is_label and _is_date(cells.name, values):
+            return replace(column, kind="date", role="ignored", reason="dates", looks_like_class=False)
+        groups = _names_groups(cells, distinct, values.size)
+        if not cells.is_label and (
+            reason := _identifier(cells, values, distinct, others) or REPEATED * groups
+        ):
+            column = replace(column, identifies_rows=distinct > values.size / 2, names_groups=groups)
+            return replace(column, role="ignored", reason=reason, looks_like_class=False)
+    if len(numbers) > 1 and finite and values.min() == values.max():
+        return replace(column, role="ignored", reason="constant")
+    if len(numbers) > 1 and finite and 2 * values.size >= len(numbers) and is_constant(values):
+        return replace(column, role="ignored", reason=ROUNDED)
+    if 2 * values.size < len(numbers):
+        return replace(column, role="ignored", reason="missing in most rows")
+    return column
+
+
+def text_column(cells: Cells, texts: Texts) -> Column:
+    values = texts.drop_null()
+    distinct = len(values.unique())
+    is_date = len(values) > 0 and pc.mean(pc.match_substring_regex(values[:200], DATE)).as_py() > 0.9
+    kind: Kind = "date" if is_date else "text"
+    is_row_name = cells.is_row_name and distinct > len(texts) / 2
+    names_rows = is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
+    reason = "row names" if is_row_name else "dates" if is_date else "text"
+    groups = _names_groups(cells, distinct, len(values))
+    is_class = not (is_date or names_rows or groups) and _is_class(distinct, len(values), 3 * MOST_CLASSES)
+    return Column(cells.name, kind, "ignored", reason, texts.null_count, None, is_class, names_rows, groups)
