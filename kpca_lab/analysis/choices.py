@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from inspect import Signature, signature
 from typing import Any, Self
 
 from kpca_core import Kernel, named_kernel
@@ -126,6 +127,10 @@ class Choices:
         """The arguments of an estimator that is to be fitted to these `points`."""
         cv = FOLDS if self.cv else None
         return {"kernel": self.kernel_for(points), "reg": self.reg, "cv": cv, "seed": self.seed}
+
+
+# Or help() would show the arguments of __new__.
+Choices.__signature__ = Signature(list(signature(Choices.__init__).parameters.values())[1:])  # type: ignore[attr-defined]
 
 
 def choices_from(values: Mapping[str, Any]) -> Choices:

@@ -153,11 +153,11 @@ def held_out_places(table: Table, choices: Choices, usable: Indices, group: str 
     if choices.split == "order":
         middles = np.bincount(units, np.arange(len(units))) / np.bincount(units)
         places = np.argsort(np.argsort(middles, kind="stable"))
-        return np.greater_equal(places[units], np.sort(places[pool])[-cut])
+        return np.asarray(places[units] >= np.sort(places[pool])[-cut])
     order = rng.permutation(len(pool))
     is_held_out = rng.random(units.max() + 1) < choices.held_out_share
     is_held_out[pool[order]] = np.arange(len(pool)) < cut
-    return is_held_out[units]
+    return np.asarray(is_held_out[units])
 
 
 def split_table(

@@ -179,7 +179,7 @@ def _group_menu(table: Table) -> str | None:
     labels: dict[Any, str] = {
         None: f"Guess: {guess}",
         (): "None",
-        **{(place,): name for place, name in enumerate(names, 1)},
+        **{(place,): str(name) for place, name in enumerate(names, 1)},
     }
     if is_shown(GROUP.name):
         options = list(labels)
