@@ -93,7 +93,7 @@ def learning_curve(
             progress=within,
         )
         ours = [_our_bounds(study, m <= max_split_m, within)] if study.premises.bounded else []
-        rows.append(study.table.join(ours).iloc[-1])
+        rows.append(pd.concat([study.table, *ours], axis=1).iloc[-1])
     return pd.DataFrame(rows, index=pd.Index(ms, name="m"))
 
 

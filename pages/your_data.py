@@ -18,7 +18,7 @@ from kpca_lab.widgets.results import Result, result_for
 from kpca_lab.widgets.sources import FIRST_EXAMPLE
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import callout, headline, small_print
+from kpca_lab.widgets.text import headline, refusal, small_print
 
 VIEWS = {
     "Residuals": views.residuals,
@@ -102,7 +102,7 @@ def page() -> None:
                 result.mark_retuned()
             verdict(result, question)
     except ValueError as error:
-        callout("bad", "No verdict with these settings:", f"{str(error).removesuffix('.')}.")
+        refusal("No verdict with these settings:", f"{str(error).removesuffix('.')}.", str(error))
         return
     finally:
         frame.keep_link(usual if frame.is_on_server else frame.controls)

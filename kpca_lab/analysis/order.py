@@ -46,7 +46,7 @@ def row_order(table: Table, rows: Indices, points: Matrix) -> Order | None:
             has_clock |= runs[-1] < 2 * codes.max()
         elif is_sorted and not keyed and runs[-1] > len(rows) / 5:
             along, by, keyed = values.to_numpy(), column.name, True
-        elif 0 < runs[-1] <= min(len(rows) / 5, 2 * codes.max() + 1):
+        elif 0 < runs[-1] <= min(len(rows) / 5, 2 * codes.max() + 1) or _is_factor(codes, runs):
             stretches, by = stretches + runs, by or column.name
     share, score = wandering(points, along, stretches)
     if by:
@@ -74,3 +74,9 @@ def _is_even(values: Vector) -> bool:
     steps = np.abs(np.diff(values))
     low, high = np.quantile(steps[steps > 0], [0.25, 0.75])
     return bool(high < 1.5 * low)
+
+
+def _is_factor(codes: Indices, runs: Indices) -> bool:
+    """Whether a few levels each hold for the same number of rows, as in a designed experiment."""
+    lengths = np.bincount(runs)
+    return bool(0 < codes.max() < 30 and lengths.min() > 1 and not np.any(lengths % lengths.min()))

@@ -149,7 +149,7 @@ def chain_sentence(chain: pd.DataFrame, k: int) -> str:
 
 def tie_sentence(eigenvalues: "pd.Series[float]", last_k: int) -> str:
     """Warn that two of the steps depend on a choice, where process eigenvalues tie."""
-    if not len(ties_among(eigenvalues.to_numpy(np.float64)[: last_k + 1])):
+    if not len(ties_among(np.asarray(eigenvalues, dtype=np.float64)[: last_k + 1])):
         return ""
     return "Some process eigenvalues tie. There the process axes are one choice of many, which all serve."
 

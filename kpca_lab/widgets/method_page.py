@@ -32,7 +32,7 @@ from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sidebar import seed_button
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import callout, headline, small_print
+from kpca_lab.widgets.text import headline, refusal, small_print
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Comparison)
@@ -199,7 +199,7 @@ def answering(frame: TableFrame) -> Iterator[None]:
         yield
     except ValueError as error:
         frame.keep_link()
-        callout("bad", "No answer with these settings:", f"{str(error).removesuffix('.')}.")
+        refusal("No answer with these settings:", f"{str(error).removesuffix('.')}.", str(error))
         st.stop()
     frame.keep_link()
 

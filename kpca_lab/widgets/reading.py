@@ -8,7 +8,7 @@ import streamlit as st
 from kpca_lab.reading import EXAMPLES, FORMATS, ReadOptions, Table
 from kpca_lab.takeaway import reading_frame
 from kpca_lab.widgets.sources import RejectedFile, Source, Sources
-from kpca_lab.widgets.text import callout, small_print
+from kpca_lab.widgets.text import refusal, small_print
 
 _MARKS = {",": "comma", ".": "point", ";": "semicolon", "\t": "tab", " ": "space", "'": "apostrophe"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
@@ -61,7 +61,7 @@ def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
     source, option = rejected.source, rejected.option
     lead = f"{source.name} " + ("can be read in more than one way." if option else "could not be used:")
     message = f"{rejected.message.removesuffix('.')}. The page still shows the data from before."
-    callout("doubt" if option else "bad", lead, message)
+    refusal(lead, message, (sources.revision, message), tone="doubt" if option else "bad")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if option:
             key = f"ambiguity_{sources.revision}"

@@ -9,6 +9,8 @@ from typing import Literal
 
 import streamlit as st
 
+from kpca_lab.widgets.layout import asset
+
 Tone = Literal["good", "doubt", "bad", "plain"]
 
 _COLOURS = {"good": "0, 158, 115", "doubt": "230, 159, 0", "bad": "213, 60, 40", "plain": "128, 132, 149"}
@@ -18,6 +20,13 @@ _WRAP = "overflow-wrap: anywhere; white-space: pre-wrap"
 def callout(tone: Tone, lead: str, text: str) -> None:
     """A tinted box of `text`, after a few bold words that make the colour unnecessary."""
     _box(tone, f"<b>{escape(lead)}</b> {escape(text)}", "alert" if tone == "bad" else "note")
+
+
+def refusal(lead: str, text: str, token: object, *, tone: Tone = "bad") -> None:
+    """A callout that is scrolled into view, once for each `token`."""
+    callout(tone, lead, text)
+    with st.container(key=f"refusal_{tone}_{len(lead)}"):
+        st.html(f"<script>/* {hash(token)} */ {asset('refusal.js')}</script>", unsafe_allow_javascript=True)
 
 
 def headline(tone: Tone, heading: str, text: str) -> None:

@@ -39,14 +39,19 @@ def test_each_page_answers_on_its_example_and_then_on_an_upload(server, page):
     page.locator(".st-key-upload input[type=file]").set_input_files(
         {"name": "mine.csv", "mimeType": "text/csv", "buffer": content}
     )
+    page.get_by_role("button", name="Confirm").click()
+    page.get_by_role("button", name="Certify").click()
     expect_finding(relate(read_table(content, "mine.csv")))
 
     turn_to("KSIR")
     result = predict(read_table(content, "mine.csv"))
+    expect(page.locator(".st-key-verdict")).to_contain_text("Estimate only")
+    page.get_by_role("button", name="Certify").click()
     expect_finding(result)
     expect(page.locator(".st-key-importance_plot .xtick")).to_have_text("<b>a</b>")
     with page.expect_download() as download:
         page.get_by_role("button", name="Scores (CSV)").click()
     np.testing.assert_allclose(
-        pd.read_csv(download.value.path())["ksir_prediction"], result.predicted["kernel"]
+        pd.read_csv(download.value.path())["ksir_prediction"],
+        result.scores().sort_values("row")["ksir_prediction"],
     )

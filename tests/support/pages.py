@@ -29,3 +29,11 @@ def text(app, role=""):
     return " ".join(
         unescape(re.sub("<[^>]*>", "", body)) for body in bodies if f'role="{role}"' in body or not role
     )
+
+
+def press(app, *keys):
+    """Press each of these buttons that the page offers, in turn."""
+    for key in keys:
+        if key in [button.key for button in app.button]:
+            app.button(key=key).click().run()
+    return app

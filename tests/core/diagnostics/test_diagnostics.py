@@ -52,9 +52,9 @@ def test_stability_is_not_monotone_and_matches_a_plain_bootstrap(rows):
     stability = ask.subspace_stability(
         analyze(LinearKernel(), x, x[:5], n_components=6, centered=True), n_resamples=200
     )
-    assert stability["stable"].tolist() == [False, True, False, True, True, False]
+    assert stability["stable"].tolist() == [False, True, False, True, False, False]
     assert stability["near_tie"].tolist() == [True, False, True, False, False, False]
-    assert np.isnan(stability["angle"].loc[6])
+    assert stability["angle"].loc[5:].isna().all()  # Five axes span all the rows, so nothing could turn.
 
     def plane(points):
         return np.linalg.eigh(np.cov(points.T))[1][:, -2:]

@@ -84,7 +84,7 @@ def test_the_verdict_in_words():
         (X, Choices(b=1e4), "near the identity"),
         (X, Choices(b=1e-4, centered=True), "near constant"),
         (np.random.default_rng(0).permutation(np.vstack([X, X[:50]])), Choices(), "both sides"),
-        (np.cumsum(X - X.mean(axis=0), axis=0), Choices(), "not independent"),
+        (np.cumsum(X - X.mean(axis=0), axis=0), Choices(), "look like a time series"),
     ],
 )
 def test_warnings(values, choices, warning):

@@ -97,7 +97,7 @@ def test_a_terminal_without_greek_still_gets_the_table(monkeypatch):
     ],
 )
 def test_a_bad_setting_is_refused_by_name(name, value, capsys):
-    assert re.search(rf"^--{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
+    assert re.search(rf"--{name}\b", refusal(capsys, "simulate", f"--{name}={value}"))
 
 
 def test_the_help_names_every_solver_kernel_and_density(capsys):

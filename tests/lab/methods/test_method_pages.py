@@ -10,7 +10,7 @@ from kpca_lab.analysis.choices import Choices
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.widgets.cache import RESULTS
-from support.pages import text, visit
+from support.pages import press, text, visit
 
 said = partial(text, role="status")
 
@@ -70,9 +70,12 @@ def test_an_upload_takes_its_own_columns_and_stays_out_of_the_link_and_the_share
     app = visit("response", table="wine", response="13")
     monkeypatch.setattr(RESULTS, "get", pytest.fail)
     app.file_uploader[0].set_value(("mine.csv", content, "text/csv")).run()
+    assert said(press(app, "confirm")).startswith("Estimate only")
+    assert said(press(app, "certify")) == words(predict(read_table(content, "mine.csv")))
+    app.file_uploader[0].set_value(("renamed.csv", content, "text/csv")).run()
     assert said(app) == words(predict(read_table(content, "mine.csv")))
     labelled(app.selectbox, "Response").set_value("<b>").run()
-    assert said(app) == words(predict(read_table(content, "mine.csv"), response="<b>"))
+    assert said(press(app, "certify")) == words(predict(read_table(content, "mine.csv"), response="<b>"))
     assert link(app) == {"seed": "0"}
 
 

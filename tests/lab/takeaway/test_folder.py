@@ -1,9 +1,13 @@
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from kpca_lab.takeaway.analysis import NAMES
 from kpca_lab.takeaway.writing import write_folder
+from support.machine import ROOT
 
 OLD = {"report.html": "old", "table.csv": "old", "bandwidth.svg": "old", "mine.txt": "mine"}
 NEW = {"report.html": "new", "reproduce.py": "new", "table.csv": "new"}
@@ -43,5 +47,46 @@ def test_a_failure_at_any_step_leaves_the_old_files(folder, monkeypatch, method,
 
     monkeypatch.setattr(Path, method, flaky)
     with pytest.raises(OSError, match="No space"):
+        write_folder(folder, NEW, NAMES, overwrite=True)
+    assert contents(folder) == OLD
+
+
+STOPPED = """
+import os, signal, sys
+from pathlib import Path
+from kpca_lab.takeaway.writing import write_folder
+
+real, calls = Path.replace, []
+def replace(*arguments):
+    calls.append(real(*arguments))
+    if len(calls) == int(sys.argv[3]):
+        signal.raise_signal(getattr(signal, sys.argv[2]))
+Path.replace = replace
+write_folder(Path(sys.argv[1]), {new!r}, {names!r}, overwrite=True)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("stop", "move"), [("SIGINT", 1), ("SIGINT", 5), ("SIGTERM", 2), ("SIGTERM", 4)])
+def test_a_signal_just_after_a_rename_leaves_one_whole_set(folder, stop, move):
+    script = STOPPED.format(new=NEW, names=NAMES)
+    done = subprocess.run(
+        [sys.executable, "-c", script, folder, stop, str(move)], cwd=ROOT, capture_output=True
+    )
+    assert done.returncode == -getattr(signal, stop)
+    assert contents(folder) in (OLD, NEW | {"mine.txt": "mine"})
+
+
+@pytest.mark.parametrize("move", range(1, 7))
+def test_an_exception_just_after_a_rename_leaves_the_old_files(folder, monkeypatch, move):
+    real, calls = Path.replace, []
+
+    def interrupted(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == move:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
         write_folder(folder, NEW, NAMES, overwrite=True)
     assert contents(folder) == OLD

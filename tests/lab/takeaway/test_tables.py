@@ -38,7 +38,9 @@ def test_scores_carry_each_rows_own_identifier_and_label(label, heading):
     for number, identifier, name, *_ in rows:
         assert identifier == f"{7 * int(number):04d}"
         assert name.removeprefix("'") == AWKWARD[(int(number) - 1) % len(AWKWARD)]
-    assert [float(row[header.index("score_1")]) for row in rows] == scores["score_1"].tolist()
+    assert [float(row[header.index("score_1")]) for row in rows] == scores.sort_values("row")[
+        "score_1"
+    ].tolist()
 
 
 def test_the_worst_rows_have_the_largest_residuals():

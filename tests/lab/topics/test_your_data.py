@@ -12,11 +12,13 @@ from streamlit.testing.v1 import AppTest
 
 from kpca_lab.analysis import Analysis, Choices, analyze_table, words
 from kpca_lab.analysis.controls import QUESTION, TUNING
+from kpca_lab.analysis.pipeline import explore_table
 from kpca_lab.controls import Choice
 from kpca_lab.reading import EXAMPLES, read_table
 from kpca_lab.widgets import results, scheduling
 from kpca_lab.widgets.cache import RESULTS
 from support.machine import ROOT
+from support.pages import press
 
 AWKWARD = ["**a**", "<b>a</b>", "=1+1", 'a"b', "![x](y)", "`a`"]
 FEW = 12
@@ -36,10 +38,15 @@ def start():
     return app.run()
 
 
-def upload(app, content, name="mine.csv", *, second=False):
+def send(app, content, name="mine.csv", *, second=False):
     app.file_uploader[int(second)].set_value((name, content, "text/csv")).run()
     assert not app.exception
     return app
+
+
+def upload(app, content, name="mine.csv", *, second=False):
+    """Straight to the verdict."""
+    return press(send(app, content, name, second=second), "confirm", "certify")
 
 
 def show(app, **state):
@@ -92,7 +99,8 @@ def test_an_upload_gets_the_pipelines_verdict_and_one_cell_changes_it():
     assert verdict(app).startswith(expected(content))
     edited = re.sub(rb"\n[^,]*", b"\n9.5", content, count=1)
     assert expected(edited) != expected(content)
-    assert verdict(upload(app, edited)).startswith(expected(edited))
+    assert verdict(upload(start(), edited)).startswith(expected(edited))
+    assert verdict(upload(app, edited)).startswith(expected(edited, retuned=True))  # Its rows are spent.
 
 
 def test_retuning_is_indicative_until_the_first_settings_return():
@@ -203,7 +211,7 @@ def test_an_unexpected_error_does_not_log_the_data(monkeypatch, caplog, capfd):
 
     app = start()
     monkeypatch.setattr(results, "analyze_table", fail)
-    app.file_uploader[0].set_value(("secret.csv", csv(), "text/csv")).run()
+    upload(app, csv(), "secret.csv")
     logged = caplog.text + "".join(capfd.readouterr()) + str(app.exception[0].proto)
     assert "KeyError" in logged
     assert "secret" not in logged
@@ -213,9 +221,9 @@ def test_a_large_analysis_waits_its_turn_and_a_small_one_does_not(monkeypatch):
     monkeypatch.setattr(results, "LARGE_ROWS", 700)
     released = threading.Event()
 
-    def analyze(*arguments, **keywords):
+    def explore(*arguments, **keywords):
         assert released.is_set()
-        return analyze_table(*arguments, **keywords)
+        return explore_table(*arguments, **keywords)
 
     other = scheduling.HEAVY.turn(pytest.fail)
     other.__enter__()
@@ -223,7 +231,7 @@ def test_a_large_analysis_waits_its_turn_and_a_small_one_does_not(monkeypatch):
         app = start()
     finally:
         threading.Timer(0.6, lambda: (released.set(), other.__exit__(None, None, None))).start()
-    monkeypatch.setattr(results, "analyze_table", analyze)
+    monkeypatch.setattr(results, "explore_table", explore)
     assert verdict(upload(app, csv(["u"], rows=700)))
     with scheduling.HEAVY.turn(pytest.fail):  # the line is empty again
         pass
@@ -235,3 +243,65 @@ def test_settings_that_cannot_work_are_explained():
     app = show(start(), kernel="brownian")
     assert "single feature" in texts(app, "alert")[0]
     assert "can be certified" in verdict(show(app, kernel="linear", view="bandwidths"))
+
+
+def held_out_rows(app):
+    *_, result = app.session_state["private_Results"].recent.values()
+    return result.analysis.split.held_out.rows.tolist()
+
+
+def test_an_upload_is_explored_for_free_and_its_held_out_rows_are_never_read():
+    content, label = csv(rows=400), pd.Series(np.arange(400) % 2)
+    frame = pd.read_csv(io.BytesIO(content)).assign(grade=label.sample(frac=1, random_state=0).to_numpy())
+    held_out = analyze_table(read_table(content, "a")).split.held_out.rows
+    estimates = []
+    for values in (frame, frame.assign(u=frame["u"].mask(frame.index.isin(held_out - 1), 50))):
+        app = send(show(start(), keep=0.7), values.to_csv(index=False).encode())
+        assert not texts(app, "status")
+        assert not app.get("plotly_chart")
+        estimates.append(verdict(press(app, "confirm")))
+    assert estimates[0] == estimates[1]
+    assert estimates[0].startswith("Estimate only")
+
+    app = press(send(show(start(), keep=0.7), frame.to_csv(index=False).encode()), "confirm")
+    labelled(show(app, how_read=True).selectbox, "Label").set_value("grade")
+    labelled(app.button, "Use these roles").click()
+    press(show(app, b=0.1, kernel="matern52"), "certify")
+    assert verdict(app).startswith(expected(content, keep=0.7, b=0.1, kernel="matern52"))
+    assert "95% confidence" in verdict(app)
+    assert held_out_rows(app) == held_out.tolist()
+
+    first = verdict(app)
+    labelled(show(app, how_read=True).button, "Use these roles").click()
+    assert verdict(show(app, how_read=True)) == first
+    assert "second file" in verdict(show(app, b=0.2))
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"held_out_share": 0.5}])
+def test_holding_out_an_explored_row_is_only_indicative(change):
+    app = press(send(show(start(), keep=0.7), csv(rows=400)), "confirm")
+    assert "only indicative" in " ".join(texts(show(app, **change)))
+    assert verdict(press(app, "certify")).startswith("Indicative only")
+
+
+def test_a_spent_second_file_is_known_however_it_is_saved():
+    second = csv(seed=1)
+    app = upload(upload(show(start(), keep=0.7), csv()), second, "second.csv", second=True)
+    assert "95% confidence" in verdict(app)
+    again = pd.read_csv(io.BytesIO(second)).sample(frac=1, random_state=0).to_csv(index=False, sep=";")
+    assert verdict(upload(show(app, b=0.1), again.encode(), "again.csv", second=True)).startswith(
+        "Indicative"
+    )
+    assert "95% confidence" in verdict(upload(app, csv(seed=2), "third.csv", second=True))
+
+
+def test_a_second_file_is_read_with_the_first_ones_corrections():
+    def coded(seed):
+        return re.sub(rb"\n[^,]*", b"\n-999", csv(seed=seed), count=8)
+
+    app = send(start(), coded(0))
+    labelled(app.multiselect, "Also means missing").set_value(["-999"])
+    labelled(app.button, "Read it this way").click().run()
+    upload(press(app, "confirm"), coded(1), "second.csv", second=True)
+    assert len(held_out_rows(app)) == 152
+    assert "8 of the 160 rows of second.csv were dropped" in " ".join(texts(app))

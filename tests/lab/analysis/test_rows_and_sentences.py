@@ -1,0 +1,90 @@
+"""Results that match the user's rows, and sentences that once were false."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kpca_lab.analysis import Choices, analyze_table, words
+from kpca_lab.analysis.choices import OF_METHODS
+from kpca_lab.cli import main
+from kpca_lab.methods import classify, predict
+from kpca_lab.reading import example_table
+from support.tables import patients, read_frame
+
+RNG = np.random.default_rng(0)
+FRAME = pd.DataFrame(RNG.normal(size=(90, 2)).round(4), columns=["a", "b"])
+SIDES = FRAME.assign(side=np.where(FRAME["a"] > 0, "right", "left"))
+
+
+def scores(tmp_path, command, text, *flags):
+    (tmp_path / "data.csv").write_text(text)
+    assert main([command, str(tmp_path / "data.csv"), "--output", str(tmp_path / "out"), *flags]) == 0
+    return pd.read_csv(tmp_path / "out" / "scores.csv", dtype=str, keep_default_na=False)
+
+
+def test_scores_follow_the_file_with_its_lines_and_its_identifiers_as_written(tmp_path):
+    tags = ["", "7", "7", "NA", *map(str, range(100, 186))]
+    lines = ["A title", "", *FRAME.assign(tag=tags).to_csv(index=False).splitlines()]
+    lines[20:20] = ["", "# a remark"]
+    found = scores(tmp_path, "analyze", "\n".join(lines), "--id", "tag", "--components", "3")
+    assert found["tag"].tolist() == tags
+    assert found["row"].astype(int).tolist() == list(range(1, 91))
+    assert [lines[int(line) - 1].split(",")[2] for line in found["line"]] == tags
+
+
+def test_rows_and_files_with_no_label_get_predictions(tmp_path):
+    clear = FRAME["a"].abs() > 0.5
+    hidden = clear & (FRAME.index % 4 == 0)
+    FRAME[clear].to_csv(tmp_path / "new.csv", index=False)
+    text = SIDES.assign(side=SIDES["side"].mask(hidden)).to_csv(index=False)
+    found = scores(tmp_path, "kfda", text, "--held-out", str(tmp_path / "new.csv"))
+    for name, rows in (("unlabelled", hidden), ("new", clear)):
+        assert found.loc[found["set"] == name, "lda_class"].tolist() == SIDES["side"][rows].tolist()
+
+
+def test_spellings_and_a_class_called_na_are_pointed_out_and_can_be_mended():
+    names = ["café", "café", "cafe\u0301", "tea", "tea", "TEA", " tea.", "NA", "NA"]
+    table = read_frame(FRAME.assign(label=names * 10))
+    assert {note.kind for note in classify(table).warnings} == {"class_as_marker", "class_spellings"}
+    mended = classify(table, keep_na=True, merge_classes=True)
+    assert (mended.classes, mended.warnings) == (("NA", "café", "tea"), ())
+    assert np.bincount(mended.truth).tolist() == [20, 30, 40]
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_a_column_that_is_constant_up_to_rounding_is_no_feature(kind):
+    shares = np.random.default_rng(0).dirichlet([1, 1, 1], 90).astype(kind)
+    frame = FRAME.assign(whole=shares.sum(axis=1), tiny=FRAME["a"] * 1e-20, offset=1e6 + FRAME["b"])
+    assert frame["whole"].nunique() > 1
+    assert read_frame(frame).named("feature") == ["a", "b", "tiny", "offset"]
+
+
+def test_stability_is_unknown_once_every_axis_is_taken():
+    analysis = analyze_table(read_frame(FRAME[:14]), Choices(b=2))
+    last = analysis.stability().loc[len(analysis.study.sample)]
+    assert np.isnan(last["angle"])
+    assert not last["stable"]
+
+
+def test_a_residual_too_small_to_resolve_has_met_the_target():
+    rows = pd.DataFrame([[0, 0.5], [1.5, 0], [0.5, 2.5]], columns=["a", "b"]).sample(
+        60, replace=True, random_state=0
+    )
+    analysis = analyze_table(read_frame(rows), Choices(centered=True))
+    assert analysis.verdict.estimated == 2
+    assert "2 components reached 90%" in words.verdict_words(analysis)[1]
+
+
+def test_the_headline_leads_with_what_to_use_and_names_the_response():
+    assert classify(read_frame(SIDES)).finding.heading.startswith("Use LDA")
+    assert classify(example_table("rings")).finding.heading.startswith("Yes: KFDA")
+    line = predict(read_frame(FRAME.assign(height=2 * FRAME["a"] + 0.1 * RNG.normal(size=90))))
+    assert line.finding.heading.startswith("Use SIR")
+    assert "“height”" in line.finding.heading
+
+
+def test_a_script_of_format_1_keeps_its_split_and_warns():
+    table, recorded = read_frame(patients()), {name: getattr(Choices(), name) for name in OF_METHODS}
+    with pytest.warns(UserWarning, match="keeps its split"):
+        old = classify(table, Choices(**recorded)).table
+    pd.testing.assert_frame_equal(old, classify(table, Choices(group="")).table)
