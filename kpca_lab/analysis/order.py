@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import norm
 
 from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core._utils.groups import group_means
 from kpca_core.diagnostics.dependence import order_dependence, wandering
 from kpca_lab.reading import Column, Table
 
@@ -29,7 +30,7 @@ def row_order(table: Table, rows: Indices, points: Matrix) -> Order | None:
     """Of the `points` of these `rows`, in the file's order; or None if that order could be random.
 
     Sorting makes neighbours alike too. So a series must wander about whatever the file is sorted by, or
-    else have nothing but time to explain its order.
+    else have nothing but time to explain its order. The thresholds are empirical.
     """
     rows, points = rows[:_MOST_ROWS], points[:_MOST_ROWS]
     if (found := order_dependence(points)) is None:
@@ -44,19 +45,22 @@ def row_order(table: Table, rows: Indices, points: Matrix) -> Order | None:
             is_sorted and _CLOCK.search(column.name) and _is_even(values.to_numpy())
         ):
             has_clock |= runs[-1] < 2 * codes.max()
-        elif is_sorted and not keyed and runs[-1] > len(rows) / 5:
+        elif is_sorted and not keyed and runs[-1] > len(rows) / 5 and not _is_factor(codes, runs):
             along, by, keyed = values.to_numpy(), column.name, True
         elif 0 < runs[-1] <= min(len(rows) / 5, 2 * codes.max() + 1) or _is_factor(codes, runs):
             stretches, by = stretches + runs, by or column.name
     share, score = wandering(points, along, stretches)
     if by:
-        is_series = bool(np.any((share > 0.58) & (score > norm.isf(1e-3 / points.shape[1]))))
+        within = points - group_means(points, classes := pd.factorize(stretches)[0])[classes]
+        persists = np.sum(within[1:] * within[:-1], axis=0) > 0.6 * np.sum(within**2, axis=0)
+        is_series = bool(np.any(persists & (share > 0.58) & (score > norm.isf(1e-3 / points.shape[1]))))
     else:
         steps = np.sign(np.diff(points[:, found[0]]))
         is_smooth = np.mean(steps[1:] * steps[:-1] > 0) > 0.75
         wanders = (share > 0.56) & (score > norm.isf(0.02 / points.shape[1]))
         wanders[found[0]] = share[found[0]] > 0.56 and score[found[0]] > 2
-        is_series = bool(has_clock or is_smooth or wanders.any())
+        swings = found[1] > 0.5 and _crossings(points[:, found[0]]) > 4
+        is_series = bool(has_clock or is_smooth or swings or wanders.any())
     return Order("series" if is_series else "sorted" if by else "unexplained", *found, by)
 
 
@@ -80,3 +84,10 @@ def _is_factor(codes: Indices, runs: Indices) -> bool:
     """Whether a few levels each hold for the same number of rows, as in a designed experiment."""
     lengths = np.bincount(runs)
     return bool(0 < codes.max() < 30 and lengths.min() > 1 and not np.any(lengths % lengths.min()))
+
+
+def _crossings(values: Vector) -> int:
+    """How often a running median passes from the lower quartile to the upper, or back, as seasons do."""
+    smooth = pd.Series(values).rolling(9, center=True).median().dropna().to_numpy()
+    low, high = np.quantile(values, [0.25, 0.75])
+    return int(np.count_nonzero(np.diff((smooth > high)[(smooth < low) | (smooth > high)])))

@@ -86,7 +86,7 @@ def test_the_commands_record_the_split_and_cannot_say_with_few_groups(command, c
         status = report["verdict"]["status"]
         assert (status == "cannot say", status == "estimate") == (split == "group", split == "order")
         if split != "random":
-            assert not report["verdict"].get("positive") and not report["verdict"].get("components")
+            assert not any(map(report["verdict"].get, ("positive", "components")))
 
 
 def test_several_repeated_identifiers_are_a_question(capsys, tmp_path):

@@ -76,7 +76,7 @@ def test_a_residual_too_small_to_resolve_has_met_the_target():
 
 
 def test_the_headline_leads_with_what_to_use_and_names_the_response():
-    assert classify(read_frame(SIDES)).finding.heading.startswith("Use LDA")
+    assert classify(read_frame(SIDES), Choices(width=0.05)).finding.heading.startswith("Use LDA")
     assert classify(example_table("rings")).finding.heading.startswith("Yes: KFDA")
     line = predict(read_frame(FRAME.assign(height=2 * FRAME["a"] + 0.1 * RNG.normal(size=90))))
     assert line.finding.heading.startswith("Use SIR")

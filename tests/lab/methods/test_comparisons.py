@@ -110,7 +110,7 @@ def test_on_independent_noise_it_finds_no_evidence_as_often_as_its_level_promise
     assert np.mean([result.table["training"]["KCCA"] for result in results]) > 0.7
     for level in (0.05, 0.2):
         judged = [result.at_level(level) for result in results]
-        alarms = [not result.finding.heading.startswith("No evidence") for result in judged]
+        alarms = [result.finding.positive for result in judged]
         assert stats.binomtest(sum(alarms), len(alarms), level).pvalue > 0.01
         assert alarms == [result.table.eval("held_out > chance")["KCCA"] for result in judged]
 
