@@ -80,7 +80,7 @@ def with_group(table: Table, name: str | None) -> Table:
 
 def _as_recorded(table: Table) -> Table:
     """With the features that a script of format 1 had."""
-    former = [c for c in table.columns if c.role == "ignored" and c.reason in (ROUNDED, REPEATED)]
+    former = [c for c in table.columns if c.kind == "number" and c.reason in (ROUNDED, REPEATED)]
     if not former or table.options.features is not None:
         return table
     words = (

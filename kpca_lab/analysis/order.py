@@ -66,7 +66,7 @@ def row_order(table: Table, rows: Indices, points: Matrix) -> Order | None:
 
 def _is_sorted(column: Column, values: pd.Series) -> bool:
     """Whether a measurement runs one way, but for fresh starts, as within each class. A count is none."""
-    if column.kind != "number" or column.names_groups or values.isna().any():
+    if values.dtype.kind != "f" or column.names_groups or values.isna().any():
         return False
     steps = np.diff(values.to_numpy())
     up, down = np.sum(steps > 0), np.sum(steps < 0)

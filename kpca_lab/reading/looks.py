@@ -143,7 +143,7 @@ def text_column(cells: Cells, texts: Texts) -> Column:
     kind: Kind = "date" if is_date else "text"
     is_row_name = cells.is_row_name and distinct > len(texts) / 2
     names_rows = is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
-    reason = "row names" if is_row_name else "dates" if is_date else "text"
     groups = _names_groups(cells, distinct, len(values))
+    reason = "row names" if is_row_name else "dates" if is_date else REPEATED if groups else "text"
     is_class = not (is_date or names_rows or groups) and _is_class(distinct, len(values), 3 * MOST_CLASSES)
     return Column(cells.name, kind, "ignored", reason, texts.null_count, None, is_class, names_rows, groups)

@@ -142,6 +142,7 @@ def test_the_examples_keep_their_verdict_also_as_files():
     assert not any(doubts(example_table(name)) for name in EXAMPLES)
     for load in (datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer, datasets.load_diabetes):
         assert doubts(read_frame(load(as_frame=True).frame)) == []
+    assert classify(read_frame(datasets.load_wine(as_frame=True).frame)).status == "valid"
 
 
 def test_freshness_goes_by_the_rows_and_not_the_bytes():
