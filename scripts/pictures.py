@@ -40,7 +40,9 @@ def follow_the_tutorial(page: Page, url: str) -> None:
     table = load_breast_cancer(as_frame=True).frame.to_csv(index=False).encode()
     file = {"name": "tumours.csv", "mimeType": "text/csv", "buffer": table}
     page.locator(".st-key-upload input[type=file]").set_input_files(file)
-    take(page, "verdict", "tumours.csv: 569 rows")
+    page.get_by_role("button", name="Confirm").click()
+    page.get_by_role("button", name="Certify").click()
+    take(page, "verdict", "22 components keep at least")
 
 
 def main() -> None:

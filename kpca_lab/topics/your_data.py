@@ -1,7 +1,8 @@
 """How many components can I trust? Its figures are in `kpca_lab.figures.analysis`."""
 
 FORMULAS = r"""
-The rows are split at random, by whole groups if there are any, or else in time order. The scaling, the bandwidth and the components come from the **training** rows
+The rows are split at random, by whole groups if there are any, or else in time order.
+The scaling, the bandwidth and the components come from the **training** rows
 alone, and the **held-out** rows judge them.
 
 A row's **residual** is its squared distance, in feature space, from the first $k$ axes. To keep a share $s$
@@ -15,7 +16,8 @@ $$
 $$
 
 for fixed weights $w_j$ that sum to 1. It is wrong with probability at most $\delta$, provided that the rows,
-or the groups whose means then take their place, are independent and that nothing was tuned on the held-out ones. This bound is ours, not the paper's, and
+or the groups whose means then take their place, are independent
+and that nothing was tuned on the held-out ones. This bound is ours, not the paper's, and
 has not been peer reviewed.
 
 **Stability** is the largest angle between the span of the first $k$ axes and the same span in a bootstrap
