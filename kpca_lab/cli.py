@@ -35,7 +35,7 @@ CLOSED_PIPE = 141
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show δ.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # Whatever the code page.
     try:
         words = _with_command(sys.argv[1:] if arguments is None else arguments)
         options = _parser(words[0]).parse_args(words)

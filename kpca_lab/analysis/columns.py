@@ -9,7 +9,12 @@ from kpca_lab.reading.words import listed, quoted
 
 def numeric_columns(table: Table) -> list[str]:
     """The features, and the label if it holds numbers."""
-    return [c.name for c in table.columns if c.role == "feature" or (c.role, c.kind) == ("label", "number")]
+    return [c.name for c in table.columns if c.role in ("feature", "label") and c.kind == "number"]
+
+
+def set_columns(table: Table) -> list[str]:
+    """Those, and the categorical features."""
+    return [*numeric_columns(table), *table.options.categorical]
 
 
 def class_column(table: Table, chosen: str | None = None) -> str:
@@ -48,7 +53,10 @@ def two_sets(
     taken = {*(first or ()), *(second or ())}
     rest = [name for name in features if name not in taken]
     one, other = (
-        [_numeric(table, name) for name in dict.fromkeys(rest if names is None else names)]
+        [
+            name if name in table.options.categorical else _numeric(table, name)
+            for name in dict.fromkeys(rest if names is None else names)
+        ]
         for names in (first, second)
     )
     for word, names in (("first", one), ("second", other)):

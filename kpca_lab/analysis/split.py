@@ -1,6 +1,7 @@
 """A table's feature columns as training and held-out points. Choices see only the training rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core._utils.checks import MAX_MAGNITUDE
 from kpca_core._utils.groups import row_folds
 from kpca_core._utils.messages import InputError, Note
+from kpca_lab.analysis.categories import Levels, feature_names, levels_of, one_hot, sources
 from kpca_lab.analysis.choices import AS_RECORDED, Choices
 from kpca_lab.analysis.groups import group_column, group_labels
 from kpca_lab.reading.looks import is_constant
@@ -50,7 +52,8 @@ class Split:
     """The points are (value − `shift`)/`scale`, in the order of `features`.
 
     `kind` is "random", "group", "order" or "file", and `group` names the column of groups. The `unlabelled`
-    rows, of either file, have every feature but no target.
+    rows, of either file, have every feature but no target. The features come from the user's `columns`, of
+    which some may be categorical, with these `levels`.
     """
 
     features: list[str]
@@ -64,6 +67,13 @@ class Split:
     group: str | None = None
     ordered: bool = False
     unlabelled: tuple[Part, ...] = ()
+    columns: Sequence[str] = ()
+    levels: Levels = field(default_factory=dict)
+
+    @property
+    def sources(self) -> list[str]:
+        """For each feature, the column that it comes from."""
+        return sources(self.columns, self.levels)
 
     @property
     def tables(self) -> list[Table]:
@@ -94,12 +104,15 @@ def complete_rows(table: Table, features: list[str], target: str | None = None) 
                 "no_such_column",
                 f"{table.name} has no column “{name}”, which is a feature of the training data",
             )
-        if kinds[name] != "number":
+        if kinds[name] != "number" and name not in table.options.categorical:
             raise InputError(
                 "not_numbers",
                 f"column “{name}” of {table.name} holds {kinds[name]}, but a feature must be numbers",
             )
-    values = table.frame[features].to_numpy(dtype=np.float64, na_value=np.nan)
+    # A category's place holds 0, or NaN if it is missing, until the training rows' categories are known.
+    frame, worded = table.frame[features], {*features} & {*table.options.categorical}
+    frame = frame.assign(**{name: np.where(frame[name].isna(), np.nan, 0) for name in worded})
+    values = frame.to_numpy(dtype=np.float64, na_value=np.nan)
     if len(too_large := np.argwhere(np.abs(values) > MAX_MAGNITUDE)):
         row, column = too_large[0]
         what = "an infinite value" if np.isinf(values[row, column]) else f"a value past {MAX_MAGNITUDE:g}"
@@ -215,6 +228,13 @@ def split_table(
     for part in unlabelled:
         words = f"{counted(len(part.rows), 'row')} of {part.table.name} with no {quoted(target)}"
         notes.append(Note("predicted", f"The scores have predictions for {words}.", rows=len(part.rows)))
+    columns, levels, parts = features, levels_of(table, train.rows, features), []
+    for part in (train, fresh, *unlabelled):
+        points, unseen = one_hot(part.table, part.rows, part.points, columns, levels)
+        parts.append(replace(part, points=points))
+        notes += unseen
+    (train, fresh, *unlabelled), features = parts, feature_names(columns, levels)
+
     exactly = choices.split == AS_RECORDED
     if (constant := _constant(train.points, exactly)).all():
         raise InputError(
@@ -229,7 +249,12 @@ def split_table(
         )
     raw, ordered = (np.zeros(len(features)), np.ones(len(features))), choices.split == "order"
     split = Split(features, train, fresh, *raw, count, tuple(notes), kind, group, ordered, tuple(unlabelled))
-    return standardised(split, exactly=exactly) if choices.standardize else split
+    split = replace(split, columns=columns, levels=levels)
+    return (
+        standardised(split, numbers=choices.standardize, exactly=exactly)
+        if choices.standardize or levels
+        else split
+    )
 
 
 def training_split(
@@ -260,13 +285,19 @@ def _constant(points: Matrix, exactly: bool) -> Mask:
     return np.ptp(points, axis=0) == 0 if exactly else np.array(list(map(is_constant, points.T)))
 
 
-def standardised(split: Split, *, exactly: bool = False) -> Split:
-    """A split of raw values, with each column given mean 0 and deviation 1 on the training rows.
+def standardised(split: Split, *, numbers: bool = True, exactly: bool = False) -> Split:
+    """A split of raw values, with each column given mean 0 and variance 1 on the training rows.
 
     A column that is constant there is not scaled. Unless `exactly`, neither is one that varies by rounding.
+    The features of a categorical column share its variance, and are scaled even if the `numbers` are not.
     """
     points = split.train.points
     shift, scale = points.mean(axis=0), np.where(_constant(points, exactly), 1, points.std(axis=0))
+    origins = pd.Index(split.sources)
+    if not numbers:
+        shift[~origins.isin(list(split.levels))], scale[:] = 0, 1
+    for name in split.levels:
+        scale[origins == name] = np.sqrt(points[:, origins == name].var(axis=0).sum()) or 1
     train, fresh, *rest = (
         replace(part, points=(part.points - shift) / scale)
         for part in (split.train, split.held_out, *split.unlabelled)

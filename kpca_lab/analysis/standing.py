@@ -14,6 +14,7 @@ from kpca_lab.analysis.marks import Marks
 from kpca_lab.analysis.order import row_order
 from kpca_lab.analysis.split import Part, Split
 from kpca_lab.reading.examples import is_example
+from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.words import counted, listed, quoted
 
 Status = Literal["valid", "indicative", "estimate", "cannot say"]
@@ -45,13 +46,19 @@ class Standing:
         return "indicative" if self.doubts or choices.retuned else "valid"
 
 
-_DOUBTS = {"same_rows", "shared_groups", "no_groups", "time_series", "as_recorded"}
-_WARNINGS = {"repeated_rows", "row_order", "group_unused"}
+_DOUBTS = {"same_rows", "shared_groups", "no_groups", "time_series", "as_recorded", "looks_like_matrix"}
+_WARNINGS = {"repeated_rows", "row_order", "group_unused", "looks_transposed"}
 
 
 def standing_of(split: Split, choices: Choices, target: str | None = None) -> Standing:
     """What the rows' groups, order and repeats mean for a result."""
-    found = [*_groups(split, choices, target), *_repeats(split), *_order(split, choices)]
+    shapes = (note for table in split.tables for note in table.notes if note.kind in DOUBTS)
+    found = [
+        *dict.fromkeys(shapes),
+        *_groups(split, choices, target),
+        *_repeats(split),
+        *_order(split, choices),
+    ]
     count, limit = split.held_out.count, None
     if split.held_out.groups is not None and count < LEAST_GROUPS:
         words = f"{counted(count, 'group')} of {quoted(split.group)} {'is' if count == 1 else 'are'} held out"

@@ -12,7 +12,7 @@ from kpca_lab.reading import FORMATS
 _SEVERAL = {"nargs": "+", "action": "extend"}
 _LAYOUT: dict[str, dict[str, Any]] = {
     "format": {"choices": FORMATS, "help": "the kind of file"},
-    "encoding": {"metavar": "NAME", "help": "such as utf-8, utf-16 or cp1252"},
+    "encoding": {"metavar": "NAME", "help": "such as utf-8, utf-16 or cp1251"},
     "separator": {"metavar": "MARK", "help": "one character, or comma, semicolon, tab or space"},
     "decimal": {"metavar": "MARK", "help": "a point or a comma"},
     "thousands": {"metavar": "MARK", "help": "the mark that groups digits, or '' for none"},
@@ -26,6 +26,11 @@ _ROLES: dict[str, dict[str, Any]] = {
     "label": {"metavar": "COLUMN"},
     "id": {"metavar": "COLUMN", "help": "names the rows, and goes into every export"},
     "features": {**_SEVERAL, "metavar": "COLUMN", "help": "use exactly these columns"},
+    "categorical": {
+        **_SEVERAL,
+        "metavar": "COLUMN",
+        "help": "use these columns of categories as one-hot features",
+    },
     "ignore": {**_SEVERAL, "metavar": "COLUMN", "help": "leave these columns out"},
 }
 

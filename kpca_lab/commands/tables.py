@@ -33,7 +33,7 @@ def add_source_flags(
     parser: ArgumentParser, held_out: str = "judge on this file, and train on all of the first"
 ) -> None:
     """Declare where the rows come from."""
-    add, kinds = parser.add_argument, "text, xlsx, Parquet, NumPy, MATLAB or LIBSVM"
+    add, kinds = parser.add_argument, "text, a workbook, Parquet, NumPy, MATLAB, ARFF or LIBSVM"
     add("file", nargs="?", default=SUPPRESS, metavar="FILE", help=kinds)
     add(
         "--example",

@@ -17,6 +17,7 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.permutation import PermutationTest, permutation_test
 from kpca_core.estimators import KernelCCA
+from kpca_lab.analysis.categories import sources
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import two_sets
 from kpca_lab.analysis.groups import prepared
@@ -57,7 +58,8 @@ class Relation(Comparison):
 
     @property
     def sets(self) -> dict[str, slice]:
-        return {"first": slice(len(self.first)), "second": slice(len(self.first), None)}
+        count = len(sources(self.first, self.split.levels))
+        return {"first": slice(count), "second": slice(count, None)}
 
     @property
     def kernels(self) -> list[Kernel]:
@@ -162,7 +164,7 @@ def relate(
     first, second = two_sets(data, first, second)
     split = split_for(data, choices, held_out, [*first, *second])
     count = len(split.train.rows)
-    x, y = np.split(all_points(split), [len(first)], axis=1)
+    x, y = np.split(all_points(split), [len(sources(first, split.levels))], axis=1)
     for names, points in ((first, x), (second, y)):
         if not np.ptp(points[:count], axis=0).any():
             raise InputError("all_same", f"the training rows are all the same in {listed(names)}")

@@ -217,10 +217,17 @@ def predict(
         progress,
     )
     importance = None
-    if len(split.features) <= MOST_SHUFFLED:
+    if len(split.columns) <= MOST_SHUFFLED:
         importance = pd.DataFrame(
-            _losses(models, points[count:], values[count:], rng, progress),
-            index=pd.Index(split.features, name="column"),
+            _losses(
+                models,
+                points[count:],
+                pd.factorize(pd.Index(split.sources))[0],
+                values[count:],
+                rng,
+                progress,
+            ),
+            index=pd.Index(list(split.columns), name="column"),
             columns=[Prediction.names[kind].lower() for kind in KINDS],
         )
     return Prediction(
@@ -278,6 +285,7 @@ def _interval(resampled: Vector) -> tuple[float, float]:
 def _losses(
     models: Mapping[str, KernelSIR],
     points: Matrix,
+    columns: Indices,
     values: Vector,
     rng: np.random.Generator,
     progress: Progress,
@@ -293,9 +301,9 @@ def _losses(
         return np.array([np.mean(np.square((values - models[k].predict(points)) / scale)) for k in KINDS])
 
     before, losses = errors(points), []
-    for j in range(points.shape[1]):
-        progress("Shuffling the columns", j / points.shape[1])
+    for j in range(columns[-1] + 1):
+        progress("Shuffling the columns", j / (columns[-1] + 1))
         shuffled = points.copy()
-        shuffled[:, j] = rng.permutation(points[:, j])
+        shuffled[:, columns == j] = rng.permutation(points[:, columns == j])
         losses.append(errors(shuffled) - before)
     return np.array(losses)

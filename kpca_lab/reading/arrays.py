@@ -2,7 +2,6 @@
 
 import io
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,18 +27,9 @@ def _variables(name: str, content: bytes) -> dict[str, Variable] | None:
     if math.prod(shape) * max(1, dtype.itemsize) > len(content) - stream.tell():
         raise InputError("damaged", f"The file is truncated: it is too short for its array of shape {shape}.")
 
-    def load(field: str | None = None) -> NDArray[Any]:
-        values = npy.read_array(io.BytesIO(content), allow_pickle=False)
-        return values if field is None else values[field]
-
-    if dtype.names:
-        return {
-            field: Variable(
-                shape + dtype[field].shape, dtype[field].base.kind in "biufc", partial(load, field)
-            )
-            for field in dtype.names
-        }
-    return {name: Variable(shape, dtype.kind in "biufc", load)}
+    values = npy.read_array(io.BytesIO(content), allow_pickle=False)
+    arrays = {field: values[field] for field in values.dtype.names or ()} or {name: values}
+    return {key: Variable(each.shape, each.dtype.kind in "biufc", each.view) for key, each in arrays.items()}
 
 
 def read_npy(content: bytes, reading: Reading) -> list[Cells]:

@@ -1,163 +1,181 @@
 """Text with a separator between its cells."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
 from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError
+from kpca_lab.reading.body import body_columns
 from kpca_lab.reading.draft import Cells, Reading, Texts
-from kpca_lab.reading.layout import SAMPLE, Layout, Row, body_columns, find_layout, usual_width
+from kpca_lab.reading.layout import SAMPLE, Layout, Row, find_layout, ragged, usual_width
 from kpca_lab.reading.numerals import MISSING, is_number
-from kpca_lab.reading.records import sample_rows, text_lines, text_rows
-from kpca_lab.reading.separators import guess_separator
-from kpca_lab.reading.words import counted, quoted
+from kpca_lab.reading.records import guess_separator, sample_rows, text_lines, text_rows, unwrapped
+from kpca_lab.reading.summaries import SUMMARY
+from kpca_lab.reading.words import counted
 
-MARKED_LINE = re.compile(r"\n[ \t]*[#%/]")
+Bytes = NDArray[np.uint8]
 BATCH = 400_000  # So many cells are held as Python strings at once.
+_END, _QUOTE, _SPACE, _TAB = b'\n" \t'
 
 
-def _regular_body(
-    text: str, content: bytes, layout: Layout, separator: str
-) -> tuple[list[Texts], Indices] | None:
-    """The columns and the rows' lines, by Arrow's fast parser, or None if the rows need care."""
-    start = sum(map(len, islice(text_lines(text, 0), layout.start)))
+def _squeezed(body: Bytes, has_quotes: bool) -> Bytes:
+    """One space between cells, and none at a line's ends."""
+    blank = (body == _SPACE) | (body == _TAB)
+    if has_quotes:
+        blank &= ~np.bitwise_xor.accumulate(body == _QUOTE)
+    kept = ~(blank & np.append(blank[1:] | (body[1:] == _END), True))
+    body, blank = body[kept], blank[kept]
+    body[blank] = _SPACE
+    return np.asarray(body[~(blank & np.append(True, body[:-1] == _END))])
 
-    def holds(*marks: str) -> bool:
-        return any(text.find(mark[-1], start) >= 0 and text.find(mark, start) >= 0 for mark in marks)
 
-    if not separator.isascii() or (holds("#", "%", "/") and MARKED_LINE.search(text, start)):
+def _parsed(text: str, layout: Layout, separator: str) -> tuple[list[Texts], Indices, dict[int, str]] | None:
+    """By Arrow: the columns and their lines, and by line the rows of another width. None if it would err."""
+    text = text[sum(map(len, islice(text_lines(text, 0), layout.start))) :]
+    has_quotes, odd = '"' in text, dict[int, str]()
+    if not separator.isascii() or (separator == " " and "'" in text):
         return None
-    has_quotes = holds('"')
     if has_quotes and (
-        text.count('"', start) % 2 or holds('\\"') or (separator != " " and holds(f'{separator} "'))
+        text.count('"') % 2 or '\\"' in text or (separator != " " and f'{separator} "' in text)
     ):
         return None
-    if separator == " " and (holds("\t", "  ", "'", "\n ", " \n") or text[start] == " "):
-        return None
-    is_same = text.isascii() and len(text) == len(content) and b"\r" not in content
-    if not is_same:  # Otherwise the file's own bytes spare a copy.
-        content, start = text.encode(), len(text[:start].encode())
-    block = max(1 << 20, 1000 * layout.width)
+    body = np.frombuffer(text.encode(), np.uint8)
+    body = _squeezed(body, has_quotes) if separator == " " else body
+
+    def set_aside(row: Any) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
     names = [str(place) for place in range(layout.width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(content)[start:],
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            pa.py_buffer(body),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(body) + 1),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=has_quotes, invalid_row_handler=set_aside
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    lines = _row_lines(np.frombuffer(content, np.uint8, offset=start), len(table)) + layout.start + 1
-    return (
-        ([column.combine_chunks() for column in table.columns], lines) if len(lines) == len(table) else None
-    )
+    lines = _row_lines(body, len(table) + len(odd)) + layout.start
+    if len(lines) != len(table) + len(odd):
+        return None
+    odd, lines = {int(lines[place]): row for place, row in odd.items()}, np.delete(lines, list(odd))
+    marked = pc.match_substring_regex(table[0], r"^[ \t]*(#|%|//)").to_numpy()
+    if marked.any():  # These may be comments.
+        every = text.split("\n")
+        odd |= {line: every[line - layout.start] for line in lines[marked].tolist()}
+        table, lines = table.filter(~marked), lines[~marked]
+    return [column.combine_chunks() for column in table.columns], lines, odd
 
 
-def _row_lines(body: NDArray[np.uint8], rows: int) -> Indices:
+def _row_lines(body: Bytes, rows: int) -> Indices:
     """The lines that start a row: those that are neither empty nor inside quotation marks."""
-    is_end = body[:-1] == ord("\n")
+    is_end = body[:-1] == _END
     if np.count_nonzero(is_end) == rows - 1:
         return np.arange(rows)
     starts = np.append(0, np.flatnonzero(is_end) + 1)
-    is_quoted = np.searchsorted(np.flatnonzero(body == ord('"')), starts) % 2 == 1
-    return np.flatnonzero((body[starts] != ord("\n")) & ~is_quoted)
+    is_quoted = np.searchsorted(np.flatnonzero(body == _QUOTE), starts) % 2 == 1
+    return np.flatnonzero((body[starts] != _END) & ~is_quoted)
 
 
-def _careful_body(
-    text: str, layout: Layout, separator: str, keeps_marked: bool, reading: Reading
+def _mended(
+    rows: Iterable[Row], layout: Layout, open_line: int, reading: Reading
 ) -> tuple[list[Texts], Indices]:
-    """The columns, row by row: past comments, padding and rows of the wrong length."""
-    width = layout.width
-    batches, flat, lines = [], list[str](), []
-    comments, short, last = 0, list[Row](), None
-    for row in text_rows(text, layout.start, separator, keeps_marked):
+    """The same for rows that may be comments, remarks or of the wrong length. `open_line` has no line end."""
+    width, is_spaced = layout.width, reading.options.separator == " "
+    batches, flat, lines, comments, short = [], list[str](), [], 0, list[Row]()
+    for row in rows:
         cells = row.cells
         if row.is_comment:
             comments += 1
             continue
-        last = row
         if len(cells) != width:
             numbers = sum(map(is_number, cells))
             is_long = any(cells[width:]) and not cells[width].startswith("#")
-            is_remark = not numbers or (
-                separator == " " and numbers == 1 and not any(map(is_number, cells[:2]))
-            )
-            if is_remark and (is_long or separator == " "):
-                cells = [" ".join(cells)]
-            elif is_long:
-                raise InputError("long_row", _ragged(row, width, "Quote any cell that holds the separator"))
+            is_remark = not numbers or (is_spaced and numbers == 1 and not any(map(is_number, cells[:2])))
+            if is_remark and (is_long or is_spaced):
+                cells = cells[1:] if cells[1:] == layout.names else [" ".join(cells)]
+            elif is_long and not (SUMMARY.fullmatch(cells[0]) and len(cells) == width + 1):
+                raise ragged("long_row", row, width)
             elif len(cells) < width and numbers:
                 short.append(row)
             cells = cells[:width] + [""] * (width - len(cells))
         flat += cells
-        lines.append(row.line + 1)
+        lines.append(row.line)
         if len(flat) > BATCH:
             batches.append(pa.array(flat, pa.string()))
             flat = []
-    if short and short[0] is last and not text.endswith("\n"):
-        raise InputError("truncated", _ragged(short[0], width, "The file seems truncated"))
-    if short and separator == " ":
-        raise InputError(
-            "short_row", _ragged(short[0], width, "Spaces cannot show which is missing: write NA for it")
-        )
+    if short and (short[0].line == open_line or is_spaced or layout.has_row_names):
+        raise ragged("truncated" if short[0].line == open_line else "short_row", short[0], width)
     if short:
-        reading.note(
-            "short_rows",
-            f"Found {counted(len(short), 'row')} with fewer than {width} fields, "
-            f"first on line {short[0].line + 1:,}. The last fields were read as missing.",
-        )
+        words = f"Found {counted(len(short), 'row')} with fewer than {width} fields, first on line"
+        reading.note("short_rows", f"{words} {short[0].line + 1:,}. The last fields were read as missing.")
     if comments:
         reading.note("comments", f"Skipped {counted(comments, 'comment line')} among the rows.")
     everything = pa.concat_arrays([*batches, pa.array(flat, pa.string())])
     return [everything[place::width] for place in range(width)], np.array(lines, dtype=np.intp)
 
 
-def _ragged(row: Row, width: int, advice: str) -> str:
-    start = quoted(" ".join(row.cells[:3]), 30)
-    fields = counted(len(row.cells), "field")
-    return f"Line {row.line + 1:,}, which starts {start}, has {fields}, not {width}. {advice}."
+def text_body(text: str, layout: Layout, reading: Reading, keeps_marked: bool = False) -> list[Cells]:
+    """The columns of a text whose layout and separator are settled."""
+    separator, count = str(reading.options.separator), text.count("\n")
+    if (count - layout.start) * layout.width > reading.limits.cells:
+        reading.check_shape(count - layout.start, layout.width)
+    reading.check_shape(0, layout.width)
+    if (parsed := _parsed(text, layout, separator)) is None:
+        texts, lines = _mended(text_rows(text, layout.start, separator, keeps_marked), layout, count, reading)
+    else:
+        texts, lines, odd = parsed
+        rows = (
+            replace(row, line=line)
+            for line in sorted(odd)
+            for row in text_rows(odd[line], 0, separator, keeps_marked)
+        )
+        more, their_lines = _mended(rows, layout, count, reading)
+        if len(their_lines):
+            order = np.argsort(lines := np.append(lines, their_lines))
+            texts = [pa.concat_arrays(both).take(order) for both in zip(texts, more, strict=True)]
+            lines = lines[order]
+    return body_columns(texts, lines + 1, layout, reading)
 
 
-def _count_lines(text: str, content: bytes) -> int:
-    if text.isascii() and b"\n" in content:  # NumPy counts several times faster.
-        return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-    return text.count("\n")
-
-
-def read_delimited(text: str, content: bytes, reading: Reading) -> list[Cells]:
-    """Read CSV, TSV and their like. `text` is the decoded `content`."""
-    options, limits = reading.options, reading.limits
-    start, lines = options.skip_rows or 0, _count_lines(text, content)
-    if lines > limits.rows + SAMPLE:
+def read_delimited(text: str, reading: Reading) -> list[Cells]:
+    """Read CSV, TSV and their like."""
+    options, limits, start = reading.options, reading.limits, reading.options.skip_rows or 0
+    if len(text) > limits.rows and (lines := text.count("\n")) > limits.rows + SAMPLE:
         limits.check_shape(lines, 1)
     for line in islice(text_lines(text, start), 5):
-        if len(line) > limits.columns * 40:
+        if len(line) > (limits.rows if options.transposed else limits.columns) * 40:
             raise InputError("limit", f"A line is too long for the limit of {limits.columns:,} columns.")
-    separator = options.separator
+    text, separator = unwrapped(text, reading), options.separator
     if hint := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own hint.
         separator, start = separator or hint[1], max(start, 1)
-    guessed = separator or guess_separator(text, start, reading)
+    guessed, notes = separator or guess_separator(text, start, reading), list(reading.notes)
     try:
-        return _read(text, content, start, lines, guessed, reading)
+        return _read(text, start, guessed, reading)
     except InputError as error:
-        if error.kind != "long_row" or separator or guessed != "\t":
+        if error.kind != "long_row" or separator or guessed != "\t" or "\t\t" not in text:
             raise
-        reading.options, reading.notes = options, []
+        reading.options, reading.notes = options, notes
         reading.note("doubled_tabs", "Some tabs are doubled, so any run of blanks was read as one separator.")
         try:
-            return _read(text, content, start, lines, " ", reading)
+            return _read(text, start, " ", reading)
         except ValueError:
             raise error from None
 
 
-def _read(text: str, content: bytes, start: int, lines: int, separator: str, reading: Reading) -> list[Cells]:
-    limits = reading.limits
+def _read(text: str, start: int, separator: str, reading: Reading) -> list[Cells]:
     reading.settle(separator=separator)
     sample = sample_rows(text, start, separator, keeps_marked=True)
     width = usual_width(sample) if sample else 0
@@ -166,11 +184,4 @@ def _read(text: str, content: bytes, start: int, lines: int, separator: str, rea
     keeps_marked = 2 * sum(is_number(cell) or cell in MISSING for cell in firsts[1:]) < len(firsts) - 1
     if not keeps_marked:
         sample = sample_rows(text, start, separator, keeps_marked=False)
-    layout = find_layout(sample, reading)
-    limits.check_shape(0, layout.width)
-    if (lines - layout.start) * layout.width > limits.cells:
-        limits.check_shape(lines - layout.start, layout.width)
-    body = _regular_body(text, content, layout, separator) or _careful_body(
-        text, layout, separator, keeps_marked, reading
-    )
-    return body_columns(*body, layout, reading)
+    return text_body(text, find_layout(sample, reading), reading, keeps_marked)

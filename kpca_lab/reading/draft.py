@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError, Note
 from kpca_lab.reading.limits import Limits
-from kpca_lab.reading.options import ReadOptions
+from kpca_lab.reading.options import LAYOUT, ReadOptions
 from kpca_lab.reading.words import listed, quoted
 
 Texts: TypeAlias = pa.Array
@@ -30,6 +30,7 @@ class Cells:
     is_label: bool = False
     is_row_name: bool = False
     written: Texts | None = None
+    aside: str = ""  # What the file says that it holds, if that is no measurement.
 
 
 @dataclass
@@ -45,6 +46,19 @@ class Reading:
     def note(self, kind: str, words: str, **fields: Any) -> None:
         """Say something of how the file was read."""
         self.notes.append(Note(kind, words, **fields))
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        """Hold a table, as it is written, to the limits."""
+        self.limits.check_shape(*((columns, rows) if self.options.transposed else (rows, columns)))
+
+    def note_unused(self, given: ReadOptions, what: str, *used: str) -> None:
+        """Say which of the `given` options about a file's layout had no bearing on it."""
+        if idle := [
+            name for name in LAYOUT if name not in (*used, "missing") and getattr(given, name) is not None
+        ]:
+            self.note(
+                "unused_options", f"Not used, since the table is {what}: {', '.join(idle)}.", options=idle
+            )
 
     def settle(self, **used: Any) -> None:
         """Record the values that guesses came to."""

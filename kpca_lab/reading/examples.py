@@ -137,7 +137,9 @@ def example_table(name: str, options: ReadOptions = GUESS) -> Table:
         )
     columns = _SIMULATED[name]() if name in _SIMULATED else _shipped(name)
     numbers = b"".join(cells.numbers.tobytes() for cells in columns if cells.numbers is not None)
-    return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, Reading(options, LIMITS))
+    reading = Reading(options, LIMITS)
+    reading.note_unused(options, "built in")
+    return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, reading)
 
 
 def is_example(table: Table) -> bool:

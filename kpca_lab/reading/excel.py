@@ -1,39 +1,56 @@
-"""Excel workbooks."""
+"""Workbooks: .xlsx, .xls and .ods."""
 
 import io
 import re
 from itertools import islice
+from zipfile import ZipFile
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kpca_core._utils.messages import InputError
+from kpca_lab.reading.body import body_columns
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.layout import SAMPLE, Row, body_columns, find_layout
-from kpca_lab.reading.limits import Limits, open_zip, unzip
+from kpca_lab.reading.layout import SAMPLE, Row, find_layout
+from kpca_lab.reading.limits import open_zip, unzip
 from kpca_lab.reading.numerals import is_number
 
+ROWS_REPEATED = re.compile(rb"""[^>]*number-rows-repeated\s*=\s*["'](\d+)""")
+COLUMNS_REPEATED = re.compile(rb"""number-columns-repeated\s*=\s*["'](\d+)""")
 FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r\s*=\s*["']([A-Za-z]+)(\d+)["'][^>/]*>""")
 
 
-def _check_extent(content: bytes, limits: Limits) -> None:
+def _check_xlsx(archive: ZipFile, reading: Reading) -> None:
     """Refuse a sheet whose cells lie far apart, since the parser fills the whole rectangle between them."""
-    archive = open_zip(content, limits)
     for name in archive.namelist():
         member = unzip(archive, name)
         if b"sheetData" not in member:
             continue
         rows, letters = member.count(b"</row>"), {b"A"}
-        limits.check_shape(rows, 1)
+        reading.check_shape(rows, 1)
         for start in range(0, len(member), 1 << 22):
             found = FILLED_CELL.findall(member, start, start + (1 << 22) + 1000)
             letters |= {column for column, _ in found}
             rows = max([rows, *(int(row) for row in {row for _, row in found})])
             last = max(letters, key=lambda column: (len(column), column.upper())).upper()
-            limits.check_shape(
+            reading.check_shape(
                 rows, sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
             )
+
+
+def _check_ods(archive: ZipFile, reading: Reading) -> None:
+    """The same, where a row or a cell says how often it is repeated. Empty ones at the end cost nothing."""
+    for sheet in unzip(archive, "content.xml").split(b"</table:table>"):
+        reading.check_shape(sheet.count(b"</table:table-row>") - SAMPLE, 1)
+        rows = width = 0
+        for row in sheet.split(b"<table:table-row")[1:]:
+            rows += int(found[1]) if (found := ROWS_REPEATED.match(row)) else 1
+            if (last := row.rfind(b"value-type")) >= 0:
+                filled = row[: row.find(b">", last)]
+                more = sum(int(count) - 1 for count in COLUMNS_REPEATED.findall(filled))
+                width = max(width, filled.count(b"<table:table-cell") + more)
+                reading.check_shape(rows - SAMPLE, width)
 
 
 def _text(cell: object) -> str:
@@ -64,13 +81,19 @@ def _choose(book: CalamineWorkbook, reading: Reading) -> str:
     )
 
 
-def read_xlsx(content: bytes, reading: Reading) -> list[Cells]:
+def read_workbook(content: bytes, reading: Reading) -> list[Cells]:
     """One sheet, with the values that its formulas had when it was saved."""
-    _check_extent(content, reading.limits)
+    if content.startswith(b"PK"):
+        (_check_ods if reading.options.format == "ods" else _check_xlsx)(
+            open_zip(content, reading.limits), reading
+        )
+    elif "EncryptedPackage".encode("utf-16-le") in content:
+        raise InputError("password", "The workbook is protected by a password. Save it without one.")
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     name = _choose(book, reading)
     reading.take(name, "sheet")
     sheet = book.get_sheet_by_name(name)
+    reading.check_shape(sheet.height - SAMPLE, sheet.width)
     top, grid = (sheet.start or (0, 0))[0], sheet.to_python()
     start = reading.options.skip_rows or 0
     rows = (Row(line, list(map(_text, cells))) for line, cells in enumerate(grid, top) if line >= start)

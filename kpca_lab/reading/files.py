@@ -1,30 +1,43 @@
 """The way in: recognise a file by its content, and hand it to the reader of its format."""
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_lab.reading.arff import is_arff, read_arff
 from kpca_lab.reading.arrays import read_npy, read_npz
 from kpca_lab.reading.decoding import decode
 from kpca_lab.reading.delimited import read_delimited
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.excel import read_xlsx
+from kpca_lab.reading.excel import read_workbook
 from kpca_lab.reading.libsvm import is_libsvm, read_libsvm
 from kpca_lab.reading.limits import LIMITS, Limits, decompress, open_zip, unzip
 from kpca_lab.reading.matlab import read_mat
-from kpca_lab.reading.options import GUESS, AmbiguousError, ReadOptions
+from kpca_lab.reading.octave import is_octave
+from kpca_lab.reading.options import GUESS, SHEETS, AmbiguousError, ReadOptions
 from kpca_lab.reading.parquet import read_parquet
 from kpca_lab.reading.roles import build_table
 from kpca_lab.reading.table import Table
 from kpca_lab.reading.words import quoted
 
-BINARY = {"xlsx": read_xlsx, "parquet": read_parquet, "npy": read_npy, "npz": read_npz, "mat": read_mat}
+BINARY = dict.fromkeys(SHEETS, read_workbook) | {
+    "parquet": read_parquet,
+    "npy": read_npy,
+    "npz": read_npz,
+    "mat": read_mat,
+}
+_CELLS = ("decimal", "thousands")
+_APPLY = dict.fromkeys(SHEETS, (*_CELLS, "header", "skip_rows")) | {
+    "text": (*_CELLS, "header", "skip_rows", "encoding", "separator"),
+    "libsvm": ("encoding", "skip_rows"),
+    "parquet": _CELLS,
+}
 FOREIGN = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a Python pickle, which could run code if opened",
-    (b"\xd0\xcf\x11\xe0",): "an old or password-protected Office file",
     (b"%PDF-",): "a PDF document",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "a binary image",
     (b"\x89HDF",): "an HDF5 file",
@@ -63,6 +76,13 @@ def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: 
         raise InputError(
             "damaged", f"The file is truncated or damaged, and cannot be read{kind}: {cause}."
         ) from error
+    used = (
+        "format",
+        "transposed",
+        *_APPLY.get(kind := str(reading.options.format), ()),
+        *["part"] * bool(reading.parts),
+    )
+    reading.note_unused(options, f"read as {kind}", *used)
     return build_table(name, hashlib.sha256(content).hexdigest(), columns, reading)
 
 
@@ -99,11 +119,9 @@ def _columns(content: bytes, name: str, reading: Reading) -> list[Cells]:
         return BINARY[kind](content, reading)
     text = decode(content, reading)
     reading.settle(format=kind or ("libsvm" if is_libsvm(text) else "text"))
-    return (
-        read_libsvm(text, reading)
-        if reading.options.format == "libsvm"
-        else read_delimited(text, content, reading)
-    )
+    if reading.options.format == "libsvm":
+        return read_libsvm(text, reading)
+    return read_arff(text, reading) if is_arff(text) else read_delimited(text, reading)
 
 
 def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
@@ -112,11 +130,13 @@ def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
     names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
     if "xl/workbook.xml" in names:
         return "xlsx", content
+    if "mimetype" in names and unzip(archive, "mimetype").endswith(b"spreadsheet"):
+        return "ods", content
     if all(name.endswith(".npy") for name in names):
         return "npz", content
     if {"mimetype", "[Content_Types].xml"} & set(names):
         raise InputError(
-            "foreign", "The file is an office document other than xlsx. Save the table as xlsx or CSV."
+            "foreign", "The file is an office document, but no workbook. Save the table as xlsx or CSV."
         )
     reading.offer(names, "member")
     if reading.options.part is None and len(names) > 1:
@@ -124,7 +144,7 @@ def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
     part = reading.options.part or names[0]
     reading.take(part, "member")
     member = unzip(archive, part)
-    if _signature(member, part) in ("mat", "xlsx"):
+    if _signature(member, part) in ("mat", *SHEETS):
         raise InputError(
             "nested", f"The archive holds {quoted(part)}, which has parts of its own. Unpack it first."
         )
@@ -139,9 +159,14 @@ def _signature(content: bytes, name: str) -> str | None:
         return "parquet"
     if content.startswith(b"PK\x03\x04"):
         return "xlsx"
-    if content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")):
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        return "xls"
+    if re.match(rb"MATLAB \d\.\d MAT", content) or is_octave(content):
         return "mat"
-    if name.lower().endswith(".mat") and content[2:4] == b"\0\0":  # Version 4 has no signature.
+    if name.lower().endswith(".mat") and b"\0\0" in (
+        content[:2],
+        content[2:4],
+    ):  # Version 4 has no signature.
         return "mat"
     for starts, what in FOREIGN.items():
         if content.startswith(starts):
@@ -153,11 +178,15 @@ def read_second(
     read: Callable[[ReadOptions], Table], options: ReadOptions, first: Table, features: Sequence[str]
 ) -> tuple[Table, ReadOptions]:
     """A second file, and how it was read: with any of the `first` one's identifier and `features`."""
-    options = replace(options, features=tuple(features), id=first.options.id)
+    categorical = tuple(name for name in first.options.categorical if name in features)
+    options = replace(options, features=tuple(features), id=first.options.id, categorical=categorical)
     try:
         return read(options), options
     except ArgumentError as error:
         known = {*error.fields["known"]}
     present = tuple(name for name in features if name in known)
-    options = replace(options, features=present, id=options.id if options.id in known else None)
+    categorical = tuple(name for name in categorical if name in known)
+    options = replace(
+        options, features=present, categorical=categorical, id=options.id if options.id in known else None
+    )
     return read(options), options

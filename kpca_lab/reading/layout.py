@@ -1,21 +1,19 @@
-"""Where the table lies among rows of cells: its titles, header and footer. Text and sheets share this."""
+"""Where the table lies among rows of cells: its titles and its headings. Text and sheets share this."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from kpca_core._utils.arrays import Indices
+from kpca_core._utils.arrays import Vector
 from kpca_core._utils.messages import InputError
-from kpca_lab.reading.draft import Cells, Reading, Texts
-from kpca_lab.reading.footer import ends_in_sums, footer_rows
-from kpca_lab.reading.numerals import MISSING, is_number, parse_numbers
+from kpca_lab.reading.draft import Reading
+from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.words import counted, quoted
 
 SAMPLE = 200  # Guesses rest on this many rows.
+LOGGERS = {"TOA5": 4, "TOACI1": 2}  # Campbell's formats, and their lines of headings.
 UNIT = re.compile(r"[kcmµμnd]?(m|g|l|L|s|mol|Hz|Pa|V|W|J)[23²³]?|years?|yrs?|days?|min|h|ppm|deg|mmHg|bpm")
 
 
@@ -36,6 +34,7 @@ class Layout:
     width: int
     start: int
     has_row_names: bool = False
+    nominal: tuple[int, ...] = ()  # The places of the columns that the file declares to hold categories.
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -44,6 +43,60 @@ def usual_width(rows: list[Row]) -> int:
     for row in reversed(rows):
         votes[len(row.cells)] += 10 if any(map(is_number, row.cells[:20])) else 1
     return votes.most_common(1)[0][0]
+
+
+def is_scale(values: Vector) -> bool:
+    """Whether numbers run one way in steps that hardly change, as an instrument's axis does."""
+    steps = np.diff(values)
+    return bool(len(steps) > 1 and steps.all() and np.all(np.abs(np.diff(steps)) <= 0.2 * np.abs(steps[1:])))
+
+
+_ADVICE = {
+    "long_row": "Quote any cell that holds the separator",
+    "short_row": "Nothing shows which is missing: write NA for it",
+    "truncated": "The file seems truncated",
+}
+
+
+def ragged(kind: str, row: Row, width: int) -> InputError:
+    """The error for a row of the wrong length."""
+    start, fields = quoted(" ".join(row.cells[:3]), 30), counted(len(row.cells), "field")
+    words = f"Line {row.line + 1:,}, which starts {start}, has {fields}, not {width}. {_ADVICE[kind]}."
+    return InputError(kind, words, line=row.line + 1)
+
+
+def _check_width(rows: list[Row], profile: "_Profile", is_spaced: bool) -> None:
+    """The header sets the width, even if most rows are longer. Only R's row names make all of them so."""
+    counts = [sum(map(is_number, row.cells[:200])) for row in rows]
+    first = next(
+        (place for place, row in enumerate(rows) if len(row.cells) == profile.width and counts[place]), 0
+    )
+    top = next(
+        (place for place in reversed(range(first)) if not counts[place] and not _is_rule(rows[place])), None
+    )
+    if top is None or not 1 < _filled(rows[top]) + (not rows[top].cells[0]) == (
+        width := len(rows[top].cells)
+    ):
+        return
+    under = list(zip(rows, counts, strict=True))[top + 1 :]
+    long = [
+        row
+        for row, count in under
+        if count and any(row.cells[width:]) and not row.cells[width].startswith("#")
+    ]
+    if not long or profile.width <= width:
+        return
+    names = [row.cells[0] for row in long]
+    has_row_names = profile.width == width + 1 and not all(
+        re.fullmatch(r"-?\d*\.\d+", name) for name in names
+    )
+    has_row_names &= len({*names}) == len(names) or not any(map(is_number, long[0].cells[:1]))
+    is_header = not is_spaced and 2 * width > profile.width and rows[top].line + 1 == rows[top + 1].line
+    fits = any(
+        len(row.cells) == width and count >= counts[first] - is_header for row, count in under if count
+    )
+    if fits or (is_header and not has_row_names and (width > 2 or profile.width == width + 1)):
+        raise ragged("long_row", long[0], width)
 
 
 def _filled(row: Row) -> int:
@@ -86,17 +139,20 @@ class _Profile:
         enough = 2 * _filled(row) > self.filled or (self.filled == 2 and not row.cells[0])
         return enough and len(row.cells) >= self.width - 1 and used <= self.width + 1
 
-    def has_number_names(self, row: Row, below: list[Row]) -> bool:
+    def is_axis(self, row: Row, below: list[Row]) -> bool:
         """Whether a row of numbers names the columns: 0, 1, 2, or years, or wavelengths."""
-        if not below:
-            return False
+        others = [other for other in below[2 * (len(below) > 7) : 40] if not self.missing & set(other.cells)]
         try:
             first, *rest = (
                 np.array(
-                    [other.cells[place].replace(",", ".") for place in self.numeric if row.cells[place]],
+                    [
+                        each.cells[place].replace(",", ".")
+                        for place in self.numeric
+                        if is_number(row.cells[place])
+                    ],
                     float,
                 )
-                for other in [row, *(other for other in below[:40] if not self.missing & set(other.cells))]
+                for each in [row, *others]
             )
         except (ValueError, IndexError):
             return False
@@ -107,16 +163,37 @@ class _Profile:
         if whole and first[0] in (0, 1) and (steps == 1).all():
             fractions = (values != values.round()).mean() > 0.8
             return bool(fractions or (first.size > 4 and not (np.diff(values) == 1).all(axis=1).any()))
+        if is_scale(first) and first.size > 5 and len(rest) > 4 and not any(map(is_scale, rest)):
+            return True
         low, high = values.min(axis=0), values.max(axis=0)
         ordered = (steps > 0).all() or (steps < 0).all()
         apart = ((first > 2 * high - low) | (first < 2 * low - high)).all()
         years = whole and first.min() >= 1900 and first.max() <= 2100
-        return bool(ordered and (first.size > 3 or years) and (apart or (years and np.abs(steps).max() == 1)))
+        is_long = first.size > 3 or years or (first.size > 2 and not row.cells[0] and len(rest) > 4)
+        return bool(ordered and is_long and (apart or (years and np.abs(steps).max() == 1)))
+
+    def heads_flags(self, row: Row, below: list[Row]) -> bool:
+        """Whether whole numbers stand beside words that no later row has, over columns of a few flags."""
+        later = [other.cells for other in below if len(other.cells) == self.width]
+        numerals = [row.cells[place] for place in self.numeric]
+        if len(later) < 12 or not all(map(str.isdigit, numerals)) or len({*numerals}) < len(numerals):
+            return False
+        seen = {place: {cells[place] for cells in later} for place in range(min(self.width, 200))}
+        flags = [
+            place
+            for place, words in seen.items()
+            if place not in self.numeric and 4 * len(words) <= len(later)
+        ]
+        is_new = all(row.cells[place] not in seen[place] | self.missing for place in flags)
+        has_fractions = not any(later[0][place].isdigit() for place in self.numeric)
+        return is_new and len(flags) + (has_fractions and len(numerals) > 1) > 1
 
 
 def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Row | None, int]:
     """The header, if there is one, and the place in `rows` of the first row of data."""
     first = next((place for place, row in enumerate(rows) if profile.is_data(row)), None)
+    if rows[0].cells[0] in LOGGERS and len(rows) > 1:
+        return rows[1], LOGGERS[rows[0].cells[0]]
     if first is None:
         place = next((place for place, row in enumerate(rows) if profile.is_wide(row)), 0)
         return rows[place], place + 1
@@ -136,7 +213,13 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
             r"[(\[/%°]", "".join(rows[last].cells)
         )
         is_prose = is_prose and 2 * sum(map(bool, map(UNIT.fullmatch, rows[last].cells))) <= profile.width
-        return rows[last - 1 if is_units and not is_prose else last], last + 1 + _is_rule(rows[last + 1])
+        named = last - 1 if is_units and not is_prose else last
+        while named - 1 in wordy and rows[named - 1].line == rows[named].line - 1:
+            # A logger has a line of names, one of units and one of statistics. Only names never repeat.
+            if not len({*rows[named].cells}) < len({*rows[named - 1].cells} - {""}) == profile.width:
+                break
+            named -= 1
+        return rows[named], last + 1 + _is_rule(rows[last + 1])
     if wide and len(rows[wide[-1]].cells) == profile.width - 1 > 1 and profile.count(rows[wide[-1]])[0]:
         return rows[wide[-1]], wide[-1] + 1
     counts_rows = [each.cells[0] for each in rows[first : first + 3]] == ["1", "2", "3"]
@@ -161,7 +244,7 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
         and numerals in (in_order, in_order[::-1])
         and not any(re.search(slip, word) for word in words)
     )
-    if below and (own_words or corner or profile.has_number_names(row, below)):
+    if below and (own_words or corner or profile.is_axis(row, below) or profile.heads_flags(row, below)):
         return row, first + 1
     while first and len(rows[first - 1].cells) == profile.width and not profile.count(rows[first - 1])[1]:
         if not profile.count(rows[first - 1])[0] and _filled(rows[first - 1]) < 2:
@@ -187,14 +270,30 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
             "empty", "The file has no rows of data: it is empty, or all of it is comments or skipped."
         )
     profile = _Profile(rows, options.missing)
+    if options.header is not False:
+        _check_width(rows, profile, options.separator == " ")
     header, first = _header(rows, [row for row in sample if row.is_comment], profile)
     if options.skip_rows is not None and not (header and header.line <= rows[0].line):
-        header, first = (rows[0], 1) if header or not profile.count(rows[0])[0] else (None, 0)
+        header, first = (rows[0], max(first, 1)) if header or not profile.count(rows[0])[0] else (None, 0)
     if options.header is False and header:
         first = first if header.is_comment else rows.index(header)
         header = None
     elif options.header and not header:
         header, first = rows[first], first + 1
+    if options.transposed and header and not header.is_comment:  # Further headings are columns of labels.
+        first = rows.index(header)
+        while first and len(rows[first - 1].cells) == _filled(rows[first - 1]) == profile.width:
+            first -= 1
+        header, first = rows[first], first + 1
+    while (
+        header
+        and not options.transposed
+        and first < len(rows)
+        and profile.is_axis(rows[first], rows[first + 1 :])
+    ):
+        if len(profile.numeric) < 3 or len(rows) < first + 6:
+            break
+        first += 1
     if first >= len(rows):
         raise InputError("empty", "The file has one line of text and no rows of data under it.")
     top = header or rows[first]
@@ -214,10 +313,13 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
             )
         return Layout(None, profile.width, top.line)
     if first and rows[first - 1].line > header.line:
-        reading.note(
-            "second_header",
-            f"Skipped line {rows[first - 1].line + 1}, which seems to hold units or a second header.",
+        lines = [row.line + 1 for row in rows[:first] if row.line > header.line]
+        which = (
+            f"line {lines[0]}, which seems"
+            if len(lines) == 1
+            else f"lines {lines[0]} to {lines[-1]}, which seem"
         )
+        reading.note("second_header", f"Skipped {which} to hold units or a second header.", lines=lines)
     if options.header is None and profile.count(header)[0]:
         reading.note(
             "numeric_header",
@@ -231,81 +333,3 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
         return Layout(["", *names], profile.width, rows[first].line, has_row_names=True)
     width = max(len(names), profile.width)
     return Layout(names + [""] * (width - len(names)), width, rows[first].line)
-
-
-def _rows_equal(texts: list[Texts], cells: list[str]) -> Texts:
-    """For each row, whether it holds just these cells."""
-    same = pa.scalar(True)
-    for column, cell in zip(texts, cells, strict=True):
-        same = pc.and_(same, pc.equal(pc.utf8_trim_whitespace(column), cell))
-        if not same.true_count:
-            break
-    return same
-
-
-def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Reading) -> list[Cells]:
-    """The columns under the header, without blank rows, repeated headers, the footer and empty margins."""
-    names = layout.names or [""] * len(texts)
-    for cells, noun in ([""] * len(texts), "blank row"), (names, "repeated header"):
-        if (same := _rows_equal(texts, cells)).true_count:
-            reading.note("skipped_rows", f"Skipped {counted(same.true_count, noun)}.")
-            texts = [column.filter(pc.invert(same)) for column in texts]
-            lines = lines[~same.to_numpy(zero_copy_only=False)]
-    if footer := footer_rows(texts):
-        shown = quoted(" ".join(column[-footer].as_py() for column in texts[:5]).strip())
-        reading.note(
-            "footer",
-            f"Skipped {counted(footer, 'row')} of totals or remarks at the end, starting with {shown}.",
-        )
-        texts = [column[:-footer] for column in texts]
-    reading.limits.check_shape(len(texts[0]), len(texts))
-    kept = [
-        place
-        for place, (name, column) in enumerate(zip(names, texts, strict=True))
-        if name or pc.max(pc.binary_length(pc.utf8_trim_whitespace(column))).as_py()
-    ]
-    if kept and layout.names is None:  # Columns are named by their places, so a gap must keep its own.
-        kept = list(range(kept[0], kept[-1] + 1))
-        if margins := len(texts) - len(kept):
-            reading.note("empty_columns", f"Skipped {counted(margins, 'empty column')} at the table's edge.")
-    columns = [Cells(names[place], texts=texts[place]) for place in kept]
-    if layout.has_row_names:
-        columns[0].is_row_name = True
-    name_columns(columns, reading)
-    parse_numbers(columns, reading)
-    if ends_in_sums(columns):
-        reading.note("sums", "Skipped the last row, which holds the sums of the rows above it.")
-        for each in columns:
-            each.texts = None if each.texts is None else each.texts[:-1]
-            each.written = None if each.written is None else each.written[:-1]
-            each.numbers = None if each.numbers is None else each.numbers[:-1]
-    reading.lines = lines
-    return columns
-
-
-def name_columns(columns: list[Cells], reading: Reading) -> None:
-    """Give every column a name of its own. An unnamed first column of distinct values is row names."""
-    if (
-        len(columns) > 1
-        and not columns[0].name
-        and columns[1].name
-        and (texts := columns[0].texts) is not None
-    ):
-        is_whole = not pc.all(pc.match_substring_regex(texts[:SAMPLE], r"^-?\d*[.,]\d+$")).as_py()
-        # pandas' index starts again with each table that was joined on.
-        restarts = texts[:3].to_pylist() == ["0", "1", "2"]
-        columns[0].is_row_name |= is_whole and (restarts or len(texts.unique()) == len(texts))
-    written, taken = {column.name for column in columns}, set[str]()
-    copies: Counter[str] = Counter()
-    for place, column in enumerate(columns, 1):
-        name = wanted = column.name or ("row" if column.is_row_name else f"x{place}")
-        while name in taken or (name != column.name and name in written):
-            copies[wanted] += 1
-            name = f"{wanted}_{copies[wanted] + 1}"
-        if column.name and name != column.name:
-            reading.note(
-                "repeated_name",
-                f"The name {quoted(wanted)} is repeated, so column {place} is {quoted(name)}.",
-            )
-        column.name = name
-        taken.add(name)

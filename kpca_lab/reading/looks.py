@@ -115,6 +115,9 @@ def number_column(cells: Cells, numbers: NDArray[np.float64], others: float | No
     )
     if cells.is_row_name:
         return replace(column, role="ignored", reason="row names", identifies_rows=True)
+    if cells.aside:
+        is_class = cells.aside == "categories" and _is_class(len(pd.unique(values)), values.size)
+        return replace(column, role="ignored", reason=cells.aside, looks_like_class=is_class)
     if finite and (values == np.floor(values)).all():
         is_exact = values.max() < 2**53
         distinct = count_whole(values) if is_exact or cells.texts is None else len(cells.texts.unique())
@@ -144,6 +147,8 @@ def text_column(cells: Cells, texts: Texts) -> Column:
     is_row_name = cells.is_row_name and distinct > len(texts) / 2
     names_rows = is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
     groups = _names_groups(cells, distinct, len(values))
-    reason = "row names" if is_row_name else "dates" if is_date else REPEATED if groups else "text"
+    reason = (
+        "row names" if is_row_name else "dates" if is_date else REPEATED if groups else cells.aside or "text"
+    )
     is_class = not (is_date or names_rows or groups) and _is_class(distinct, len(values), 3 * MOST_CLASSES)
     return Column(cells.name, kind, "ignored", reason, texts.null_count, None, is_class, names_rows, groups)

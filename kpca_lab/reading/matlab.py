@@ -1,4 +1,4 @@
-"""MATLAB's .mat files: versions 4 to 7 through SciPy, and 7.3 through HDF5."""
+"""MATLAB's .mat files: versions 4 to 7 through SciPy, 7.3 through HDF5, and Octave's text."""
 
 import io
 import math
@@ -6,6 +6,7 @@ import struct
 import warnings
 import zlib
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -13,9 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpca_core._utils.messages import InputError
+from kpca_lab.reading.decoding import decode
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.limits import CHUNK, Limits
+from kpca_lab.reading.octave import is_octave, octave_variables
 from kpca_lab.reading.variables import Variable, variable_columns
+from kpca_lab.reading.words import listed
 
 MATRIX, COMPRESSED, SPARSE_CLASS = 14, 15, 5
 PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
@@ -114,7 +118,33 @@ def _hdf5_array(dataset: Any, limits: Limits) -> NDArray[Any]:
     return np.asarray(dataset).T
 
 
-def _hdf5_variables(group: Any, prefix: str, limits: Limits) -> Iterator[tuple[str, Variable]]:
+def _hdf5_words(dataset: Any, limits: Limits) -> NDArray[Any]:
+    """The rows of a matrix of characters, or what each cell of a cell array holds."""
+    values = _hdf5_array(dataset, limits)
+    if "MATLAB_empty" in dataset.attrs:
+        return np.array([""])
+    if values.dtype.kind == "O":
+        return np.array([_hdf5_words(dataset.file[cell], limits).item() for cell in values.ravel()])
+    if dataset.attrs.get("MATLAB_class") not in (b"char", "char"):
+        return values
+    return np.array([row.astype("<u2").tobytes().decode("utf-16-le", "replace") for row in values])
+
+
+def _is_words(item: Any) -> bool:
+    """Whether it holds characters, or cells of which the first is one word or one number."""
+    if item.dtype.kind != "O":
+        return item.attrs.get("MATLAB_class") in (b"char", "char")
+    cell = item.file[item[(0,) * item.ndim]]
+    return bool(
+        item.size == max(item.shape)
+        and getattr(cell, "dtype", item.dtype).kind != "O"
+        and (cell.size == 1 or _is_words(cell))
+    )
+
+
+def _hdf5_variables(
+    group: Any, prefix: str, limits: Limits, skipped: list[str]
+) -> Iterator[tuple[str, Variable]]:
     import h5py
 
     def own(parent: Any) -> list[str]:
@@ -122,32 +152,48 @@ def _hdf5_variables(group: Any, prefix: str, limits: Limits) -> Iterator[tuple[s
 
     for key in own(group):
         item, name = group[key], prefix + key
-        if key.startswith("#") or item.attrs.get("MATLAB_class") == b"char" or "MATLAB_empty" in item.attrs:
+        if key.startswith("#") or "MATLAB_empty" in item.attrs:
             continue
         if isinstance(item, h5py.Dataset):
-            if item.dtype.kind in "biuf" and "MATLAB_object_decode" not in item.attrs:
+            if _is_words(item):
+                count = item.size if item.dtype.kind == "O" else item.shape[-1]
+                yield name, Variable((count,), False, partial(_hdf5_words, item, limits))
+            elif item.dtype.kind in "biuf" and "MATLAB_object_decode" not in item.attrs:
                 yield name, Variable(item.shape[::-1], True, partial(_hdf5_array, item, limits))
+            else:
+                skipped.append(name)
         elif "MATLAB_sparse" in item.attrs and {"data", "ir", "jc"} <= set(own(item)):
             shape = int(item.attrs["MATLAB_sparse"]), item["jc"].size - 1
             yield name, Variable(shape, True, partial(_hdf5_sparse, item, shape, limits))
         elif name.count(".") < 3:
-            yield from _hdf5_variables(item, f"{name}.", limits)
+            yield from _hdf5_variables(item, f"{name}.", limits, skipped)
 
 
 def read_mat(content: bytes, reading: Reading) -> list[Cells]:
     """One matrix, with its label."""
-    if content.startswith(b"MATLAB 7.3"):
-        import h5py
+    skipped: list[str] = []
+    with ExitStack() as stack:
+        if is_octave(content):
+            variables = dict(octave_variables(decode(content, reading), skipped))
+            reading.settle(encoding=None)
+        elif content[512:516] == b"\x89HDF":  # Whatever version the header names.
+            import h5py
 
-        with h5py.File(io.BytesIO(content), "r") as file:
-            return variable_columns(dict(_hdf5_variables(file, "", reading.limits)), reading)
-    from scipy.io import loadmat
+            file = stack.enter_context(h5py.File(io.BytesIO(content), "r"))
+            variables = dict(_hdf5_variables(file, "", reading.limits, skipped))
+        else:
+            from scipy.io import loadmat
 
-    if 0 not in content[:4]:
-        _check_version5(content, reading.limits)
-    with warnings.catch_warnings(action="ignore"):
-        loaded = loadmat(io.BytesIO(content), spmatrix=False)  # type: ignore[arg-type]
-    found = (
-        pair for name, value in loaded.items() if not name.startswith("__") for pair in _flatten(name, value)
-    )
-    return variable_columns(dict(found), reading)
+            if 0 not in content[:4]:
+                _check_version5(content, reading.limits)
+            with warnings.catch_warnings(action="ignore"):
+                loaded = loadmat(io.BytesIO(content), spmatrix=False)  # type: ignore[arg-type]
+            found = {name: dict(_flatten(name, value)) for name, value in loaded.items() if name[:2] != "__"}
+            variables = {name: each for own in found.values() for name, each in own.items()}
+            skipped += [name for name, own in found.items() if not own]
+        if skipped:
+            words = (
+                f"Skipped variables that are neither plain arrays nor lists of words: {listed(skipped, 8)}."
+            )
+            reading.note("objects_skipped", words, names=skipped)
+        return variable_columns(variables, reading)

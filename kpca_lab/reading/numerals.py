@@ -1,14 +1,17 @@
 """Written cells as numbers: missing markers, decimal commas, grouped digits, and units."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from kpca_lab.reading.draft import Cells, Reading, Texts
-from kpca_lab.reading.options import AmbiguousError
+from kpca_lab.reading.options import SHEETS, AmbiguousError
 from kpca_lab.reading.words import counted, listed, quoted
 
 MISSING = frozenset(
@@ -27,6 +30,7 @@ DATE = (
     r"|\d\d?[- ][A-Z][a-z]{2,8}[- ]\d{2,4}|[A-Z][a-z]{2,8} \d\d?, \d{4})(?:[ T]\d\d?:\d\d.*)?"
     r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?)$"
 )
+_AS_PROGRAMS = bytes.maketrans(b",dD", b".ee")
 MOSTLY = 0.8  # A column with this share of numbers is numeric, and its stray words are missing values.
 
 
@@ -55,10 +59,32 @@ def is_number(cell: str) -> bool:
 def blank_missing(texts: Texts, markers: frozenset[str] = MISSING) -> Texts:
     """The cells trimmed, and null where they hold a missing marker."""
     texts = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(texts, pa.array(list(markers))), None, texts)
+    blank = pc.is_in(texts, pa.array(list(markers)))
+    return pc.if_else(blank, None, texts) if blank.true_count else texts
 
 
-def _plain(texts: Texts) -> Texts | None:
+def _rewritten(texts: Texts, change: Callable[[NDArray[np.uint8]], NDArray[np.uint8]]) -> Texts:
+    """The cells with their bytes changed one for one, which is far quicker than any pattern."""
+    valid, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1]
+    own = pa.py_buffer(change(np.frombuffer(data, np.uint8)[ends[0] : ends[-1]]))
+    cells = pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends - ends[0]), own)
+    return pc.if_else(texts.is_valid(), cells, None) if valid and texts.null_count else cells
+
+
+def _shapes(texts: Texts) -> Texts:
+    """A dictionary of the cells with every digit as 1. It is short, so patterns are quick on it."""
+    return _rewritten(
+        texts, lambda data: np.where(data - np.uint8(48) < 10, np.uint8(49), data)
+    ).dictionary_encode()
+
+
+def _matching(shapes: Texts, pattern: str) -> Texts:
+    return pc.match_substring_regex(shapes.dictionary, pattern).take(shapes.indices)
+
+
+def plain_numbers(texts: Texts) -> Texts | None:
+    """The cells as numbers, if all are written as a program would."""
     try:
         texts[:20].cast(pa.float64())  # A cast that fails is slow, so try a few cells first.
         return texts.cast(pa.float64())
@@ -73,8 +99,10 @@ class _Written:
     column: Cells
     texts: Texts
     bare: Texts
+    shapes: Texts  # of the bare cells
     fits: dict[str, Texts]
 
+    @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some cell can only be read with."""
         pairs = (".", ","), (",", ".")
@@ -84,9 +112,8 @@ class _Written:
 
     def open_cell(self) -> str | None:
         """A cell such as 1,234, whose value depends on the decimal mark."""
-        both = self.bare.filter(pc.and_(self.fits["."], self.fits[","]))
-        cells = both.filter(pc.match_substring_regex(both, "[.,]"))
-        return str(cells[0].as_py()) if len(cells) else None
+        both = pc.and_(pc.and_(self.fits["."], self.fits[","]), _matching(self.shapes, "[.,]"))
+        return str(self.bare[pc.index(both, True).as_py()].as_py()) if both.true_count else None
 
 
 def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
@@ -94,27 +121,36 @@ def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
     sample = texts.drop_null()[:: max(1, len(texts) // 50)].to_pylist()
     if sum(map(is_number, sample)) < len(sample) / 3:
         return None
-    bare = texts
-    if pc.any(pc.match_substring_regex(texts, r"[^-+0-9.,eE]|-$")).as_py():
-        if pc.any(pc.match_substring_regex(texts, "[０-９]")).as_py():
+    bare, options = texts, reading.options
+    if _matching(shapes := _shapes(bare), "[$€£¥%]").true_count:
+        shapes = _shapes(bare := pc.utf8_trim(bare, f"$€£¥%{SPACES}"))
+    if _matching(shapes, rf"[^-+0-9.,eE{SPACES}'’]|^'|-$").true_count:
+        if _matching(shapes, "[０-９]").true_count:
             bare = pa.array([cell and cell.translate(FULL_WIDTH) for cell in texts.to_pylist()], pa.string())
         bare = pc.replace_substring(pc.replace_substring_regex(bare, ORNAMENT, ""), "−", "-")
-        bare = pc.replace_substring_regex(bare, NEGATIVE, r"-\1\2")
-    options = reading.options
-    fits = {mark: pc.match_substring_regex(bare, _pattern(mark, options.thousands)) for mark in ".,"}
+        shapes = _shapes(bare := pc.replace_substring_regex(bare, NEGATIVE, r"-\1\2"))
+    fits = {mark: _matching(shapes, _pattern(mark, options.thousands)) for mark in ".,"}
+    for mark in ".,":  # A shape does not show the zero that rules out 0,123 as thousands.
+        if (grouped := pc.and_(fits[mark], _matching(shapes, rf"[^-+0-9eEdD{mark}]"))).true_count:
+            zeros = reduce(pc.or_, (pc.starts_with(bare, sign + "0") for sign in ("", "-", "+")))
+            fits[mark] = pc.and_not(fits[mark], pc.and_(grouped, zeros))
     for mark in ".,":
-        overruled = options.decimal not in (None, mark) and options.format != "xlsx"
+        overruled = options.decimal not in (None, mark) and options.format not in SHEETS
         if overruled or options.thousands == mark:
             fits[mark] = pc.and_(fits[mark], False)
     either = pc.or_(*fits.values())
     strays = len(texts.filter(pc.invert(either)).unique())
     share = pc.mean(either).as_py()
-    return _Written(column, texts, bare, fits) if share >= MOSTLY or (share > 0.5 and strays == 1) else None
+    return (
+        _Written(column, texts, bare, shapes, fits)
+        if share >= MOSTLY or (share > 0.5 and strays == 1)
+        else None
+    )
 
 
 def _decimal(written: _Written, in_file: set[str], reading: Reading) -> str:
     """A column's decimal mark: by the user's word, its own cells, other columns, or the separator."""
-    for marks in ({reading.options.decimal} - {None}, written.marks(), in_file):
+    for marks in ({reading.options.decimal} - {None}, written.marks, in_file):
         if len(marks) == 1:
             return str(next(iter(marks)))
     if (cell := written.open_cell()) is None:
@@ -129,6 +165,13 @@ def _decimal(written: _Written, in_file: set[str], reading: Reading) -> str:
     return mark
 
 
+def _percentages(written: _Written) -> NDArray[np.bool_]:
+    """Which cells have a percent sign, even inside an accountant's brackets."""
+    if written.bare is written.texts:
+        return np.zeros(len(written.texts), dtype=bool)
+    return np.asarray(_matching(_shapes(written.texts), "^[^#]*%").fill_null(False))
+
+
 def _convert(written: _Written, decimal: str, reading: Reading) -> None:
     other = "," if decimal == "." else "."
     values = np.full(len(written.bare), np.nan)
@@ -137,23 +180,23 @@ def _convert(written: _Written, decimal: str, reading: Reading) -> None:
         (other, pc.and_not(written.fits[other], written.fits[decimal])),
     ):
         chosen = cells.fill_null(False)
-        digits = written.bare.filter(chosen)
-        if mark == ".":
-            digits = pc.replace_substring(digits, ",", "")
-        else:
-            digits = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
-        if (numbers := _plain(digits)) is None:
-            digits = pc.replace_substring_regex(digits, f"[{SPACES}'’]", "")
-            numbers = pc.replace_substring_regex(digits, "[dD]", "e").cast(pa.float64())
-        values[chosen.to_numpy(zero_copy_only=False)] = numbers.to_numpy()
+        if not chosen.true_count:
+            continue
+        digits = written.bare if chosen.true_count == len(chosen) else written.bare.filter(chosen)
+        for grouping in {*f".,{SPACES}'’"} & {*"".join(written.shapes.dictionary.to_pylist())} - {mark}:
+            digits = pc.replace_substring(digits, grouping, "")
+        digits = _rewritten(
+            digits, lambda data: np.frombuffer(data.tobytes().translate(_AS_PROGRAMS), np.uint8)
+        )
+        values[chosen.to_numpy(zero_copy_only=False)] = digits.cast(pa.float64()).to_numpy()
     name = quoted(written.column.name)
-    if len(written.marks()) == 2:
+    if len(written.marks) == 2:
         reading.note(
             "mixed_decimals",
             f"Column {name} mixes decimal points and decimal commas. Both were read.",
             column=written.column.name,
         )
-    percent = pc.ends_with(written.texts, "%").fill_null(False).to_numpy(zero_copy_only=False)
+    percent = _percentages(written)
     if percent.any():
         values[percent] /= 100
         reading.note(
@@ -181,10 +224,10 @@ def parse_numbers(columns: list[Cells], reading: Reading) -> None:
         if column.texts is None or column.numbers is not None:
             continue
         texts = column.written = column.texts
-        numbers = None if options.missing else _plain(texts)
+        numbers = None if options.missing else plain_numbers(texts)
         if numbers is None:
             texts = blank_missing(texts, MISSING.union(options.missing))
-            numbers = _plain(texts)
+            numbers = plain_numbers(texts)
         if numbers is not None:
             column.numbers = numbers.to_numpy(zero_copy_only=False)
             plain.append((column, texts))
@@ -193,14 +236,14 @@ def parse_numbers(columns: list[Cells], reading: Reading) -> None:
         else:
             texts = blank_missing(column.texts, (MISSING - WORDS).union(options.missing))
         column.texts = texts
-    in_file = set[str]().union(*(written.marks() for written in unusual))
+    in_file = set[str]().union(*(written.marks for written in unusual))
     if unusual or options.decimal == "," or options.thousands == "." or options.separator == ";":
         # Here a point may group thousands, so the plain columns are witnesses, and some are suspects.
         for column, texts in plain:
             pointed = texts.filter(pc.match_substring(texts, "."))
             if not len(pointed):
                 continue
-            grouped = (pc.match_substring_regex(some, _pattern(",")) for some in (pointed[:20], pointed))
+            grouped = (pc.match_substring_regex(some, _pattern(",")) for some in (pointed[:200], pointed))
             if options.decimal != "," and not all(pc.all(fits).as_py() for fits in grouped):
                 in_file.add(".")
                 continue

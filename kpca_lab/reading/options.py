@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.words import listed, quoted
 
-FORMATS = ("text", "libsvm", "xlsx", "parquet", "npy", "npz", "mat")
+SHEETS = ("xlsx", "xls", "ods")
+FORMATS = ("text", "libsvm", *SHEETS, "parquet", "npy", "npz", "mat")
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -20,6 +21,7 @@ class ReadOptions:
     `transposed` takes each column for an observation, and `missing` adds to the usual markers.
     A `label` of "" means none, `features` lists all the features, and `ignore` leaves columns out.
     `id` names a column of identifiers, which goes into every export as it was written.
+    The `categorical` columns are features too, with one 0 or 1 for each of their values.
     """
 
     format: str | None = None
@@ -36,9 +38,10 @@ class ReadOptions:
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     id: str | None = None
+    categorical: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("missing", "features", "ignore"):
+        for name in ("missing", "features", "ignore", "categorical"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
         if self.separator in SEPARATOR_NAMES:

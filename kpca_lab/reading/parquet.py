@@ -4,18 +4,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from kpca_lab.reading.body import name_columns, turned
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.layout import name_columns
 from kpca_lab.reading.numerals import parse_numbers
 from kpca_lab.reading.words import listed
 
 
-def _cells(name: str, values: pa.Array) -> Cells:
-    kind = values.type
+def _cells(name: str, values: pa.Array, declared: object) -> Cells:
+    """`declared` is the type that pandas gave it, since a period is stored as a whole number."""
+    values = getattr(values, "storage", values)
+    kind, aside = values.type, "periods" * str(declared).startswith("period")
+    if pa.types.is_duration(kind):
+        values, aside = values.cast(kind := pa.int64()), f"durations in {values.type.unit}"
     if pa.types.is_floating(kind) or pa.types.is_integer(kind):
         numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return Cells(name, numbers, values.cast(pa.string()) if pa.types.is_integer(kind) else None)
-    return Cells(name, texts=values.cast(pa.string()))
+        return Cells(
+            name, numbers, values.cast(pa.string()) if pa.types.is_integer(kind) else None, aside=aside
+        )
+    try:
+        return Cells(name, texts=values.cast(pa.string()))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        digits = [cell and f"0x{cell[:32].hex()}" for cell in values.to_pylist()]
+        return Cells(
+            name, texts=pa.array([each or None for each in digits], pa.string()), aside="binary values"
+        )
 
 
 def read_parquet(content: bytes, reading: Reading) -> list[Cells]:
@@ -23,7 +35,7 @@ def read_parquet(content: bytes, reading: Reading) -> list[Cells]:
     limits = reading.limits
     about = pyarrow.parquet.read_metadata(pa.BufferReader(content))
     groups = [about.row_group(place) for place in range(about.num_row_groups)]
-    limits.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
+    reading.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
     limits.check_unpacked(sum(group.total_byte_size for group in groups))
     schema = about.schema.to_arrow_schema()
     skipped = [field.name for field in schema if getattr(field.type, "storage_type", field.type).num_fields]
@@ -37,17 +49,22 @@ def read_parquet(content: bytes, reading: Reading) -> list[Cells]:
     # Text stays in its dictionaries until its size is known: one long value may be repeated in every row.
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names)
     table = file.read(list(dict.fromkeys(names)), use_threads=False)
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    pandas = schema.pandas_metadata or {}
+    index = pandas.get("index_columns", [])
+    declared = {each["field_name"]: each["numpy_type"] for each in pandas.get("columns", [])}
     columns, size = [], 0
     for name, values in zip(table.column_names, table.columns, strict=True):
         if pa.types.is_dictionary(values.type):
             for chunk in values.chunks:
-                lengths = pc.binary_length(chunk.dictionary.cast(pa.string()))
+                lengths = pc.binary_length(chunk.dictionary.cast(pa.binary()))
                 size += pc.sum(lengths.take(chunk.indices)).as_py() or 0
             limits.check_unpacked(size)
             values = values.cast(values.type.value_type)
-        columns.append(_cells("" if name.startswith("__index_level_") else name, values.combine_chunks()))
+        shown = "" if name.startswith("__index_level_") else name
+        columns.append(_cells(shown, values.combine_chunks(), declared.get(name)))
         columns[-1].is_row_name = name in index
+    if reading.options.transposed:
+        return turned(sorted(columns, key=lambda column: not column.is_row_name), reading)
     name_columns(columns, reading)
     parse_numbers(columns, reading)
     return columns

@@ -1,16 +1,21 @@
-"""Delimited text as rows of cells, with its quotes and comments understood."""
+"""Delimited text as rows of cells, one by one: its first rows, and those that Arrow's parser cannot take."""
 
 import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
 
+from clevercsv import Sniffer
+
 from kpca_core._utils.messages import InputError
+from kpca_lab.reading.draft import Reading
 from kpca_lab.reading.layout import SAMPLE, Row
 from kpca_lab.reading.numerals import is_number
 
-COMMENT = re.compile(r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])#*|%+|//|@(?i:relation|attribute|data))[ \t]*")
+COMMENT = re.compile(r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])#*|%+|//)[ \t]*")
 SPACED_CELL = re.compile(r"""(?:"((?:[^"\\]|""|\\.)*)"|'([^']*)')(?![^ \t])|([^ \t]+)""")
+WRAPPED = re.compile(r'^"([^"\n]*+(?:""[^"\n]*+)*+)"[;,]*$', re.MULTILINE)
+SEPARATORS = ",\t;| :~^\x1f\x01&@!*/"
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -85,3 +90,35 @@ def sample_rows(text: str, start: int, separator: str, keeps_marked: bool, size:
         if not size or (cells > 100_000 and len(rows) > 5):
             break
     return rows
+
+
+def guess_separator(text: str, start: int, reading: Reading) -> str:
+    """CleverCSV's choice, from the lines that are least likely to be titles."""
+    lines = [line.strip(" \n")[:4000] for line in islice(text_lines(text, start), 1000)]
+    lines = [line for line in lines if line and not COMMENT.match(line)] or [line for line in lines if line]
+    if len(lines) > 1 and all(map(is_number, lines[1:])) and "," in "".join(lines[1:]):
+        if "," not in lines[0]:
+            reading.note(
+                "one_column", "Read as one column whose numbers hold commas. Set separator to split at them."
+            )
+            return ";"
+        if lines[0].count(",") == 1 and is_number(lines[0]):
+            reading.note(
+                "two_columns", "Read as two columns. If the commas are decimal marks, set decimal to “,”."
+            )
+            return ";" if reading.options.decimal == "," else ","
+    # Dates, times and runs of blanks would each pass for separators.
+    sample = re.sub(" +", " ", re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:60][-30:])))
+    found = Sniffer().detect(sample, delimiters=list(SEPARATORS), method="consistency") if sample else None
+    return str(found.delimiter) if found and found.delimiter else ","
+
+
+def unwrapped(text: str, reading: Reading) -> str:
+    """A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell."""
+    lines = [line for line in islice(text_lines(text, 0), 40) if line.strip()]
+    whole = [line for line in lines if WRAPPED.match(line)]
+    is_wrapped = 2 * len(whole) > len(lines) or any('""' in line for line in whole)
+    if not (is_wrapped and any(all(mark in line.rstrip(";\n") for line in lines) for mark in ",;\t|")):
+        return text
+    reading.note("wrapped", "Whole lines were in quotation marks, which were taken off.")
+    return WRAPPED.sub(lambda line: line[1].replace('""', '"'), text)

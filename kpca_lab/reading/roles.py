@@ -14,6 +14,7 @@ from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.looks import count_whole, number_column, text_column
 from kpca_lab.reading.numerals import blank_missing
 from kpca_lab.reading.options import ReadOptions
+from kpca_lab.reading.shapes import shape_notes
 from kpca_lab.reading.table import Column, Table
 from kpca_lab.reading.words import listed, quoted
 
@@ -40,7 +41,7 @@ def _label(drafts: list[Cells], columns: list[Column], options: ReadOptions) -> 
     free = [
         column
         for column in columns
-        if column.name not in (*options.ignore, *(options.features or ()), options.id)
+        if column.name not in (*options.ignore, *(options.features or ()), *options.categorical, options.id)
     ]
     own = {cells.name for cells in drafts if cells.is_label}
     for reason, found in (
@@ -61,6 +62,7 @@ def _check(options: ReadOptions, names: list[str]) -> None:
         "label": [options.label] if options.label else [],
         "features": options.features or (),
         "ignore": options.ignore,
+        "categorical": options.categorical,
         "id": [options.id] if options.id else [],
     }
     known = set(names)
@@ -73,6 +75,10 @@ def _check(options: ReadOptions, names: list[str]) -> None:
                     joint=": ",
                     known=names,
                 )
+    if both := [name for name in options.categorical if name in (options.label, options.id, *options.ignore)]:
+        raise InputError(
+            "two_roles", f"Column {quoted(both[0])} cannot be categorical and also have another role."
+        )
     if options.label and options.label in (*options.ignore, *(options.features or ())):
         raise InputError(
             "two_roles", f"Column {quoted(options.label)} cannot be the label and also a feature or ignored."
@@ -90,13 +96,24 @@ def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: Rea
         return replace(column, role="identifier", reason="chosen as the identifier")
     if column.name == label[0]:
         return replace(column, role="label", reason=label[1])
+    if column.name in options.categorical:
+        return replace(
+            column,
+            kind="text",
+            role="feature",
+            reason="categories",
+            mean=None,
+            looks_like_class=False,
+            identifies_rows=False,
+        )
     if column.name in options.ignore:
         return replace(column, role="ignored", reason="left out by choice")
     if options.features is not None and column.name in options.features:
         if cells.numbers is None:
             raise InputError(
                 "text_feature",
-                f"Column {quoted(column.name)} holds {column.reason}, so it cannot be a feature.",
+                f"Column {quoted(column.name)} holds {column.reason}, so it cannot be a feature, "
+                "unless it is made categorical.",
             )
         return replace(
             column, kind="number", role="feature", reason="chosen as a feature", identifies_rows=False
@@ -178,12 +195,13 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
             if cells.numbers is not None:
                 cells.numbers = np.where(np.isin(cells.numbers, codes), np.nan, cells.numbers)
     numeric = [cells.numbers for cells in drafts if cells.numbers is not None]
-    if not numeric:
+    if not numeric and not options.categorical:
         raise InputError(
             "all_text",
-            "The file has no numeric column: it is all text. If it holds numbers, set separator or decimal.",
+            "The file has no numeric column: it is all text. If it holds numbers, set separator or "
+            "decimal. If it holds categories, set categorical.",
         )
-    if not len(numeric[0]):
+    if not len(numeric[0] if numeric else drafts[0].texts or ()):
         raise InputError("empty", "The file has no rows of data.")
     others = None
     if options.header is False and len(numeric) > 1:
@@ -204,6 +222,7 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     )
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     _notes(columns, drafts, reading)
+    reading.notes += shape_notes(drafts, reading.options)
     written = {cells.name: cells.written or cells.texts for cells in drafts}
     spellings = {name: texts for name, texts in written.items() if texts and len(texts[:400].unique()) <= 250}
     lines = None if reading.lines is None else reading.lines[: len(frame)]

@@ -9,8 +9,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from kpca_core._utils.messages import InputError
+from kpca_lab.reading.body import name_columns, turned
 from kpca_lab.reading.draft import Cells, Reading, array_cells
-from kpca_lab.reading.layout import name_columns
 from kpca_lab.reading.options import AmbiguousError
 from kpca_lab.reading.words import listed, quoted
 
@@ -80,13 +80,15 @@ def variable_columns(variables: dict[str, Variable], reading: Reading) -> list[C
     if part is None:
         rows = max(vector.size for vector in vectors.values() if vector.is_numeric)
         names = [name for name, vector in vectors.items() if vector.size == rows]
-        reading.limits.check_shape(rows, len(names))
+        reading.check_shape(rows, len(names))
         columns = [array_cells(name, vectors[name].load().ravel()) for name in names]
         if len(vectors) > 1:
             reading.note(
                 "vectors",
                 f"The file has no matrix, so its longest vectors are the columns: {listed(names, 8)}.",
             )
+        if reading.options.transposed:
+            return turned(columns, reading)
     else:
         reading.take(part, "variable")
         targets = [each.shape for name, each in variables.items() if name != part and LABEL_NAME.search(name)]

@@ -12,7 +12,7 @@ from kpca_core import __version__
 from kpca_core._utils.messages import Note
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
-from kpca_lab.analysis import Analysis
+from kpca_lab.analysis import Analysis, Choices
 from kpca_lab.analysis.split import Split
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, ReadOptions, Table
@@ -21,6 +21,7 @@ from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
 from kpca_lab.takeaway.templates import Section, template
 from kpca_lab.text.tables import printable, settings_text, strict_json, table_csv
 
+_MAY_BE_IDLE = ("b", "width", "degree", "aspect", "held_out_share")
 R = TypeVar("R", bound="Analysis | Comparison")
 T = TypeVar("T")
 
@@ -87,7 +88,18 @@ class Export(ABC, Generic[R]):
 
     def notes(self) -> list[str]:
         """Whose data it is, what the reader did to it, and then the fit's notes."""
-        return list(dict.fromkeys([*reading_notes(self.result.split), *self.result.notes, *self.more_notes]))
+        settings, choices = self.settings(), self.result.choices
+        idle = [
+            name
+            for name in _MAY_BE_IDLE
+            if settings.get(name, 0) is None and getattr(choices, name) != getattr(Choices, name)
+        ]
+        unused = [
+            Note("unused_choices", f"Given, but of no effect here: {', '.join(idle)}.", names=idle)
+        ] * bool(idle)
+        return list(
+            dict.fromkeys([*reading_notes(self.result.split), *self.result.notes, *unused, *self.more_notes])
+        )
 
     def remarks(self) -> list[str]:
         """What goes with the table when that is printed alone."""

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from kpca_lab.analysis.columns import two_sets
+from kpca_lab.analysis.columns import set_columns, two_sets
 from kpca_lab.analysis.controls import Columns
 from kpca_lab.controls import Number
 from kpca_lab.controls.flags import flag_of
@@ -36,9 +36,16 @@ KCCA's test of the first pair alone: taking the better of the two tests would be
 
 _REST = "the features that are not in the other set; with neither set, half of them"
 FIRST = Columns(
-    "first", "First set", "Columns that are measured together, such as one instrument's.", _REST, True
+    "first",
+    "First set",
+    "Columns that are measured together, such as one instrument's.",
+    _REST,
+    True,
+    set_columns,
 )
-SECOND = Columns("second", "Second set", "The columns that may be related to the first set.", _REST, True)
+SECOND = Columns(
+    "second", "Second set", "The columns that may be related to the first set.", _REST, True, set_columns
+)
 LEVEL = Number(
     "level",
     "Level α",

@@ -68,7 +68,7 @@ def _uploader(sources: Sources, label: str, *, held_out: bool) -> None:
             sources.uploads += 1
 
     about = (
-        "CSV or other text, gzipped or not, xlsx, Parquet, .npy, .npz, .mat or LIBSVM. "
+        "CSV or other text, gzipped or not, .xlsx, .xls, .ods, Parquet, .npy, .npz, .mat, ARFF or LIBSVM. "
         "Only you can see it, and it goes when your session ends."
     )
     st.file_uploader(label, key=key, on_change=receive, help=about)

@@ -31,6 +31,9 @@ def reading_panel(sources: Sources, *, with_details: bool = True) -> None:
     """A line on each file in use, and the details for those who open them."""
     in_use, data = sources.in_use(), sources.data()
     small_print(_summary(in_use[0], data.table))
+    if any(note.kind == "looks_transposed" for note in data.table.notes):
+        change = sources, "first", {"transposed": True}
+        st.button("Read each column as an observation", key="transpose", on_click=_read_again, args=change)
     if second := data.held_out:
         small_print(
             " ".join(
@@ -109,18 +112,25 @@ def _details(sources: Sources, source: Source, place: str) -> None:
 
 def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
     numeric = [column.name for column in table.columns if column.kind == "number" or column.mean is not None]
-    names, features = [column.name for column in table.columns], set(table.named("feature"))
+    names, features = (
+        [column.name for column in table.columns],
+        {*table.named("feature")} - {*table.options.categorical},
+    )
     listing = len(numeric) <= _MOST_LISTED
 
     def apply() -> None:
         label, picked = st.session_state[f"label_{key}"], set(st.session_state[f"features_{key}"])
         identifier = st.session_state[f"id_{key}"] or None
-        chosen = tuple(n for n in numeric if (n in picked) == listing and n not in (label, identifier))
+        worded = tuple(name for name in st.session_state[f"categorical_{key}"] if name != identifier)
+        chosen = tuple(
+            n for n in numeric if (n in picked) == listing and n not in (label, identifier, *worded)
+        )
         # What was left as it was stays a guess, so that a guessed label can still be made the group.
+        label = "" if label in st.session_state[f"categorical_{key}"] else label
         changes = {"label": label} if [label] * bool(label) != table.named("label") else {}
         if {*chosen} != features or changes:
             changes["features"] = chosen
-        _read_again(sources, place, changes | {"id": identifier})
+        _read_again(sources, place, changes | {"id": identifier, "categorical": worded})
 
     with st.form(f"roles_{key}", border=False):
         left, middle, right = st.columns([2, 1, 1])
@@ -147,6 +157,16 @@ def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
             lambda name: name or "(guess)",
             help="Names the rows. It goes into every download as it was written.",
             key=f"id_{key}",
+        )
+        st.multiselect(
+            "Categorical features",
+            names[:_MOST_LISTED]
+            + [name for name in table.options.categorical if name not in names[:_MOST_LISTED]],
+            table.options.categorical,
+            placeholder="Columns of categories, such as a colour or a site",
+            help="Each becomes one-hot features, which together weigh as much as one standardised number.",
+            key=f"categorical_{key}",
+            wrap=True,
         )
         st.form_submit_button("Use these roles", key=f"use_roles_{key}", on_click=apply)
 
@@ -203,7 +223,12 @@ def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     if (source := present.get(place)) is None:
         return
     if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
-        changes |= {"label": None, "features": None, "id": None}  # They name columns that may be gone.
+        changes |= {
+            "label": None,
+            "features": None,
+            "id": None,
+            "categorical": (),
+        }  # They name columns that may be gone.
     try:
         sources.pending.append(replace(source, options=replace(source.options, **changes)))
     except ValueError as error:

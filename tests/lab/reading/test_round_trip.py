@@ -7,6 +7,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
@@ -19,9 +20,9 @@ WORDS = ["red", "New York", "Zürich", "a,b", "a;b", 'say "hi"', "two\nlines", "
 
 
 @st.composite
-def tables(draw):
+def tables(draw, least=3):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    rows = draw(st.integers(3, 30))
+    rows = draw(st.integers(least, 30))
     names = draw(st.lists(st.sampled_from(NAMES), min_size=2, max_size=6, unique=True))
     scales = 10.0 ** rng.integers(-8, 9, len(names))
     return pd.DataFrame(rng.normal(size=(rows, len(names))) * scales, columns=names)
@@ -62,10 +63,23 @@ def test_text(frame, separator, decimal, encoding, newline, title, quoting, mark
             assert list(table.frame.iloc[:, -1]) == list(whole.word)
 
 
+def write_xls(frame, file):
+    sheet = (book := xlwt.Workbook()).add_sheet("data")
+    for (row, column), cell in np.ndenumerate(
+        np.array([list(frame), *frame.to_numpy().tolist()], dtype=object)
+    ):
+        sheet.write(row, column, cell)
+    book.save(file)
+
+
 WRITERS = {
     "xlsx": lambda frame, file: frame.rename(columns={"=1+1": "sum"}).to_excel(
         file, index=False, startrow=2, startcol=1
     ),
+    "ods": lambda frame, file: frame.rename(columns={"=1+1": "sum"}).to_excel(
+        file, index=False, engine="odf"
+    ),
+    "xls": write_xls,
     "parquet": lambda frame, file: frame.to_parquet(file),
     "npy": lambda frame, file: np.save(file, frame.to_numpy()),
     "npz": lambda frame, file: np.savez_compressed(file, frame.to_numpy()),
@@ -86,12 +100,12 @@ def test_other_formats(kind, frame):
     assert read_table(file.getvalue(), "again", table.options).frame.equals(table.frame)
 
 
-@pytest.mark.parametrize("kind", ["xlsx", "parquet", "npy", "npz", "mat"])
+@pytest.mark.parametrize("kind", ["xlsx", "ods", "xls", "parquet", "npy", "npz", "mat"])
 def test_a_truncated_file_is_named_so(kind):
     WRITERS[kind](
         pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"]), file := io.BytesIO()
     )
-    for share in 0.3, 0.6, 0.95:
+    for share in (0.3, 0.6) if kind == "xls" else (0.3, 0.6, 0.95):
         with pytest.raises(ValueError, match=r"^[^\n]*truncated[^\n]*$"):
             read_table(file.getvalue()[: int(share * len(file.getvalue()))], "data")
 
@@ -118,3 +132,87 @@ def test_options_paste_into_a_script():
     options = ReadOptions(separator="tab", ignore=['a"b'], header=False, skip_rows=0)
     assert repr(options) == "ReadOptions(separator='\\t', header=False, skip_rows=0, ignore=('a\"b',))"
     assert {options} == {eval(repr(options))}
+
+
+def lines(frame, **how):
+    return frame.to_csv(**{"index": False} | how).splitlines()
+
+
+def numbers(frame, separator=","):
+    return [separator.join(map(repr, row)) for row in frame.to_numpy().tolist()]
+
+
+def with_summaries(frame):
+    head, *rows = lines(frame.rename(index="r{}".format), index=True, index_label="name")
+    total, part = (",".join(map(repr, each.sum().tolist())) for each in (frame, frame[:5]))
+    described = lines(frame.describe(), index=True)
+    return [head, f"Total,{total}", *rows[:5], f"Subtotal,{part}", *rows[5:], "", *described]
+
+
+INSTRUMENTS = {
+    "TOA5": lambda frame: [
+        '"TOA5","site","CR1000","1","OS","CPU:a.CR1","7","Table"',
+        "TIMESTAMP,RECORD," + lines(frame)[0],
+        "TS,RN" + ",C" * frame.shape[1],
+        "," + ",Avg" * frame.shape[1],
+        *(f'"2024-05-01 00:{n:02d}:00",{n + 70},{row}' for n, row in enumerate(numbers(frame))),
+    ],
+    "ARFF": lambda frame: [
+        "% made up",
+        "@RELATION r",
+        *(f"@attribute {name!r} numeric" for name in frame),
+        "@attribute kind {0, 1}",
+        "@attribute remark string",
+        "@data",
+        *(f"{row},{n % 2},'it\\'s, {n}'" for n, row in enumerate(numbers(frame))),
+    ],
+    "sparse ARFF": lambda frame: [
+        "@relation r",
+        *(f"@attribute {name!r} real" for name in frame),
+        "@data",
+        *(
+            "{" + ", ".join(f"{n} {x!r}" for n, x in enumerate(row)) + "}"
+            for row in frame.to_numpy().tolist()
+        ),
+    ],
+    "Octave": lambda frame: [
+        "# Created by Octave 9.2.0",
+        *("# name: m", "# type: matrix", f"# rows: {len(frame)}", f"# columns: {frame.shape[1]}"),
+        *numbers(frame, " "),
+        *("", "", "# name: y", "# type: int32 matrix", "# ndims: 2", f" {len(frame)} 1"),
+        *(str(n % 2) for n in range(len(frame))),
+    ],
+    "whole lines in quotes": lambda frame: ['"' + line.replace('"', '""') + '"' for line in lines(frame)],
+    "summaries": with_summaries,
+}
+
+
+@pytest.mark.parametrize("form", INSTRUMENTS)
+@settings(max_examples=15)
+@given(frame=tables(least=12))
+def test_instruments(form, frame):
+    content = "\n".join([*INSTRUMENTS[form](frame), ""]).encode()
+    guessed = read_table(content, "data")
+    for table in guessed, read_table(content, "data", guessed.options):
+        np.testing.assert_array_equal(features(table), frame)
+        assert form == "Octave" or table.named("feature") == list(frame)
+        assert len(table.named("label")) == (form in ("ARFF", "Octave"))
+
+
+SIDEWAYS = WRITERS | {
+    "text": lambda frame, file: frame.to_csv(file, index=False, header=False, sep="\t"),
+    "named text": lambda frame, file: frame.to_csv(file),
+    "numbered text": lambda frame, file: frame.reset_index(names="gene").to_csv(file),
+    "xlsx": lambda frame, file: frame.rename(index={"=1+1": "sum"}).to_excel(file),
+}
+
+
+@pytest.mark.parametrize("kind", SIDEWAYS)
+@settings(max_examples=6)
+@given(frame=tables(least=7))
+def test_one_observation_a_column(kind, frame):
+    SIDEWAYS[kind](frame.T.add_prefix("s"), file := io.BytesIO())
+    first = read_table(file.getvalue(), "data", ReadOptions(transposed=True))
+    for table in first, read_table(file.getvalue(), "data", first.options):
+        np.testing.assert_allclose(features(table), frame, rtol=1e-15)
+        assert kind not in ("named text", "numbered text", "parquet") or table.named("feature") == list(frame)

@@ -90,3 +90,15 @@ def test_an_exception_just_after_a_rename_leaves_the_old_files(folder, monkeypat
     with pytest.raises(KeyboardInterrupt):
         write_folder(folder, NEW, NAMES, overwrite=True)
     assert contents(folder) == OLD
+
+
+def test_results_have_the_rights_of_any_other_file_there(folder, monkeypatch):
+    """On Windows, a file keeps the rights of the folder that it was made in."""
+    real, modes = Path.write_bytes, set()
+    monkeypatch.setattr(
+        Path, "write_bytes", lambda path, data: (modes.add(path.parent.stat().st_mode), real(path, data))
+    )
+    write_folder(folder, NEW, NAMES, overwrite=True)
+    (folder / "plain").mkdir()
+    assert modes == {(folder / "plain").stat().st_mode}
+    assert (folder / "report.html").stat().st_mode == (folder / "mine.txt").stat().st_mode

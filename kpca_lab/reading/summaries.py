@@ -1,0 +1,106 @@
+"""The rows of a table that are not data: remarks, totals and other summaries."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from kpca_lab.reading.draft import Cells, Texts
+from kpca_lab.reading.numerals import MISSING, is_number, plain_numbers
+
+_TOTAL = r"(grand |sub[- ]?)?totals?|sum|(zwischen|gesamt)?summe|gesamt|sous-total"
+_CENTRE = r"mean|average|avg|moyenne|mittelwert|median"
+_SPREAD = r"s\.?[de]\.?m?|st(an)?d?(ard)?[ ._]*(dev(iation)?|err(or)?)?\.?|var(iance)?|cv|(min|max)(imum|\.)?"
+_DESCRIBED = r"count|n|unique|top|freq|(25|50|75)%|(1st|3rd) qu\."  # The rest of pandas' and R's summaries.
+_OF_PART = r".+ (sub)?total|(sub-?)?total\W.+"
+# These patterns serve both Python and Arrow.
+SUMMARY = re.compile(rf"(?i)^\s*({_TOTAL}|{_CENTRE}|{_SPREAD}|{_DESCRIBED}|{_OF_PART})\s*:?\s*$")
+_IS_TOTAL, _IS_CENTRE = (re.compile(rf"(?i)({names})\s*:?") for names in (_TOTAL, _CENTRE))
+
+
+def remark_rows(texts: list[Texts]) -> int:
+    """How many of the last rows are remarks."""
+    tail = [
+        [cell.strip() for cell in row]
+        for row in zip(*(column[-30:].to_pylist() for column in texts[:200]), strict=True)
+    ]
+    numeric = [place for place, cells in enumerate(zip(*tail, strict=True)) if any(map(is_number, cells))]
+    for count, row in enumerate(reversed(tail) if numeric else ()):
+        words = [cell for cell in row if cell]
+        is_sparse = len(words) <= max(1, len(row) // 2) and not any(
+            is_number(row[place]) for place in numeric
+        )
+        # In a column of names, a lone name is a row with its values missing, and a remark is a phrase.
+        is_phrase = 0 in numeric or ":" in row[0] or row[0].count(" ") > 2 or row[0].startswith("*")
+        if not (is_sparse and row[0] and is_phrase) or MISSING & set(words):
+            return count
+    return 0
+
+
+def summary_rows(texts: list[Texts]) -> dict[int, str]:
+    """The places and names of the totals, means and their like, wherever they stand."""
+    found: dict[int, str] = {}
+    for column in {place: texts[place] for place in (*range(min(3, len(texts))), len(texts) - 1)}.values():
+        if plain_numbers(column) is None and len(
+            places := pc.indices_nonzero(pc.match_substring_regex(column, SUMMARY.pattern))
+        ):
+            names = pd.Series(column.take(places).to_pylist(), places.to_numpy().astype(int)).str.strip()
+            found |= _summaries(names, column, texts)
+    return dict(sorted(found.items()))
+
+
+def _summaries(names: "pd.Series[str]", column: Texts, texts: list[Texts]) -> dict[int, str]:
+    """Those of the rows with such `names` that cannot be data. “SD” may be a state, and “average” a grade."""
+    rows = len(column)
+    if 3 * len(names) > 2 * rows:
+        return {}
+    is_once, runs = ~names.duplicated(keep=False), np.cumsum(np.diff(names.index, prepend=-2) > 1)
+    is_sure = names.str.fullmatch(_IS_TOTAL) | names.str.fullmatch(_IS_CENTRE)
+    is_edge = (names.index == rows - 1) | (2 * len(column.unique()) > rows)
+    is_extreme = names.str.match("(?i)min")
+    anchored = (is_sure | is_extreme | (names.index == rows - 1)).groupby(runs).transform("any")
+    is_block = anchored & is_once & (is_once.groupby(runs).transform("sum") > 1)
+    chosen = (
+        is_block
+        | (is_once & (names.str.fullmatch(_IS_TOTAL) | (is_sure & is_edge)))
+        | names.str.contains("(?i)sub.?total")
+    )
+    doubtful = ~chosen & (is_sure | names.str.contains("(?i)total"))
+    if doubtful.any():
+        numbers = [
+            pd.to_numeric(each.to_pandas().str.replace(",", "."), errors="coerce") for each in texts[:12]
+        ]
+        confirmed = _sum_up(np.column_stack(numbers), names.index.to_numpy())
+        if confirmed[doubtful].mean() > 0.7:  # Its neighbours, such as a deviation, go with it.
+            chosen |= (doubtful & confirmed).groupby(runs).transform("any")
+    return dict(zip(names.index[chosen], names[chosen], strict=True))
+
+
+def _sum_up(numbers: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Whether each of those rows holds the sums or the means of those just above, just below, or of all."""
+    plain, ends = np.isfinite(numbers), np.concatenate([[-1], places, [len(numbers)]])
+    plain[places] = False
+    sums, counts = (
+        np.cumsum(np.vstack([0 * each[:1], each]), axis=0) for each in (np.where(plain, numbers, 0), plain)
+    )
+    own, agrees = numbers[places], np.zeros(len(places), dtype=bool)
+    for start, stop in (ends[:-2] + 1, places), (places, ends[2:]), (0 * places, 0 * places - 1):
+        total, count = sums[stop] - sums[start], counts[stop] - counts[start]
+        for summary in total, total / np.maximum(count, 1):
+            near = np.isclose(own, summary, rtol=5e-3, atol=0) & (count > 1)
+            agrees |= 2 * near.sum(axis=1) > np.isfinite(own).sum(axis=1)
+    return agrees
+
+
+def ends_in_sums(columns: list[Cells]) -> bool:
+    """Whether the last row holds the sums of the rows above, and is too large to do so by chance."""
+    numeric = [column.numbers for column in columns if column.numbers is not None]
+    large = 0
+    for numbers in numeric:
+        if len(numbers) > 5 and np.isfinite(last := numbers[-1]):
+            with np.errstate(all="ignore"):
+                if not np.isclose(np.nansum(numbers[:-1]), last, rtol=1e-6, atol=0):
+                    return False
+            large += abs(last) > 2 * np.fmax.reduce(np.abs(numbers[:-1]))
+    return bool(large > 1)
