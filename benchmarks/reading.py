@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import re
+import zipfile
 from functools import partial
 
 import numpy as np
@@ -26,24 +28,60 @@ def refuse(content: bytes) -> None:
     raise SystemExit("A file past the limits was not refused for that reason.")
 
 
-def against_pandas(
-    file: str, target: float | None, float_format: str = "%.17g", newline: str = "\n", **dialect: str
-) -> None:
-    content = written(100_000, float_format=float_format, lineterminator=newline, **dialect)
+def dialects() -> dict[str, tuple[bytes, bytes]]:
+    """Each file, and the clean one with the same numbers."""
+    files = {
+        name: (written(100_000, float_format=digits),) * 2
+        for name, digits in (("17 digits", "%.17g"), ("3 decimals", "%.3f"), ("whole numbers", "%.0f"))
+    }
+    clean = written(100_000, float_format="%.6f")
+    head, body = clean.split(b"\n", 1)
+    rows = clean.splitlines()
+    forms = {
+        "Windows line ends": clean.replace(b"\n", b"\r\n"),
+        "tabs": clean.replace(b",", b"\t"),
+        "semicolons and decimal commas": clean.replace(b",", b";").replace(b".", b","),
+        "aligned by spaces": written(100_000, float_format="%10.6f").replace(b",", b" "),
+        "a space after each comma": clean.replace(b",", b", "),
+        "every cell quoted": b"".join(b'"' + line.replace(b",", b'","') + b'"\n' for line in rows),
+        "whole lines quoted": b"".join(b'"' + line + b'"\n' for line in rows),
+        "titles, comments and a footer": b"A trial\n\n"
+        + b"\n".join([*rows[:500], b"# pause", *rows[500:], b"Source: us"]),
+        "missing values": re.sub(rb"-1\.1\d+", b"NA", clean),
+        "percentages": head + b"\n" + body.replace(b",", b"%,").replace(b"\n", b"%\n"),
+        "UTF-16": clean.decode().encode("utf-16"),
+        "Windows-1251": clean.decode().replace("v", "Длина ").encode("cp1251"),
+        "ARFF": b"@relation r\n"
+        + b"".join(b"@attribute v%d real\n" % n for n in range(20))
+        + b"@data\n"
+        + body,
+    }
+    return files | {name: (content, clean) for name, content in forms.items()}
+
+
+def against_pandas(name: str, content: bytes, clean: bytes) -> None:
+    assert len(read_table(content, "data.csv").named("feature")) == 20
     ours, theirs = medians(
-        lambda: read_table(content, "data.csv"), lambda: pd.read_csv(io.BytesIO(content), **dialect), rounds=5
+        lambda: read_table(content, "data.csv"), lambda: pd.read_csv(io.BytesIO(clean)), rounds=5
     )
-    outcome = f"≤ {target}, {verdict(ours / theirs <= target)}" if target else "none"
-    row(file, ms(ours), ms(theirs), f"{ours / theirs:.2f}", outcome)
+    row(name, ms(ours), ms(theirs), f"{ours / theirs:.2f}", f"≤ 3, {verdict(ours / theirs <= 3)}")
+
+
+def workbook(rows: int) -> bytes:
+    """An .ods of one cell, repeated."""
+    cell = (
+        f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell office:value-type="float"/>'
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("content.xml", cell)
+    return file.getvalue()
 
 
 def main() -> None:
     header("100,000 × 20", "ours", "`pandas.read_csv`", "ratio", "target")
-    against_pandas("17 digits", 3)
-    against_pandas("3 decimals", 3, "%.3f")
-    against_pandas("whole numbers", 3, "%.0f")
-    against_pandas("6 decimals, Windows line ends", 3, "%.6f", newline="\r\n")
-    against_pandas("semicolons and decimal commas", None, "%.4f", sep=";", decimal=",")
+    for name, files in dialects().items():
+        against_pandas(name, *files)
 
     header("10,000 rows", "100,000 rows", "ratio", "target")
     jobs = (partial(read_table, written(rows, float_format="%.6f"), "data.csv") for rows in (10_000, 100_000))
@@ -56,6 +94,10 @@ def main() -> None:
         "3,000,000 rows": b"1,2\n" * 3_000_000,
         "100,000 columns": (b"1," * 99_999 + b"1\n") * 20,
         "a sparse row of 10¹² columns": b"1 1000000000000:1\n",
+        "an .ods of 10⁹ rows": workbook(10**9),
+        "an ARFF file of 3,000,000 rows": b"@relation r\n@attribute a real\n@data\n" + b"1\n" * 3_000_000,
+        "Octave's text of 3,000,000 rows": b"# name: X\n# type: matrix\n# rows: 3000000\n# columns: 2\n"
+        + b"1 2\n" * 3_000_000,
     }.items():
         row(what, ms(*medians(partial(refuse, content), rounds=1)))
 

@@ -9,7 +9,7 @@ import chardetng_py
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Reading
 
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _BINARY = "The file is binary, and is not a workbook, Parquet, .npy, .npz or .mat."
 CONTROL = re.compile("[\x02-\x08\x0e-\x19]")
 
@@ -34,7 +34,7 @@ def decode(content: bytes, reading: Reading) -> str:
         raise InputError("wrong_encoding", words) from None
     if "\0" in text or len(CONTROL.findall(text[:4096])) > len(text[:4096]) / 100:
         raise InputError("binary", _BINARY)
-    name = reading.options.encoding or codecs.lookup(encoding).name
+    name = reading.options.encoding or codecs.lookup(encoding).name.replace("ascii", "utf-8")
     if not reading.options.encoding and not name.startswith("utf-8"):
         reading.note(
             "encoding", f"The text was read as {name}. If names look wrong, set encoding.", encoding=name

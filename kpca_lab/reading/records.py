@@ -107,8 +107,9 @@ def guess_separator(text: str, start: int, reading: Reading) -> str:
                 "two_columns", "Read as two columns. If the commas are decimal marks, set decimal to “,”."
             )
             return ";" if reading.options.decimal == "," else ","
-    # Dates, times and runs of blanks would each pass for separators.
-    sample = re.sub(" +", " ", re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:60][-30:])))
+    # Dates and times would pass for several cells, and so would the padding of aligned columns.
+    sample = re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:60][-30:]))
+    sample = re.sub(r"[ \t]+" if re.search(r"\d {2,}[-.\d]", sample) else " +", " ", sample)
     found = Sniffer().detect(sample, delimiters=list(SEPARATORS), method="consistency") if sample else None
     return str(found.delimiter) if found and found.delimiter else ","
 

@@ -73,11 +73,11 @@ def test_notes_stay_out_of_the_csv_but_are_not_lost(capsys):
 
 
 @pytest.mark.usefixtures("with_a_note")
-def test_a_terminal_without_greek_still_gets_the_table(monkeypatch):
+def test_standard_output_is_utf8_whatever_the_code_page(monkeypatch):
     written = io.BytesIO()
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, encoding="ascii"))
     assert main(["simulate"]) == 0
-    assert written.getvalue().splitlines()[-1] == b"\\u03bc ties."
+    assert written.getvalue().splitlines()[-1] == "μ ties.".encode()
 
 
 @pytest.mark.parametrize(

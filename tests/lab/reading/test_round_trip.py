@@ -203,7 +203,7 @@ SIDEWAYS = WRITERS | {
     "text": lambda frame, file: frame.to_csv(file, index=False, header=False, sep="\t"),
     "named text": lambda frame, file: frame.to_csv(file),
     "numbered text": lambda frame, file: frame.reset_index(names="gene").to_csv(file),
-    "xlsx": lambda frame, file: frame.rename(index={"=1+1": "sum"}).to_excel(file),
+    "xlsx": lambda frame, file: frame.rename(index={"=1+1": "two"}).to_excel(file),
 }
 
 
