@@ -28,8 +28,8 @@ def read_arff(text: str, reading: Reading) -> list[Cells]:
     if not (data := _DATA.search(text)) or not (declared := _ATTRIBUTE.findall(text, 0, data.start())):
         raise InputError("damaged", "The ARFF file is truncated: it needs @attribute lines, and then @data.")
     head, body = text[: data.end()], text[data.end() :]
-    reading.check_shape(body.count("\n") - SAMPLE, len(declared))
     if "{" in body:
+        reading.check_shape(body.count("\n") - SAMPLE, len(declared))
         zeros = [first or "0" for *_, first in declared]
 
         def dense(row: re.Match[str]) -> str:

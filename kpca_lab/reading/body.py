@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError
-from kpca_lab.reading.draft import Cells, Reading, Texts
+from kpca_lab.reading.draft import Cells, Reading, Texts, as_written
 from kpca_lab.reading.layout import SAMPLE, Layout, is_scale
 from kpca_lab.reading.numerals import MISSING, is_number, parse_numbers
 from kpca_lab.reading.summaries import ends_in_sums, remark_rows, summary_rows
@@ -28,7 +28,10 @@ def _rows_equal(texts: list[Texts], cells: list[str]) -> Texts:
     """For each row, whether it holds just these cells."""
     same = pa.scalar(True)
     for column, cell in zip(texts, cells, strict=True):
-        same = pc.and_(same, pc.equal(pc.utf8_trim_whitespace(column), cell))
+        if column.type == pa.string():
+            same = pc.and_(same, pc.equal(pc.utf8_trim_whitespace(column), cell))
+        else:
+            same = pc.and_(same, pc.and_(column.is_null(), not cell))
         if not same.true_count:
             break
     return same
@@ -44,7 +47,7 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
             texts = [column.filter(pc.invert(same)) for column in texts]
             lines = lines[~same.to_numpy(zero_copy_only=False)]
     if len(skipped := np.arange(len(lines) - remark_rows(texts), len(lines))):
-        shown = quoted(" ".join(column[skipped[0]].as_py() for column in texts[:5]).strip())
+        shown = quoted(" ".join(as_written(column[skipped[0] :])[0].as_py() for column in texts[:5]).strip())
         reading.note(
             "footer", f"Skipped {counted(len(skipped), 'row')} of remarks at the end, starting with {shown}."
         )
@@ -63,6 +66,7 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
         place
         for place, (name, column) in enumerate(zip(names, texts, strict=True))
         if name
+        or column.type != pa.string()
         or column[:1].to_pylist() > [" "]
         or pc.max(pc.binary_length(pc.utf8_trim_whitespace(column))).as_py()
     ]
@@ -73,6 +77,9 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
     columns = [
         Cells(names[at], texts=texts[at], aside="categories" * (at in layout.nominal)) for at in places
     ]
+    for column in columns:
+        if column.texts is not None and column.texts.type != pa.string():
+            column.numbers, column.texts = column.texts.to_numpy(zero_copy_only=False), None
     if reading.options.transposed:
         return turned(columns, reading)
     if layout.has_row_names:
@@ -89,14 +96,9 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
     return columns
 
 
-def _cell_texts(column: Cells) -> Texts:
-    texts = pa.array(column.numbers).cast(pa.string()) if column.texts is None else column.texts
-    return texts.fill_null("")
-
-
 def turned(columns: list[Cells], reading: Reading) -> list[Cells]:
     """Each column as an observation. The features' names come first, or after the row numbers."""
-    texts = list(map(_cell_texts, columns))
+    texts = [as_written(pa.array(each.numbers) if each.texts is None else each.texts) for each in columns]
     heads = [
         [cell.strip() for cell in each[:40].to_pylist() if cell.strip() not in MISSING] for each in texts
     ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -23,7 +24,9 @@ from kpca_lab.reading.summaries import SUMMARY
 from kpca_lab.reading.words import counted
 
 Bytes = NDArray[np.uint8]
+Parsed = tuple[list[Texts], Indices, dict[int, str]]  # The columns, their lines, and any other rows by line.
 BATCH = 400_000  # So many cells are held as Python strings at once.
+_LARGE = 1000  # lines, from which measurements are parsed straight into numbers
 _END, _QUOTE, _SPACE, _TAB = b'\n" \t'
 
 
@@ -38,32 +41,49 @@ def _squeezed(body: Bytes, has_quotes: bool) -> Bytes:
     return np.asarray(body[~(blank & np.append(True, body[:-1] == _END))])
 
 
-def _parsed(text: str, layout: Layout, separator: str) -> tuple[list[Texts], Indices, dict[int, str]] | None:
-    """By Arrow: the columns and their lines, and by line the rows of another width. None if it would err."""
-    text = text[sum(map(len, islice(text_lines(text, 0), layout.start))) :]
-    has_quotes, odd = '"' in text, dict[int, str]()
-    if not separator.isascii() or (separator == " " and "'" in text):
-        return None
-    if has_quotes and (
-        text.count('"') % 2 or '\\"' in text or (separator != " " and f'{separator} "' in text)
-    ):
-        return None
-    body = np.frombuffer(text.encode(), np.uint8)
-    body = _squeezed(body, has_quotes) if separator == " " else body
+def _measurements(rows: Iterable[Row], layout: Layout, reading: Reading) -> tuple[str, list[int]]:
+    """A decimal mark, and the columns whose first rows are so plainly measurements that their text can go."""
+    options, table = (
+        reading.options,
+        [row.cells for row in islice(rows, SAMPLE) if len(row.cells) == layout.width],
+    )
+    names = layout.names or [f"x{place + 1}" for place in range(layout.width)]
+    for mark in [options.decimal] if options.decimal else ".,":
+        telling = re.compile(rf"[-+]?\d*[{mark}](\d\d?|\d{{4,}})([eE][-+]?\d+)?|-?0[{mark}]\d+")
+        places = [
+            place
+            for place, cells in enumerate(zip(*table, strict=True))
+            if len({*cells}) > 0.8 * SAMPLE
+            and any(map(telling.fullmatch, cells))
+            and names[place] != options.id
+        ]
+        if places and mark != options.thousands and not options.transposed:
+            return mark, places
+    return ".", []
+
+
+def _parsed(body: Bytes, layout: Layout, reading: Reading, mark: str, numeric: list[int]) -> Parsed | None:
+    """By Arrow, with the `numeric` columns as numbers. None if it cannot."""
+    odd, names = dict[int, str](), [str(place) for place in range(layout.width)]
 
     def set_aside(row: Any) -> str:
         odd[row.number - 1] = row.text
         return "skip"
 
-    names = [str(place) for place in range(layout.width)]
+    types = dict.fromkeys(names, pa.string()) | {str(place): pa.float64() for place in numeric}
+    markers, separator = [*MISSING, *reading.options.missing], reading.options.separator
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(body),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(body) + 1),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=has_quotes, invalid_row_handler=set_aside
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=max(1 << 20, 1000 * layout.width)
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, check_utf8=False, decimal_point=mark, null_values=markers
+            ),
         )
     except pa.ArrowInvalid:
         return None
@@ -71,12 +91,29 @@ def _parsed(text: str, layout: Layout, separator: str) -> tuple[list[Texts], Ind
     if len(lines) != len(table) + len(odd):
         return None
     odd, lines = {int(lines[place]): row for place, row in odd.items()}, np.delete(lines, list(odd))
-    marked = pc.match_substring_regex(table[0], r"^[ \t]*(#|%|//)").to_numpy()
-    if marked.any():  # These may be comments.
-        every = text.split("\n")
-        odd |= {line: every[line - layout.start] for line in lines[marked].tolist()}
+    if (
+        0 not in numeric
+        and (marked := pc.match_substring_regex(table[0], r"^[ \t]*(#|%|//)").to_numpy()).any()
+    ):
+        every = body.tobytes().split(b"\n")  # These may be comments.
+        odd |= {line: every[line - layout.start].decode() for line in lines[marked].tolist()}
         table, lines = table.filter(~marked), lines[~marked]
     return [column.combine_chunks() for column in table.columns], lines, odd
+
+
+def _plain_body(text: str, layout: Layout, separator: str) -> Bytes | None:
+    """The bytes from the first row of data on, unless they are quoted in a way that Arrow would misread."""
+    head = "".join(islice(text_lines(text, 0), layout.start))
+    has_quotes = text.find('"', len(head)) >= 0
+    if not separator.isascii() or (separator == " " and text.find("'", len(head)) >= 0):
+        return None
+    body = np.frombuffer(text.encode(), np.uint8, offset=len(head.encode()))
+    if has_quotes:
+        quotes = np.flatnonzero(body == _QUOTE)
+        before = body[quotes - 1]
+        if len(quotes) % 2 or ord("\\") in before or (separator != " " and _SPACE in before[::2]):
+            return None
+    return _squeezed(body, has_quotes) if separator == " " else body
 
 
 def _row_lines(body: Bytes, rows: int) -> Indices:
@@ -128,33 +165,44 @@ def _mended(
 
 
 def text_body(text: str, layout: Layout, reading: Reading, keeps_marked: bool = False) -> list[Cells]:
-    """The columns of a text whose layout and separator are settled."""
-    separator, count = str(reading.options.separator), text.count("\n")
-    if (count - layout.start) * layout.width > reading.limits.cells:
-        reading.check_shape(count - layout.start, layout.width)
-    reading.check_shape(0, layout.width)
-    if (parsed := _parsed(text, layout, separator)) is None:
-        texts, lines = _mended(text_rows(text, layout.start, separator, keeps_marked), layout, count, reading)
-    else:
-        texts, lines, odd = parsed
-        rows = (
-            replace(row, line=line)
-            for line in sorted(odd)
-            for row in text_rows(odd[line], 0, separator, keeps_marked)
+    """The columns of a text whose layout and separator are settled. It tries the quickest way first."""
+    separator = str(reading.options.separator)
+    body, rows = (
+        _plain_body(text, layout, separator),
+        partial(text_rows, text, layout.start, separator, keeps_marked),
+    )
+    count = text.count("\n") if body is None else layout.start + int(np.count_nonzero(body == _END))
+    reading.check_shape(max(count - layout.start - SAMPLE, 0), layout.width)
+    mark, numeric = _measurements(rows(), layout, reading) if count > _LARGE else (".", [])
+    for typed in dict.fromkeys([tuple(numeric), ()]):
+        if body is None or (parsed := _parsed(body, layout, reading, mark, list(typed))) is None:
+            continue
+        (texts, lines, odd), notes = parsed, len(reading.notes)
+        others = (
+            replace(row, line=at)
+            for at in sorted(odd)
+            for row in text_rows(odd[at], 0, separator, keeps_marked)
         )
-        more, their_lines = _mended(rows, layout, count, reading)
+        more, their_lines = _mended(others, layout, count, reading)
+        if any(any(more[place].to_pylist()) for place in typed):
+            del reading.notes[notes:]
+            continue
         if len(their_lines):
+            more = [
+                pa.nulls(len(each), pa.float64()) if at in typed else each for at, each in enumerate(more)
+            ]
             order = np.argsort(lines := np.append(lines, their_lines))
             texts = [pa.concat_arrays(both).take(order) for both in zip(texts, more, strict=True)]
             lines = lines[order]
+        reading.decimals = {mark} if typed else set()
+        return body_columns(texts, lines + 1, layout, reading)
+    texts, lines = _mended(rows(), layout, count, reading)
     return body_columns(texts, lines + 1, layout, reading)
 
 
 def read_delimited(text: str, reading: Reading) -> list[Cells]:
     """Read CSV, TSV and their like."""
     options, limits, start = reading.options, reading.limits, reading.options.skip_rows or 0
-    if len(text) > limits.rows and (lines := text.count("\n")) > limits.rows + SAMPLE:
-        limits.check_shape(lines, 1)
     for line in islice(text_lines(text, start), 5):
         if len(line) > (limits.rows if options.transposed else limits.columns) * 40:
             raise InputError("limit", f"A line is too long for the limit of {limits.columns:,} columns.")

@@ -41,6 +41,7 @@ class Reading:
     limits: Limits
     notes: list[Note] = field(default_factory=list)
     parts: tuple[str, ...] = ()
+    decimals: set[str] = field(default_factory=set)  # The marks of columns that came already parsed.
     lines: Indices | None = None  # Each row's line in the file, from 1.
 
     def note(self, kind: str, words: str, **fields: Any) -> None:
@@ -78,6 +79,15 @@ class Reading:
         if others := [other for other in self.parts if other != part]:
             self.note("part", f"Read the {noun} {quoted(part)}. The file also has {listed(others, 8)}.")
         self.settle(part=part)
+
+
+def as_written(column: Texts) -> Texts:
+    """A column's cells as text, even if it was parsed straight into numbers."""
+    return (
+        column
+        if column.type == pa.string() and not column.null_count
+        else column.cast(pa.string()).fill_null("")
+    )
 
 
 def array_cells(name: str, values: NDArray[Any], *, is_label: bool = False) -> Cells:

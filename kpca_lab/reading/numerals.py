@@ -236,7 +236,7 @@ def parse_numbers(columns: list[Cells], reading: Reading) -> None:
         else:
             texts = blank_missing(column.texts, (MISSING - WORDS).union(options.missing))
         column.texts = texts
-    in_file = set[str]().union(*(written.marks for written in unusual))
+    in_file = reading.decimals.union(*(written.marks for written in unusual))
     if unusual or options.decimal == "," or options.thousands == "." or options.separator == ";":
         # Here a point may group thousands, so the plain columns are witnesses, and some are suspects.
         for column, texts in plain:

@@ -108,7 +108,7 @@ def guess_separator(text: str, start: int, reading: Reading) -> str:
             )
             return ";" if reading.options.decimal == "," else ","
     # Dates and times would pass for several cells, and so would the padding of aligned columns.
-    sample = re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:60][-30:]))
+    sample = re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:50][-20:]))
     sample = re.sub(r"[ \t]+" if re.search(r"\d {2,}[-.\d]", sample) else " +", " ", sample)
     found = Sniffer().detect(sample, delimiters=list(SEPARATORS), method="consistency") if sample else None
     return str(found.delimiter) if found and found.delimiter else ","
@@ -122,4 +122,6 @@ def unwrapped(text: str, reading: Reading) -> str:
     if not (is_wrapped and any(all(mark in line.rstrip(";\n") for line in lines) for mark in ",;\t|")):
         return text
     reading.note("wrapped", "Whole lines were in quotation marks, which were taken off.")
+    if all(line.count('"') == 2 and line.endswith('"\n') for line in lines) and '""' not in text:
+        return text.replace('"', "")
     return WRAPPED.sub(lambda line: line[1].replace('""', '"'), text)

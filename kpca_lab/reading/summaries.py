@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from kpca_lab.reading.draft import Cells, Texts
+from kpca_lab.reading.draft import Cells, Texts, as_written
 from kpca_lab.reading.numerals import MISSING, is_number, plain_numbers
 
 _TOTAL = r"(grand |sub[- ]?)?totals?|sum|(zwischen|gesamt)?summe|gesamt|sous-total"
@@ -23,12 +23,12 @@ def remark_rows(texts: list[Texts]) -> int:
     """How many of the last rows are remarks."""
     tail = [
         [cell.strip() for cell in row]
-        for row in zip(*(column[-30:].to_pylist() for column in texts[:200]), strict=True)
+        for row in zip(*(as_written(column[-30:]).to_pylist() for column in texts[:200]), strict=True)
     ]
     numeric = [place for place, cells in enumerate(zip(*tail, strict=True)) if any(map(is_number, cells))]
     for count, row in enumerate(reversed(tail) if numeric else ()):
         words = [cell for cell in row if cell]
-        is_sparse = len(words) <= max(1, len(row) // 2) and not any(
+        is_sparse = (len(words) <= max(1, len(row) // 2) or row[0].endswith(":")) and not any(
             is_number(row[place]) for place in numeric
         )
         # In a column of names, a lone name is a row with its values missing, and a remark is a phrase.
@@ -69,7 +69,8 @@ def _summaries(names: "pd.Series[str]", column: Texts, texts: list[Texts]) -> di
     doubtful = ~chosen & (is_sure | names.str.contains("(?i)total"))
     if doubtful.any():
         numbers = [
-            pd.to_numeric(each.to_pandas().str.replace(",", "."), errors="coerce") for each in texts[:12]
+            pd.to_numeric(as_written(each).to_pandas().str.replace(",", "."), errors="coerce")
+            for each in texts[:12]
         ]
         confirmed = _sum_up(np.column_stack(numbers), names.index.to_numpy())
         if confirmed[doubtful].mean() > 0.7:  # Its neighbours, such as a deviation, go with it.

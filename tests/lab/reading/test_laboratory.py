@@ -184,3 +184,19 @@ def test_an_option_that_does_not_apply_is_told():
             ["separator", "header"]
         ]
     assert "unused_options" in kinds(read(*ROWS, part="Sheet1"))
+
+
+@pytest.mark.parametrize(("separator", "decimal"), [(",", "."), (";", ","), (" ", ".")])
+@pytest.mark.parametrize("slip", ["", "# a comment", "Source: our own", "again", "short", "stray"])
+def test_a_long_file_is_read_as_a_short_one_is(separator, decimal, slip):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 3)).round(5), columns=list("abc"))
+    frame.iloc[7, 1] = np.nan
+    lines = frame.to_csv(index=False, sep=separator, decimal=decimal, na_rep="NA").splitlines()
+    if slip in ("short", "stray"):
+        lines[-1], frame.iloc[-1, 2] = lines[-1].rpartition(separator)[0], np.nan
+        lines[-1] += f"{separator}<1" * (slip == "stray" or separator == " ")
+    else:
+        lines.append(lines[0] if slip == "again" else slip)
+    table = read(*lines)
+    assert_array_equal(features(table), frame)
+    assert (table.options.decimal, table.lines[-1]) == (decimal, 1501)
