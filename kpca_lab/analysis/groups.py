@@ -99,5 +99,7 @@ def name_key(text: str) -> str:
 def group_labels(table: Table, name: str) -> np.ndarray:
     """Each row's group, as text that is the same in any file. Rows that have none share the empty one."""
     codes, levels = pd.factorize(table.frame[name])
+    if codes[0] == 0 and np.sum(codes >= 0) == len(levels) <= len(codes) / 2:
+        codes = np.maximum.accumulate(codes)  # Merged cells name a group in its first row only.
     names = pd.Series(levels) if levels.dtype.kind not in "fiu" else as_text(pd.Series(levels, dtype=float))
     return np.array([*map(name_key, map(str, names)), ""], dtype=object)[codes]

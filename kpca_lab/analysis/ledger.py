@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from kpca_lab.analysis.marks import Marks
+from kpca_lab.analysis.marks import Marks, column_prints
 from kpca_lab.analysis.split import Mask
 from kpca_lab.reading import ReadOptions, Table
 
@@ -39,6 +39,7 @@ class Rows:
     names: list[str]
     width: int
     marks: Marks
+    prints: tuple[set[int], set[int]]
     explored: Mask
     copies: list["Rows"] = field(default_factory=list)
     plan: Plan | None = None
@@ -75,17 +76,18 @@ class Ledger:
         return self.known[key]
 
     def _recognise(self, table: Table) -> Rows:
-        copies = []
+        copies, numeric = [], _numeric(table)
+        points = table.frame[numeric].to_numpy(dtype=np.float64)
+        prints = column_prints(points)
         for old in dict.fromkeys(self.known.values()):
             marks = old.marks_of(table)
-            if marks and np.array_equal(marks.hashes[0], old.marks.hashes[0]):
+            if prints[0] & old.prints[0] or (marks and np.array_equal(marks.hashes[0], old.marks.hashes[0])):
                 return old
-            if marks and marks.overlaps(old.marks):
+            if prints[1] & old.prints[1] or (marks and marks.overlaps(old.marks)):
                 copies.append(old)
-        numeric = _numeric(table)
-        marks = Marks.of(table.frame[numeric].to_numpy(dtype=np.float64))
+        marks = Marks.of(points)
         names = [numeric[place] for place in marks.columns]
-        new = Rows(names, len(numeric), marks, np.zeros(len(table.frame), dtype=bool), copies)
+        new = Rows(names, len(numeric), marks, prints, np.zeros(len(table.frame), dtype=bool), copies)
         for old in copies:
             old.copies.append(new)
         return new

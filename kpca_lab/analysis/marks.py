@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core.diagnostics.dependence import too_many_shared
@@ -42,3 +43,32 @@ class Marks:
     def overlaps(self, other: "Marks") -> bool:
         """Whether more rows are in both than chance allows."""
         return any(map(too_many_shared, self.hashes, other.hashes))
+
+
+def is_copy(sample: Matrix, other: Matrix) -> bool:
+    """Whether `other` repeats rows of `sample`, if only to a digit or two: they lie nearer to it than its own do."""
+    if (marks := Marks.of(sample)).overlaps(marks.taken_from(other)):
+        return True
+    if min(len(sample), len(other)) < 30:
+        return False
+    rng, tree = np.random.default_rng(0), KDTree(sample[:, :40])
+    own, theirs = (
+        tree.query(rng.permutation(rows[:, :40])[:150], k=[k])[0] for rows, k in ((sample, 2), (other, 1))
+    )
+    return bool(np.mean(theirs < np.quantile(own, 0.1) / 3) > 0.2)
+
+
+def column_prints(points: Matrix) -> tuple[set[int], set[int]]:
+    """A hash of each column that no other table could share by chance: as it stands, and sorted."""
+    telling = [
+        x
+        for x in np.nan_to_num(points[:, :200]).T
+        if len(x) > 9 and np.any(x % 1) and 3 * len(pd.unique(x)) > len(x)
+    ]
+    # An axis or a grid is the same in every run of an instrument.
+    digits = [
+        np.round(x / np.abs(x).max(), 7)
+        for x in telling
+        if len(np.unique(np.diff(np.unique(x)).round(6))) > 5
+    ]
+    return {hash(x.tobytes()) for x in digits}, {hash(np.sort(x).tobytes()) for x in digits}

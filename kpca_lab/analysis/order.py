@@ -26,56 +26,95 @@ class Order(NamedTuple):
     by: str = ""
 
 
+class _Sorting(NamedTuple):
+    """What explains an order: `stretches` of one class, and a measurement that the rows run `along` in each."""
+
+    stretches: Indices
+    along: Vector | None = None
+    by: str = ""
+    has_clock: bool = False
+
+
+def _sorting(table: Table, rows: Indices) -> _Sorting:
+    found, keys = _Sorting(np.zeros(len(rows), dtype=np.intp)), set[str]()
+    columns = list(dict.fromkeys(table.columns[:_MOST_COLUMNS] + table.columns[-_MOST_COLUMNS:]))
+    for column in (column for column in 2 * columns if column.name not in keys):  # Keys may be nested.
+        values = table.frame[column.name].iloc[rows - 1]
+        codes = pd.factorize(values, use_na_sentinel=False)[0]
+        runs, is_sorted = (
+            np.cumsum(np.append(0, np.diff(codes) != 0)),
+            _is_sorted(column, values, found.stretches),
+        )
+        is_clock = is_sorted and (
+            column.kind == "date" or bool(_CLOCK.search(column.name) and _is_even(values))
+        )
+        is_block = 0 < runs[-1] <= min(len(rows) / 5, 2 * codes.max() + 1) or _is_factor(codes, runs)
+        if is_clock and not is_block:
+            found = found._replace(has_clock=True)
+        elif is_block or (is_sorted and codes.max() < 12 and found.along is None):
+            stretches = pd.factorize(found.stretches + runs)[0]
+            found = _Sorting(stretches, found.along, found.by or column.name, found.has_clock or is_clock)
+        elif is_sorted and found.along is None:
+            found = found._replace(along=values.to_numpy(), by=column.name)
+        else:
+            continue
+        keys.add(column.name)
+    return found
+
+
 def row_order(table: Table, rows: Indices, points: Matrix) -> Order | None:
     """Of the `points` of these `rows`, in the file's order; or None if that order could be random.
 
-    Sorting makes neighbours alike too. So a series must wander about whatever the file is sorted by, or
-    else have nothing but time to explain its order. The thresholds are empirical.
+    Sorting makes neighbours alike too. So a series must show in what the sorting leaves unexplained.
+    The thresholds are empirical.
     """
     rows, points = rows[:_MOST_ROWS], points[:_MOST_ROWS]
     if (found := order_dependence(points)) is None:
         return None
-    along, stretches = np.arange(len(rows), dtype=float), np.zeros(len(rows), dtype=np.intp)
-    by, keyed, has_clock = "", False, False
-    for column in dict.fromkeys(table.columns[:_MOST_COLUMNS] + table.columns[-_MOST_COLUMNS:]):
-        values = table.frame[column.name].iloc[rows - 1]
-        codes = pd.factorize(values, use_na_sentinel=False)[0]
-        runs, is_sorted = np.cumsum(np.append(0, np.diff(codes) != 0)), _is_sorted(column, values)
-        if column.kind == "date" or (
-            is_sorted and _CLOCK.search(column.name) and _is_even(values.to_numpy())
-        ):
-            has_clock |= runs[-1] < 2 * codes.max()
-        elif is_sorted and not keyed and runs[-1] > len(rows) / 5 and not _is_factor(codes, runs):
-            along, by, keyed = values.to_numpy(), column.name, True
-        elif 0 < runs[-1] <= min(len(rows) / 5, 2 * codes.max() + 1) or _is_factor(codes, runs):
-            stretches, by = stretches + runs, by or column.name
-    share, score = wandering(points, along, stretches)
+    stretches, along, by, has_clock = _sorting(table, rows)
+    within, steps = (
+        points - group_means(points, stretches)[stretches],
+        np.diff(points, axis=0)[np.diff(stretches) == 0],
+    )
+    if by or has_clock:  # The keys themselves show nothing.
+        within[:, ~((steps > 0).any(axis=0) & (steps < 0).any(axis=0))] = 0
+    if (left := order_dependence(within)) is None or (by and left[1] < 0):
+        return Order("sorted", *found, by) if by else None
+    (feature, correlation), count = left, points.shape[1]
+    share, score = wandering(points, np.arange(len(rows), dtype=float) if along is None else along, stretches)
     if by:
-        within = points - group_means(points, classes := pd.factorize(stretches)[0])[classes]
         persists = np.sum(within[1:] * within[:-1], axis=0) > 0.6 * np.sum(within**2, axis=0)
-        is_series = bool(np.any(persists & (share > 0.58) & (score > norm.isf(1e-3 / points.shape[1]))))
+        wanders = persists & (share > 0.58) & (score > norm.isf(1e-3 / count))
+        is_series = has_clock or wanders.any() or (along is None and correlation > 0.65)
     else:
-        steps = np.sign(np.diff(points[:, found[0]]))
-        is_smooth = np.mean(steps[1:] * steps[:-1] > 0) > 0.75
-        wanders = (share > 0.56) & (score > norm.isf(0.02 / points.shape[1]))
-        wanders[found[0]] = share[found[0]] > 0.56 and score[found[0]] > 2
-        swings = found[1] > 0.5 and _crossings(points[:, found[0]]) > 4
-        is_series = bool(has_clock or is_smooth or swings or wanders.any())
-    return Order("series" if is_series else "sorted" if by else "unexplained", *found, by)
+        signs = np.sign(steps[:, feature])
+        wanders = (share > 0.56) & (score > np.where(np.arange(count) == feature, 2, norm.isf(0.02 / count)))
+        swings = correlation > 0.5 and _crossings(points[:, feature]) > 4
+        lagged = (order_dependence(points[::turns]) for turns in range(2, 13) if correlation < 0.5)
+        takes_turns = any(each and each[1] > 0.8 for each in lagged)  # Several series, interleaved.
+        is_series = (
+            has_clock or np.mean(signs[1:] * signs[:-1] > 0) > 0.75 or swings or takes_turns or wanders.any()
+        )
+    return Order("series" if is_series else "unexplained" if along is None else "sorted", *left, by)
 
 
-def _is_sorted(column: Column, values: pd.Series) -> bool:
-    """Whether a measurement runs one way, but for fresh starts, as within each class. A count is none."""
+def _is_sorted(column: Column, values: pd.Series, stretches: Indices) -> bool:
+    """Whether dates or a measurement run one way within the `stretches`, but for a few fresh starts."""
+    if column.kind == "date":
+        steps = (
+            pd.to_datetime(values[:300], format="mixed", errors="coerce", utc=True).diff().dt.total_seconds()
+        )
+        return bool(abs(np.sign(steps).sum()) >= 0.5 * np.sum(steps.abs() > 0))
     if values.dtype.kind != "f" or column.names_groups or values.isna().any():
         return False
-    steps = np.diff(values.to_numpy())
-    up, down = np.sum(steps > 0), np.sum(steps < 0)
-    return bool(max(up, down) > 9 * min(up, down))
+    inside = np.diff(values.to_numpy())[np.diff(stretches) == 0]
+    up, down = np.sum(inside > 0), np.sum(inside < 0)
+    return bool(max(up, down) > 9 * min(up, down) + 4 * stretches.any())
 
 
-def _is_even(values: Vector) -> bool:
+def _is_even(values: pd.Series) -> bool:
     """Whether most steps are about the same, as a clock's are and a sorted sample's are not."""
-    steps = np.abs(np.diff(values))
+    steps = np.abs(np.diff(values.to_numpy()))
     low, high = np.quantile(steps[steps > 0], [0.25, 0.75])
     return bool(high < 1.5 * low)
 

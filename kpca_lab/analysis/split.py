@@ -204,6 +204,8 @@ def split_table(
             ),
         )
     group = group_column(table, choices, target)
+    if group is None and held_out is not None:  # The repeats may all be in the second file.
+        group = name if (name := group_column(held_out, choices, target)) in table.frame else None
     whole, kind = (
         _grouped(whole, group),
         choices.split if choices.split == "order" else "group" if group else "random",

@@ -1,16 +1,17 @@
 """How far a result from held-out rows can be believed, whatever the method: one judgement of the split."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from kpca_core._utils.groups import group_means
 from kpca_core._utils.messages import Note
 from kpca_core.diagnostics import shared_rows
 from kpca_lab.analysis.choices import AS_RECORDED, Choices
 from kpca_lab.analysis.groups import candidates
-from kpca_lab.analysis.marks import Marks
+from kpca_lab.analysis.marks import is_copy
 from kpca_lab.analysis.order import row_order
 from kpca_lab.analysis.split import Part, Split
 from kpca_lab.reading.examples import is_example
@@ -99,8 +100,7 @@ def _groups(split: Split, choices: Choices, target: str | None) -> list[Note]:
         "" if choices.group else ", since it is named as an identifier and repeats. Set group to change that"
     )
     words = (
-        f"Rows with the same {name} stay together{why}. There are {counted(split.train.count, 'group')} for "
-        "training"
+        f"Rows with the same {name} stay together{why}. Training has {counted(split.train.count, 'group')}"
     )
     if others is None:
         lacks = (
@@ -108,12 +108,12 @@ def _groups(split: Split, choices: Choices, target: str | None) -> list[Note]:
             "their groups."
         )
         return [Note("no_groups", lacks)]
-    notes = [Note("group", f"{words}, and {split.held_out.count:,} held out.", column=split.group)]
+    notes = [Note("group", f"{words}, and {split.held_out.count:,} more are held out.", column=split.group)]
     if blank := int(np.sum(own == "") + np.sum(others == "")):
         notes.append(
             Note("blank_group", f"No {name} is given in {counted(blank, 'row')}: they are one group.")
         )
-    if shared := len({*own} & {*others} - {""}):
+    if shared := len({*map(str.casefold, own)} & {*map(str.casefold, others)} - {""}):
         words = f"{shared:,} of the held-out groups of {name} are also training groups, so they are not new."
         notes.append(Note("shared_groups", words, groups=shared))
     return notes
@@ -121,7 +121,7 @@ def _groups(split: Split, choices: Choices, target: str | None) -> list[Note]:
 
 def _repeats(split: Split) -> list[Note]:
     train, fresh = split.train, split.held_out
-    if split.kind == "file" and (marks := Marks.of(train.points)).overlaps(marks.taken_from(fresh.points)):
+    if split.kind == "file" and is_copy(train.points, fresh.points):
         words = f"{fresh.table.name} repeats rows of {train.table.name}, more of them than chance allows."
         return [Note("same_rows", f"{words} The fit has seen them, so only new rows can certify it.")]
     if not (repeats := shared_rows(train.points, fresh.points)):
@@ -143,16 +143,21 @@ def _repeats(split: Split) -> list[Note]:
 
 
 def _order(split: Split, choices: Choices) -> list[Note]:
-    if split.group is not None or split.ordered:
+    if split.ordered:
         return []
     part: Part = split.held_out
     if split.kind != "file":
         rows, points = np.append(split.train.rows, part.rows), np.vstack([split.train.points, part.points])
-        part = replace(part, rows=rows, points=points).only(np.argsort(rows))
+        groups = None if part.groups is None else np.append(np.asarray(split.train.groups), part.groups)
+        part = Part(part.table, rows, points, groups).only(np.argsort(rows))
+    if part.groups is not None:  # Then it is the groups that must be independent.
+        first = np.unique(part.units, return_index=True)[1]
+        part = Part(part.table, part.rows[first], group_means(part.points, part.units))
     if (order := row_order(part.table, part.rows, part.points)) is None:
         return []
     sign = (
-        f"in {quoted(split.features[order.feature])}, each row has a correlation of {order.correlation:.2f} "
+        f"in {quoted(split.features[order.feature])}, each "
+        f"{'row' if split.group is None else 'group'} has a correlation of {order.correlation:.2f} "
         "with the one before"
     )
     if is_example(part.table):  # The user cannot act on a warning here.
@@ -163,6 +168,8 @@ def _order(split: Split, choices: Choices) -> list[Note]:
                 f"{words} The split is random, and the results take the rows to be independent.",
             )
         ]
+    if order.kind == "sorted" and split.group is not None:
+        return []
     if order.kind == "sorted":
         words = f"The file is sorted by {quoted(order.by)}, which does no harm."
         return [

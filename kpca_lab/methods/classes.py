@@ -113,7 +113,7 @@ class Classification(Comparison):
     @property
     def baseline(self) -> float:
         """The held-out accuracy of always naming the training rows' commonest class."""
-        return float(np.mean(self.truth[self.is_held_out] == self.shares.argmax()))
+        return float(np.average(self.truth[self.is_held_out] == self.shares.argmax(), weights=self._weights))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -130,10 +130,27 @@ class Classification(Comparison):
             training = float(np.mean((self.chosen[kind] == self.truth)[~self.is_held_out]))
             counts = self.confusion(kind).to_numpy()
             rows.append(
-                {"training": training, "held_out": right.mean(), "lower": lower, "upper": upper}
-                | {"balanced": float(_balanced(counts)), "p_value": self._p_value(kind, counts)}
+                {
+                    "training": training,
+                    "held_out": np.average(right, weights=self._weights),
+                    "lower": lower,
+                    "upper": upper,
+                }
+                | {"balanced": self._alike(right), "p_value": self._p_value(kind, counts)}
             )
         return self._by_method(rows, "lower", "upper", "p_value")
+
+    @cached_property
+    def _weights(self) -> Vector:
+        """Of the held-out rows, so that every group counts alike, as it does in the interval and the tests."""
+        units = self.split.held_out.units
+        return 1 / np.bincount(units)[units]
+
+    def _alike(self, right: Mask) -> float:
+        """The accuracy with the classes weighed alike."""
+        truth = self.truth[self.is_held_out]
+        sizes = np.bincount(truth, self._weights)
+        return float(np.mean(np.bincount(truth, self._weights * right)[sizes > 0] / sizes[sizes > 0]))
 
     def _p_value(self, kind: str, confusion: NDArray[np.integer]) -> float:
         """Groups of one class each are shuffled whole. Of any others, one row stands for each."""
@@ -166,7 +183,7 @@ class Classification(Comparison):
         separates = bool(rows["kernel"]["p_value"] <= LEVEL)
         # The verdict is KFDA's test. LDA's must be ten times surer to lead alone, or two tries would flatter.
         is_linear = rows["linear"]["p_value"] <= (LEVEL if separates else LEVEL / 10)
-        is_linear &= plain._right("linear").sum() >= plain._right("kernel").sum()
+        is_linear &= self._weights @ plain._right("linear") >= self._weights @ plain._right("kernel") - 1e-9
         lead, other = KINDS[::-1] if is_linear else KINDS
         p = _mcnemar(*(right[kind][self.tested] for kind in KINDS))
         if self.priors:  # Accuracy ignores the prior, so some prior would always put one of them ahead.
@@ -181,11 +198,15 @@ class Classification(Comparison):
         counting = (
             ""
             if self.split.held_out.groups is None
-            else f" The interval and the tests count {len(self.tested):,} groups."
+            else (
+                f" Each of the {len(self.tested):,} held-out groups counts alike in these percentages "
+                "and tests."
+            )
         )
         return Finding(
             claim if is_linear else f"{'Yes' if separates else 'No evidence of separation'}: {claim}",
-            f"That is {own['held_out']:.1%} (95% interval {own['lower']:.1%} to {own['upper']:.1%}), against "
+            f"{'By group, that' if counting else 'That'} is {own['held_out']:.1%} (95% interval "
+            f"{own['lower']:.1%} to {own['upper']:.1%}), against "
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
             f"{'beyond' if separates or is_linear else 'within'} chance ({p_words(own['p_value'])}). "
             f"{self.names[other]}'s accuracy is {rows[other]['held_out']:.1%}, and naming the commonest "

@@ -22,9 +22,10 @@ SERIAL_NAME = re.compile(
     re.IGNORECASE,
 )
 _UNIT = "subject|patient|participant|respondent|student|customer|user|employee|specimen|sample"
+_SET = "animal|donor|plot|batch"  # These often name a few classes instead.
 UNIT_NAME = re.compile(_UNIT, re.IGNORECASE)
 GROUP_NAME = re.compile(
-    rf"({_UNIT}|case|record|animal|donor|plot|batch)[ _.-]{{0,2}}(code|no|nr|num|number|id|#)\.?",
+    rf"({_UNIT}|{_SET}|case|record|u?subj|pat|pt)[ _.-]{{0,2}}(code|no|nr|num|number|id|#)\.?",
     re.IGNORECASE,
 )
 DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
@@ -51,6 +52,8 @@ def is_constant(values: NDArray[np.float64]) -> bool:
     spread, size = high - low, max(high, -low)
     if size < 1e-14:  # What is left of a difference that should be zero lies on the grid of larger numbers.
         return not spread or not np.any(values % 2.0**-60)
+    if spread < 5e-3 * size < 0.51 and np.median(values) in (1, 100) and len(np.unique(values)) < 8:
+        return True  # Shares or percentages that were rounded, and then added up.
     if spread > 5e-7 * size or spread >= 1:
         return False
     levels = np.unique(values)
@@ -64,6 +67,7 @@ def _names_groups(cells: Cells, distinct: int, rows: int) -> bool:
     """Whether an identifier averages two rows a value. A bare “student” with few values is a yes or a no."""
     is_named = ID_NAME.search(cells.name) or GROUP_NAME.fullmatch(cells.name)
     is_named = is_named or (UNIT_NAME.fullmatch(cells.name) if distinct > 3 else None)
+    is_named = is_named or (re.fullmatch(_SET, cells.name.lower()) if distinct >= 10 else None)
     is_index = cells.is_row_name or re.match("(?i)unnamed|row.?name", cells.name)
     return bool(is_named) and not is_index and not cells.is_label and 2 <= distinct <= rows / 2
 
@@ -124,7 +128,7 @@ def number_column(cells: Cells, numbers: NDArray[np.float64], others: float | No
         column = replace(column, looks_like_class=_is_class(distinct, values.size))
         if not cells.is_label and _is_date(cells.name, values):
             return replace(column, kind="date", role="ignored", reason="dates", looks_like_class=False)
-        groups = _names_groups(cells, distinct, values.size)
+        groups = _names_groups(cells, distinct, values.size if absent[0] else len(numbers))
         if not cells.is_label and (
             reason := _identifier(cells, values, distinct, others) or REPEATED * groups
         ):
@@ -146,7 +150,7 @@ def text_column(cells: Cells, texts: Texts) -> Column:
     kind: Kind = "date" if is_date else "text"
     is_row_name = cells.is_row_name and distinct > len(texts) / 2
     names_rows = is_row_name or distinct == len(texts) or bool(ID_NAME.search(cells.name))
-    groups = _names_groups(cells, distinct, len(values))
+    groups = _names_groups(cells, distinct, len(texts) if texts[:1].null_count == 0 else len(values))
     reason = (
         "row names" if is_row_name else "dates" if is_date else REPEATED if groups else cells.aside or "text"
     )

@@ -32,7 +32,7 @@ def remark_rows(texts: list[Texts]) -> int:
             is_number(row[place]) for place in numeric
         )
         # In a column of names, a lone name is a row with its values missing, and a remark is a phrase.
-        is_phrase = 0 in numeric or ":" in row[0] or row[0].count(" ") > 2 or row[0].startswith("*")
+        is_phrase = 0 in numeric or ":" in row[0] or row[0].count(" ") > 2 or row[0].startswith(("*", "`"))
         if not (is_sparse and row[0] and is_phrase) or MISSING & set(words):
             return count
     return 0

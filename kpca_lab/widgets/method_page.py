@@ -14,7 +14,7 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.split import training_split
 from kpca_lab.analysis.standing import order_doubts
-from kpca_lab.controls import Number, Setting, Switch
+from kpca_lab.controls import Control, Number, Setting, Switch
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.folds import fold_results, pooled
 from kpca_lab.reading import Table
@@ -83,7 +83,9 @@ def _answer(method: Method[C], frame: TableFrame, given: dict[str, Any]) -> tupl
         raise
     _forget_readings(method, frame, columns)
     asked, tuning = (method.title, *columns.items()), method.tuned(values)
-    question = judging(frame, asked, controls.fit_choices(values), features, target)
+    # Another target is another question. Other columns for the same one are another try at it.
+    put = asked if frame.is_on_server else (method.title, target)
+    question = judging(frame, put, controls.fit_choices(values), features, target)
     choices, key = question.choices, (asked, question.choices, *tuning.items(), question.is_exploring)
 
     def run(table: Table, held_out: Table | None, progress: Progress = silent) -> C:
@@ -101,8 +103,12 @@ def _answer(method: Method[C], frame: TableFrame, given: dict[str, Any]) -> tupl
     return question, [], method.read(result, values)
 
 
-def _tuning(method: Method[Any]) -> list[Setting]:
-    return [*method.tuning, *(control for control in controls.FIT if control is not controls.RETUNED)]
+def _tuning(method: Method[Any]) -> list[Control]:
+    return [
+        *(control for control in method.columns if control.several),
+        *method.tuning,
+        *(control for control in controls.FIT if control is not controls.RETUNED),
+    ]
 
 
 def _column_menus(method: Method[Any], frame: TableFrame) -> dict[str, Any]:

@@ -155,3 +155,43 @@ def test_freshness_goes_by_the_rows_and_not_the_bytes():
     small = [read_frame(normal(seed=seed).round()) for seed in (0, 1)]
     assert doubts(*small) == []
     assert doubts(small[0], read_frame(normal().round(), "copy.csv")) == ["same_rows"]
+
+
+def test_a_series_shows_through_seasons_batches_and_turns():
+    walk = normal().cumsum()
+    noisy = (walk + normal(seed=1)).assign(season=np.repeat(["wet", "dry"], 200))
+    turns = pd.concat([normal(130, seed=seed).cumsum() + 20 * seed for seed in range(3)]).sort_index(
+        kind="stable"
+    )
+    for frame in (noisy, walk.assign(batch_id=np.arange(400) // 5), turns):
+        assert doubts(read_frame(frame)) == ["time_series"]
+
+
+def test_sorting_by_a_year_or_by_several_keys_is_no_series():
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame(rng.integers(1, 8, (400, 5)), columns=list("abcde")).sort_values(list("abc"))
+    for frame in (normal().assign(year=np.sort(rng.integers(1990, 2020, 400))), answers):
+        assert doubts(read_frame(frame)) == []
+
+
+def test_groups_are_found_under_other_names_in_merged_cells_and_in_a_second_file():
+    frame = patients()
+    merged = frame.assign(patient_id=frame["patient_id"].mask(frame["patient_id"].duplicated()))
+    for each in (*(frame.rename(columns={"patient_id": name}) for name in ("plot", "SUBJID")), merged):
+        assert split_table(read_frame(each), Choices()).held_out.count == 12
+    visits = frame.assign(patient_id=frame["patient_id"].str.lower(), a=frame["a"] + 1)
+    assert doubts(read_frame(frame[::15]), read_frame(visits, "b.csv")) == ["shared_groups"]
+
+
+def test_with_unequal_groups_the_accuracy_is_a_new_groups():
+    frame = patients(60, 2, effect=4)
+    result = classify(read_frame(pd.concat([frame, *[frame[:20]] * 30])))
+    scores = result.scores().assign(group=result.column("patient_id")).query("set == 'held out'")
+    by_group = (scores["kfda_class"] == scores["true_class"]).groupby(scores["group"]).mean()
+    assert result.table.loc["KFDA", "held_out"] == pytest.approx(by_group.mean())
+
+
+def test_a_wide_copy_with_one_digit_is_a_copy():
+    frame = 0.3 * normal(columns=30)
+    assert doubts(read_frame(frame), read_frame(frame.round(1), "b.csv")) == ["same_rows"]
+    assert doubts(read_frame(frame), read_frame(0.3 * normal(columns=30, seed=1), "b.csv")) == []

@@ -55,7 +55,8 @@ def test_spellings_and_a_class_called_na_are_pointed_out_and_can_be_mended():
 def test_a_column_that_is_constant_up_to_rounding_is_no_feature(kind):
     shares = np.random.default_rng(0).dirichlet([1, 1, 1], 90).astype(kind)
     frame = FRAME.assign(whole=shares.sum(axis=1), tiny=FRAME["a"] * 1e-20, offset=1e6 + FRAME["b"])
-    assert frame["whole"].nunique() > 1
+    frame["sum_of_rounded"] = shares.astype(float).round(4).sum(axis=1).round(4)
+    assert frame[["whole", "sum_of_rounded"]].nunique().min() > 1
     assert read_frame(frame).named("feature") == ["a", "b", "tiny", "offset"]
 
 

@@ -107,3 +107,15 @@ def test_going_back_to_an_examples_link_does_not_put_its_columns_on_an_upload():
     app.query_params.update(query)
     assert said(app.run()) == words(relate(example_table("wine"), first=["alcohol"], second=["malic_acid"]))
     assert "mine.csv" in labelled(app.selectbox, "Table").options
+
+
+def test_other_columns_after_certifying_are_a_second_try():
+    content = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 4)), columns=list("abcd")).to_csv(
+        index=False
+    )
+    app = visit("relation")
+    app.file_uploader[0].set_value(("mine.csv", content.encode(), "text/csv")).run()
+    first = said(press(app, "confirm", "certify"))
+    labelled(app.multiselect, "First set").set_value(["a"]).run()
+    assert "(indicative only)" in said(app)
+    assert said(press(app, "first_settings")) == first

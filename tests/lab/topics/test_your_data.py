@@ -305,3 +305,12 @@ def test_a_second_file_is_read_with_the_first_ones_corrections():
     upload(press(app, "confirm"), coded(1), "second.csv", second=True)
     assert len(held_out_rows(app)) == 152
     assert "8 of the 160 rows of second.csv were dropped" in " ".join(texts(app))
+
+
+def test_editing_a_column_does_not_make_spent_rows_fresh():
+    app, frame = upload(show(start(), keep=0.7), csv()), pd.read_csv(io.BytesIO(csv()))
+    for edited in (
+        frame.drop(columns="w"),
+        frame.assign(u=np.exp(frame["u"])).sample(frac=1, random_state=0),
+    ):
+        assert verdict(upload(app, edited.to_csv(index=False).encode())).startswith("Indicative")
