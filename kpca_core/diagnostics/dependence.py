@@ -4,6 +4,7 @@ import numpy as np
 from scipy.stats import norm, rankdata
 
 from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core._utils.groups import group_means
 
 _LEVEL = 1e-3
 _FAR = 4  # rows
@@ -15,15 +16,18 @@ def shared_rows(sample: Matrix, held_out: Matrix) -> int:
     return sum(row.tobytes() in seen for row in held_out + 0.0)
 
 
-def order_dependence(rows: Matrix) -> tuple[int, float] | None:
+def order_dependence(rows: Matrix, *, stretches: Indices | None = None) -> tuple[int, float] | None:
     """The column in which `rows` most resemble the one before, and that correlation; None if chance will do.
 
     It is the lag-one correlation of the ranks, which in a random order is about normal with variance 1/n.
     Independent rows raise a false alarm about once in 1,000 tables. Correlations under 0.1 are ignored.
+    Any `stretches` number the rows' classes from 0, and differences between those are ignored too.
     """
     ranks = rankdata(rows[:20_000], axis=0)
     count, columns = ranks.shape
-    ranks -= ranks.mean(axis=0)
+    ranks -= (
+        ranks.mean(axis=0) if stretches is None else group_means(ranks, stretches[:count])[stretches[:count]]
+    )
     # A column that is nearly all one value is far from normal: one chance pair would set it off.
     squares = np.sum(ranks**2, axis=0)
     usable = count * np.sum(ranks**4, axis=0) < squares**2 * max(3.0, np.sqrt(count) / 3)

@@ -46,7 +46,7 @@ class Marks:
 
 
 def is_copy(sample: Matrix, other: Matrix) -> bool:
-    """Whether `other` repeats rows of `sample`, if only to a digit or two: they lie nearer to it than its own do."""
+    """Whether `other` repeats rows of `sample`, if only to a digit or two."""
     if (marks := Marks.of(sample)).overlaps(marks.taken_from(other)):
         return True
     if min(len(sample), len(other)) < 30:

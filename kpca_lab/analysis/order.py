@@ -27,7 +27,7 @@ class Order(NamedTuple):
 
 
 class _Sorting(NamedTuple):
-    """What explains an order: `stretches` of one class, and a measurement that the rows run `along` in each."""
+    """What explains an order: `stretches` of one class, and a measurement that each runs `along`."""
 
     stretches: Indices
     along: Vector | None = None
@@ -49,6 +49,8 @@ def _sorting(table: Table, rows: Indices) -> _Sorting:
             column.kind == "date" or bool(_CLOCK.search(column.name) and _is_even(values))
         )
         is_block = 0 < runs[-1] <= min(len(rows) / 5, 2 * codes.max() + 1) or _is_factor(codes, runs)
+        if np.bincount(codes).max() > 0.97 * len(codes):
+            continue
         if is_clock and not is_block:
             found = found._replace(has_clock=True)
         elif is_block or (is_sorted and codes.max() < 12 and found.along is None):
@@ -77,8 +79,9 @@ def row_order(table: Table, rows: Indices, points: Matrix) -> Order | None:
         np.diff(points, axis=0)[np.diff(stretches) == 0],
     )
     if by or has_clock:  # The keys themselves show nothing.
-        within[:, ~((steps > 0).any(axis=0) & (steps < 0).any(axis=0))] = 0
-    if (left := order_dependence(within)) is None or (by and left[1] < 0):
+        free = (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
+        within, points = within * free, points * free
+    if (left := order_dependence(points, stretches=stretches)) is None or (by and left[1] < 0):
         return Order("sorted", *found, by) if by else None
     (feature, correlation), count = left, points.shape[1]
     share, score = wandering(points, np.arange(len(rows), dtype=float) if along is None else along, stretches)

@@ -142,7 +142,7 @@ class Classification(Comparison):
 
     @cached_property
     def _weights(self) -> Vector:
-        """Of the held-out rows, so that every group counts alike, as it does in the interval and the tests."""
+        """Of the held-out rows, so that every group counts alike, as in the interval and the tests."""
         units = self.split.held_out.units
         return 1 / np.bincount(units)[units]
 

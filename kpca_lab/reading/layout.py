@@ -270,6 +270,15 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
             "empty", "The file has no rows of data: it is empty, or all of it is comments or skipped."
         )
     profile = _Profile(rows, options.missing)
+    # Words that stand apart from the rows, and are not one for each column, are a title.
+    is_title = options.separator == " " and len(rows) > 1 and rows[1].line > rows[0].line + 1
+    if (
+        is_title
+        and len(rows[0].cells) != profile.width
+        and options.skip_rows is None
+        and not any(map(is_number, rows[0].cells))
+    ):
+        rows[0] = Row(rows[0].line, [" ".join(rows[0].cells)])
     if options.header is not False:
         _check_width(rows, profile, options.separator == " ")
     header, first = _header(rows, [row for row in sample if row.is_comment], profile)

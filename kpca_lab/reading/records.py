@@ -109,6 +109,8 @@ def guess_separator(text: str, start: int, reading: Reading) -> str:
             return ";" if reading.options.decimal == "," else ","
     # Dates and times would pass for several cells, and so would the padding of aligned columns.
     sample = re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:50][-20:]))
+    if re.search(r"(?m)(^|[;\t| ])-?\d+,\d+(e.\d+)?[;\t| ]", sample):  # And so would decimal commas.
+        sample = re.sub(r"(?m)(?<![^;\t| \n])-?\d+,\d+(e.\d+)?(?![^;\t| \n])", "0", sample)
     sample = re.sub(r"[ \t]+" if re.search(r"\d {2,}[-.\d]", sample) else " +", " ", sample)
     found = Sniffer().detect(sample, delimiters=list(SEPARATORS), method="consistency") if sample else None
     return str(found.delimiter) if found and found.delimiter else ","

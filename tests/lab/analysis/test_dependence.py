@@ -140,7 +140,7 @@ def test_a_sorted_file_is_no_time_series(seed):
 
 def test_the_examples_keep_their_verdict_also_as_files():
     assert not any(doubts(example_table(name)) for name in EXAMPLES)
-    for load in (datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer, datasets.load_diabetes):
+    for load in (getattr(datasets, f"load_{name}") for name in ("iris", "wine", "breast_cancer", "digits")):
         assert doubts(read_frame(load(as_frame=True).frame)) == []
     assert classify(read_frame(datasets.load_wine(as_frame=True).frame)).status == "valid"
 
