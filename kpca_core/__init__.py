@@ -5,11 +5,14 @@ from kpca_core.densities import (
     Density,
     MixtureDensity,
     NormalDensity,
+    SphereDensity,
     StudentDensity,
     UniformDensity,
     named_density,
 )
+from kpca_core.diagnostics.tail import estimate_tail
 from kpca_core.kernels import (
+    ArcCosineKernel,
     BrownianKernel,
     FunctionKernel,
     GaussianKernel,
@@ -18,6 +21,8 @@ from kpca_core.kernels import (
     LinearKernel,
     Matern32Kernel,
     Matern52Kernel,
+    MatrixKernel,
+    NeuralTangentKernel,
     PeriodicKernel,
     PolynomialKernel,
     WindowKernel,
@@ -32,6 +37,7 @@ from kpca_core.study.replicates import Replicates, replicate
 __version__ = "0.1.0"
 
 __all__ = [
+    "ArcCosineKernel",
     "BrownianKernel",
     "Density",
     "FunctionKernel",
@@ -41,7 +47,9 @@ __all__ = [
     "LinearKernel",
     "Matern32Kernel",
     "Matern52Kernel",
+    "MatrixKernel",
     "MixtureDensity",
+    "NeuralTangentKernel",
     "NormalDensity",
     "NotPositiveDefiniteError",
     "PeriodicKernel",
@@ -49,11 +57,13 @@ __all__ = [
     "Premises",
     "Replicates",
     "Spectrum",
+    "SphereDensity",
     "StudentDensity",
     "Study",
     "UniformDensity",
     "WindowKernel",
     "analyze",
+    "estimate_tail",
     "gram_spectrum",
     "named_density",
     "named_kernel",

@@ -191,6 +191,41 @@ class StudentDensity(Density):
         return scale * np.sinh(inner), scale * np.cosh(inner) * np.cosh(u) * step
 
 
+@dataclass(frozen=True)
+class SphereDensity(Density):
+    """Uniform on the unit sphere in `dimension` ≥ 2 dimensions. In two it is a circle."""
+
+    dimension: int = 3
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dimension", checks.whole("dimension", self.dimension, 2, MAX_DIMENSION))
+
+    @property
+    def variance(self) -> float:
+        """That of each coordinate, 1/d."""
+        return 1 / self.dimension
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return -1.0, 1.0
+
+    @property
+    def reach(self) -> float:
+        return 1.0
+
+    def draw(self, m: int, rng: np.random.Generator) -> Matrix:
+        points = rng.standard_normal((m, self.dimension))
+        return np.asarray(points / np.linalg.norm(points, axis=1, keepdims=True))
+
+    def pdf(self, x: ArrayLike) -> Vector:
+        rest, half = 1 - np.square(np.asarray(x, dtype=np.float64)), (self.dimension - 1) / 2
+        return np.where(rest > 0, np.where(rest > 0, rest, 1) ** (half - 1) / special.beta(0.5, half), 0.0)
+
+    def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
+        angles, steps = _even_grid(math.pi / 2, count)
+        return np.sin(angles), np.cos(angles) * steps
+
+
 # Nodes and weights on [−1, 1]. The arrays are shared: do not write to them.
 gauss_legendre = lru_cache(maxsize=32)(special.roots_legendre)
 
@@ -205,7 +240,7 @@ VARIANCE = Parameter(
     high=10,
     default=0.25,
 )
-_COORDINATES = "The number of coordinates of a point. They are independent, and each has the variance σ²."
+_COORDINATES = "The number of coordinates of a point. Normal ones are independent, each of variance σ²."
 DIMENSION = Parameter("dimension", "d", "Dimension d", _COORDINATES, low=1, high=10, default=1, whole=True)
 
 _NAMED: tuple[Named[Density], ...] = (
@@ -232,6 +267,9 @@ _NAMED: tuple[Named[Density], ...] = (
         (VARIANCE,),
         StudentDensity,
     ),
+    Named(
+        "sphere", "Uniform on a sphere", "the uniform density on the unit sphere", (DIMENSION,), SphereDensity
+    ),
 )
 DENSITIES = {named.name: named for named in _NAMED}
 DENSITY_PARAMETERS = parameters_of(_NAMED)
@@ -240,7 +278,8 @@ DENSITY_PARAMETERS = parameters_of(_NAMED)
 def named_density(name: str, **parameters: float) -> Density:
     """The density that the pages and the command line call `name`.
 
-    `parameters` are `variance`, which "circle" ignores, and `dimension`, which only "normal" can raise.
+    `parameters` are `variance`, which "circle" and "sphere" ignore, and `dimension`, for "normal" and
+    "sphere".
     """
     named, values = look_up("density", name, DENSITIES, parameters)
     if parameters.get("dimension", 1) != values.get("dimension", 1):

@@ -1,5 +1,8 @@
 """The residual on new data, estimated from the sample alone by cross-validation."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +13,12 @@ from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
 
 FOLDS = 10
+SETTLE_FOR = 0.2  # The numerical error that will do where a large sample's spectrum is flat.
 ENOUGH = 2000  # No further fold is fitted once so many rows, or groups, have been left out.
+
+
+def _within(progress: Progress, done: float, stage: str, share: float) -> None:
+    progress("Cross-validating", done)
 
 
 def cross_validated(
@@ -31,11 +39,15 @@ def cross_validated(
     With `groups`, a group's mean takes a row's place.
     """
     fold_of = row_folds(len(sample), FOLDS, groups, seed, ordered=ordered)
+    if not fold_of.any():  # A single row or group leaves nothing to fit.
+        names = ["train", "left_out", "at_most", "error", "carriers"]
+        return pd.DataFrame(np.nan, pd.RangeIndex(1, count + 1, name="k"), names)
     fits, residuals, units = [], [], 0
     for fold in range(fold_of.max() + 1):
-        progress("Cross-validating", max(fold / FOLDS, units / ENOUGH))
         out = fold_of == fold
-        spectrum = gram_spectrum(kernel, sample[~out], n_components=count, centered=centered, seed=seed)
+        how: dict[str, Any] = {"centered": centered, "seed": seed, "settle_for": SETTLE_FOR}
+        report = partial(_within, progress, max(fold / FOLDS, units / ENOUGH))
+        spectrum = gram_spectrum(kernel, sample[~out], n_components=count, progress=report, **how)
         own = None if groups is None else np.unique(groups[out], return_inverse=True)[1]
         blocks = [(scores**2, rest) for _, scores, rest in spectrum.project(sample[out])]
         squares, rest = (np.concatenate(part) for part in zip(*blocks, strict=True))

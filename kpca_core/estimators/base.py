@@ -10,13 +10,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix
+from kpca_core._utils.messages import ArgumentError
+from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel, as_points
 from kpca_core.kernels import GaussianKernel, Kernel, checked_kernel
+from kpca_core.kernels.matrix import MatrixKernel
 
 
 class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A transformer whose kernel's fields are parameters too, as in `kernel__b`."""
 
     _kernel_parameters: ClassVar[tuple[str, ...]] = ("kernel",)
+    kernel: Kernel | str | None
     seed: int
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -48,10 +52,29 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             check_is_fitted(self)
         if np.ma.isMaskedArray(X):  # scikit-learn would drop the mask, and read what lies under it
             checks.points("X", X)
-        return checks.points("X", validate_data(self, X, dtype=np.float64, reset=fitting))
+        points = checks.points("X", validate_data(self, X, dtype=np.float64, reset=fitting))
+        if self.kernel != PRECOMPUTED:
+            return points
+        if fitting:
+            self._given = self._checked_matrix(points)
+        return as_points((points + points.T) / 2 if fitting else points, training=fitting)
 
-    def _chosen_kernel(self, kernel: Kernel | None, points: Matrix) -> Kernel:
+    def _checked_matrix(self, gram: Matrix) -> PrecomputedKernel:
+        given = MatrixKernel.of_gram(gram, name="X")
+        if given.negative_share:
+            share = f"its negative eigenvalues are {given.negative_share:.2%} of Σ|μ|"
+            raise ArgumentError("X", f"is not positive semi-definite: {share}")
+        return PrecomputedKernel(given.error, given.constant_diagonal)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == PRECOMPUTED  # Then a split takes rows and columns together.
+        return tags
+
+    def _chosen_kernel(self, kernel: Kernel | str | None, points: Matrix) -> Kernel:
         """The given kernel, or the Gaussian of median bandwidth."""
+        if kernel == PRECOMPUTED:
+            return self._given
         return (
             GaussianKernel.from_median(points, seed=self.seed) if kernel is None else checked_kernel(kernel)
         )

@@ -13,6 +13,7 @@ from kpca_core.canonical.methods import CorrelationFit
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.search import Search
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
+from kpca_core.estimators.precomputed import PRECOMPUTED
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import MEMORY
 from kpca_core.solvers.scores import column_signs
@@ -40,7 +41,7 @@ class KernelCCA(CanonicalEstimator):
     def __init__(
         self,
         n_components: int = 2,
-        kernel: Kernel | None = None,
+        kernel: Kernel | str | None = None,
         reg: float = 1e-3,
         *,
         kernel_y: Kernel | None = None,
@@ -83,7 +84,12 @@ class KernelCCA(CanonicalEstimator):
         require_same_length(x, "Y", len(y))
         samples = {
             "X": (self._chosen_kernel(self.kernel, x), x),
-            "Y": (self._chosen_kernel(self.kernel if self.kernel_y is None else self.kernel_y, y), y),
+            "Y": (
+                self._chosen_kernel(
+                    self.kernel_y or (None if self.kernel == PRECOMPUTED else self.kernel), y
+                ),
+                y,
+            ),
         }
         with blas_threads(len(x)):
             (self.kernel_, self.kernel_y_), fit = self._fit_views(

@@ -48,7 +48,7 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
     def __init__(
         self,
         n_components: int = 2,
-        kernel: Kernel | None = None,
+        kernel: Kernel | str | None = None,
         reg: float = 1e-3,
         *,
         priors: Priors | None = None,

@@ -26,7 +26,7 @@ class KernelFeatures(KernelTransformer):
     def __init__(
         self,
         n_components: int | None = None,
-        kernel: Kernel | None = None,
+        kernel: Kernel | str | None = None,
         *,
         tolerance: float = 1e-8,
         memory: int = MEMORY,

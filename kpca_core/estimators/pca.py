@@ -1,5 +1,6 @@
 """Kernel PCA as a scikit-learn transformer."""
 
+import warnings
 from dataclasses import replace
 from typing import Self
 
@@ -9,7 +10,9 @@ from numpy.typing import ArrayLike
 from kpca_core._utils.arrays import Matrix, Vector
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.estimators.base import KernelTransformer
+from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel
 from kpca_core.kernels import Kernel
+from kpca_core.kernels.matrix import MatrixKernel
 from kpca_core.solvers import MEMORY, solve
 from kpca_core.solvers.problem import sample_problem
 from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
@@ -20,7 +23,10 @@ _LEAST_RANK = 128  # scores are less accurate than eigenvalues, and a factor thi
 class KernelPCA(KernelTransformer):
     """Scores on the first `n_components` axes in feature space. If `centered`, scikit-learn's up to sign.
 
-    A `kernel` of None is the Gaussian of median bandwidth. `solver`, `tolerance`, `memory` and `seed` are as
+    A `kernel` of None is the Gaussian of median bandwidth. With "precomputed", `X` holds each row's
+    similarities
+    to the training rows, and `negative_share_` says how far that matrix is from semi-definite. `solver`,
+    `tolerance`, `memory` and `seed` are as
     in `gram_spectrum`. Each axis is signed so that its largest training score in size is positive, and those
     past the data's rank score zero. After `fit`: `kernel_`, `eigenvalues_` (μ, which is scikit-learn's
     divided by m), `eigenvalue_errors_`, `solver_` and the whole `spectrum_`.
@@ -35,7 +41,7 @@ class KernelPCA(KernelTransformer):
     def __init__(
         self,
         n_components: int = 2,
-        kernel: Kernel | None = None,
+        kernel: Kernel | str | None = None,
         *,
         centered: bool = True,
         solver: str = "auto",
@@ -74,7 +80,8 @@ class KernelPCA(KernelTransformer):
             progress=progress,
         )
         problem = replace(problem, n_components=int(self.n_components), least_rank=_LEAST_RANK)
-        self.kernel_, self.spectrum_ = kernel, solve(problem, self.solver)
+        solver = "dense" if self.kernel == PRECOMPUTED and self.negative_share_ else self.solver
+        self.kernel_, self.spectrum_ = kernel, solve(problem, solver)
         self.eigenvalues_, self.eigenvalue_errors_ = self.spectrum_.eigenvalues, self.spectrum_.error
         self.solver_, self._n_features_out = self.spectrum_.solver, problem.n_components
         scores, self.signs_ = oriented_scores(self.spectrum_, points, problem.progress)
@@ -87,9 +94,27 @@ class KernelPCA(KernelTransformer):
         scores *= self.signs_
         return scores
 
-    def residuals(self, X: ArrayLike, *, progress: Progress | None = None) -> Vector:
-        """The squared distance of each row of `X` from the axes, large if novel. It reports to `progress`."""
+    def _checked_matrix(self, gram: Matrix) -> PrecomputedKernel:
+        given = MatrixKernel.of_gram(gram, centered=bool(self.centered), name="X")
+        self.negative_share_ = given.negative_share
+        if given.negative_share:
+            share = f"its negative eigenvalues, {given.negative_share:.2%} of Σ|μ|, are left out"
+            warnings.warn(f"X is not positive semi-definite: {share}", stacklevel=2)
+        return PrecomputedKernel(given.error, given.constant_diagonal)
+
+    def residuals(
+        self, X: ArrayLike, *, diagonal: ArrayLike | None = None, progress: Progress | None = None
+    ) -> Vector:
+        """The squared distance of each row of `X` from the axes, large if novel. It reports to `progress`.
+
+        A precomputed kernel needs each row's κ(x, x) as `diagonal`, unless the training rows all had the
+        same.
+        """
         points = self._points(X)
+        if isinstance(self.kernel_, PrecomputedKernel):
+            if self.negative_share_:
+                raise ValueError("there are no residuals: the training matrix is not positive semi-definite")
+            points[:, 1] = self.kernel_.own_lengths(len(points), diagonal)
         return np.concatenate(
             [rest for *_, rest in self.spectrum_.project(points, progress=checked_progress(progress))]
         )

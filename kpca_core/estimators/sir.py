@@ -37,7 +37,7 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
     def __init__(
         self,
         n_components: int = 2,
-        kernel: Kernel | None = None,
+        kernel: Kernel | str | None = None,
         reg: float = 1e-3,
         *,
         n_slices: int = 10,

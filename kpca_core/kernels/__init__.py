@@ -7,11 +7,14 @@ from kpca_core._utils.parameters import look_up, parameters_of
 from kpca_core.kernels.base import Kernel, NamedKernel, checked_kernel
 from kpca_core.kernels.function import FunctionKernel
 from kpca_core.kernels.gaussian import GaussianKernel, WindowKernel, median_distance
+from kpca_core.kernels.matrix import MatrixKernel
+from kpca_core.kernels.network import ArcCosineKernel, NeuralTangentKernel
 from kpca_core.kernels.stationary import LaplacianKernel, Matern32Kernel, Matern52Kernel, PeriodicKernel
 from kpca_core.kernels.unbounded import BrownianKernel, LinearKernel, PolynomialKernel
 
 __all__ = [
     "KERNELS",
+    "ArcCosineKernel",
     "BrownianKernel",
     "FunctionKernel",
     "GaussianKernel",
@@ -20,6 +23,8 @@ __all__ = [
     "LinearKernel",
     "Matern32Kernel",
     "Matern52Kernel",
+    "MatrixKernel",
+    "NeuralTangentKernel",
     "PeriodicKernel",
     "PolynomialKernel",
     "WindowKernel",
@@ -33,6 +38,7 @@ _MODULES = (
     "gaussian",
     "stationary",
     "unbounded",
+    "network",
 )
 KERNELS: dict[str, NamedKernel] = {
     named.name: named for module in _MODULES for named in import_module(f"{__name__}.{module}").NAMED

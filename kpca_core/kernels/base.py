@@ -18,6 +18,7 @@ class Kernel(ABC):
 
     proven_definite: ClassVar[bool] = False  # if not, the solvers check it on the sample
     kink_order: ClassVar[int | None] = None  # with a kink at x = y, quadrature errs by this power of the step
+    isotropic: ClassVar[bool] = False  # whether turning both points alike leaves κ(x, y) the same
     non_negative = False  # whether κ(x, y) ≥ 0 is known for all x and y
 
     def __call__(self, x: ArrayLike, y: ArrayLike | None = None) -> Matrix:
@@ -36,6 +37,10 @@ class Kernel(ABC):
 
     def check_domain(self, name: str, points: Matrix) -> None:  # noqa: B027  (most kernels take any point)
         """Raise a ValueError about the argument `name` if the kernel is not defined on these `points`."""
+
+    def entry_error(self, points: Matrix) -> float:
+        """How far κ's values on these `points` may be off, if they have fewer digits than float64."""
+        return 0.0
 
     def radius_squared(self, reach: float = math.inf) -> float:
         """R²: the supremum of κ(x, x) over ‖x‖ ≤ `reach`. Infinite when no bound is known."""

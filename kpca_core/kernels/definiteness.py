@@ -31,11 +31,12 @@ def require_finite(values: Matrix) -> None:
 
 def require_definite(kernel: Kernel, points: Matrix, gram: Matrix | None = None) -> None:
     """Raise if the points' Gram matrix has a negative eigenvalue. Only `gram`'s upper triangle is read."""
+    error = kernel.entry_error(points)
     if gram is None:
         gram = kernel.matrix(points, points)
         require_finite(gram)
         skew = np.abs(gram - gram.T)
-        if skew.max() > TOLERANCE * np.abs(gram).max():
+        if skew.max() > TOLERANCE * np.abs(gram).max() + 2 * error:
             i, j = np.unravel_index(np.argmax(skew), skew.shape)
             raise ValueError(
                 f"kernel is not symmetric, so not positive semi-definite: it gives {gram[i, j]:.6g} "
@@ -43,7 +44,9 @@ def require_definite(kernel: Kernel, points: Matrix, gram: Matrix | None = None)
             )
     lifted = np.triu(gram)
     require_finite(lifted)
-    lifted[np.diag_indices_from(lifted)] += TOLERANCE * np.abs(np.diagonal(gram)).sum() + 1e-300
+    lifted[np.diag_indices_from(lifted)] += (
+        TOLERANCE * np.abs(np.diagonal(gram)).sum() + len(gram) * error + 1e-300
+    )
     failed_at = int(dpotrf(lifted.T, lower=1, overwrite_a=1, clean=0)[1])
     if failed_at:
         values, vectors = np.linalg.eigh(np.triu(gram[:failed_at, :failed_at]), UPLO="U")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix
 from kpca_core.kernels.base import Kernel
+from kpca_core.kernels.precision import ARITHMETIC, binary_precision
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class FunctionKernel(Kernel):
     """Your own `function` as a kernel. Given arrays of shape (m, d) and (n, d), it returns κ's m × n matrix.
 
     `bound` is R², a bound on κ(x, x) known in advance. Without one, the theorems do not apply. The solvers
-    check on the sample that the function is positive semi-definite.
+    check on the sample that the function is positive semi-definite, as far as its values' precision shows.
     """
 
     function: Callable[[Matrix, Matrix], ArrayLike]
@@ -39,6 +40,11 @@ class FunctionKernel(Kernel):
         if not np.isfinite(values).all():
             raise ValueError("kernel's function returned NaN or an infinity")
         return np.array(values, dtype=np.float64, order="C")
+
+    def entry_error(self, points: Matrix) -> float:
+        some = points[:: 1 + len(points) // 30]
+        values = self.matrix(some, some)
+        return float(ARITHMETIC * binary_precision(values) * np.abs(values).max())
 
     def radius_squared(self, reach: float = math.inf) -> float:
         return math.inf if self.bound is None else self.bound

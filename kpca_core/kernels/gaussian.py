@@ -25,6 +25,7 @@ class GaussianKernel(StationaryKernel):
     """
 
     b: float
+    isotropic: ClassVar[bool] = True
 
     @classmethod
     def from_median(cls, sample: ArrayLike, *, seed: int = 0) -> "GaussianKernel":

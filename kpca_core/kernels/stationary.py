@@ -17,6 +17,7 @@ class LaplacianKernel(StationaryKernel):
     """κ(x, y) = exp(−c‖x − y‖), for a rate `c` > 0 and the Euclidean norm: Matérn's kernel of order 1/2."""
 
     c: float
+    isotropic: ClassVar[bool] = True
     kink_order: ClassVar[int] = 2
 
     @property
@@ -35,6 +36,7 @@ class LaplacianKernel(StationaryKernel):
 @dataclass(frozen=True)
 class _MaternKernel(StationaryKernel):
     length: float
+    isotropic: ClassVar[bool] = True
 
     @property
     def bandwidth(self) -> float:

@@ -38,6 +38,7 @@ class BrownianKernel(Kernel):
 class LinearKernel(Kernel):
     """κ(x, y) = x′y. Kernel PCA is then ordinary PCA."""
 
+    isotropic: ClassVar[bool] = True
     proven_definite: ClassVar[bool] = True
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
@@ -77,6 +78,7 @@ class PolynomialKernel(Kernel):
 
     degree: int = 2
     offset: float = 1.0
+    isotropic: ClassVar[bool] = True
     proven_definite: ClassVar[bool] = True
 
     def __post_init__(self) -> None:

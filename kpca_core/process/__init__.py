@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix
-from kpca_core.densities import Density, NormalDensity, checked_density
+from kpca_core.densities import Density, NormalDensity, SphereDensity, checked_density
 from kpca_core.kernels import (
+    ArcCosineKernel,
     BrownianKernel,
     GaussianKernel,
     Kernel,
@@ -22,6 +23,7 @@ from kpca_core.process.closed_forms import closed_form
 from kpca_core.process.gaussian import product_scores
 from kpca_core.process.quadrature import MAX_COUNT, by_quadrature
 from kpca_core.process.result import ProcessSpectrum
+from kpca_core.process.sphere import sphere_scores, sphere_spectrum
 from kpca_core.solvers import Spectrum
 
 __all__ = ["ProcessSpectrum", "objection", "process_scores", "process_spectrum", "require_pair"]
@@ -37,16 +39,25 @@ def objection(kernel: Kernel, density: Density) -> str | None:
         return f"the window has dimension {len(kernel.rates)}, and the density {density.dimension}"
     if isinstance(kernel, PolynomialKernel) and 2 * kernel.degree >= density.moments:
         return f"this polynomial kernel needs moments of order {2 * kernel.degree}, which the density lacks"
+    if isinstance(density, SphereDensity) and not kernel.isotropic:
+        return (
+            "on a sphere, the process spectrum is known only for kernels of the distance or the dot product"
+        )
+    if isinstance(kernel, ArcCosineKernel) and not isinstance(density, SphereDensity):
+        return "a network's kernel has a known process spectrum only on a sphere"
     if density.dimension > 1 and not has_exact_axes(kernel, density):
         return (
-            "in more than one dimension, the process spectrum is known only for Gaussian and linear kernels"
+            "in more than one dimension, the process spectrum is known only for Gaussian and linear "
+            "kernels, or on a sphere"
         )
     return None
 
 
 def has_exact_axes(kernel: Kernel, density: Density) -> bool:
     normal = isinstance(density, NormalDensity)
-    return normal and isinstance(kernel, GaussianKernel | WindowKernel | LinearKernel)
+    return isinstance(density, SphereDensity) or (
+        normal and isinstance(kernel, GaussianKernel | WindowKernel | LinearKernel)
+    )
 
 
 def process_spectrum(
@@ -64,6 +75,8 @@ def process_spectrum(
     """
     count = _checked(kernel, density, n_components)
     centered = checks.flag("centered", centered)
+    if isinstance(density, SphereDensity):
+        return sphere_spectrum(kernel, density, count, centered)
     return closed_form(kernel, density, count, centered) or _quadrature(kernel, density, count, centered)[0]
 
 
@@ -71,7 +84,8 @@ def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_com
     """√λₖ·φₖ(x), the coordinates of `points` on the uncentred process axes of `kernel` under `density`.
 
     There is a row a point, and a column for each k up to `n_components`. Gaussian and linear kernels under a
-    normal density are exact. Other pairs use the axes of the finest quadrature rule, which a narrow kernel
+    normal density are exact, as is the sphere. Other pairs use the axes of the finest quadrature rule, which
+    a narrow kernel
     with a kink can turn by 0.1 radians: `alignment` measures that. An axis that rounding hides scores NaN,
     and one that does not exist scores zero. Signs, and the axes within a tie, are arbitrary.
     """
@@ -79,6 +93,8 @@ def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_com
     rows = checks.points("points", points, density.dimension)
     if isinstance(kernel, GaussianKernel | WindowKernel) and isinstance(density, NormalDensity):
         return product_scores(kernel, density, rows, count)
+    if isinstance(density, SphereDensity):
+        return sphere_scores(kernel, density, rows, count)
     scores = np.zeros((len(rows), count))
     if isinstance(kernel, LinearKernel):
         scores[:, : density.dimension] = rows[:, :count]

@@ -12,7 +12,7 @@ from kpca_core._utils.estimate import Estimate
 class ProcessSpectrum:
     """The `eigenvalue` λₖ and the `tail` Σ_{i>k} λᵢ, for k = 1, 2, …. Each has a `value` and an `error`.
 
-    `method` is "closed form" or "quadrature".
+    `method` is "closed form", "quadrature" or, on a sphere, "harmonics".
     """
 
     eigenvalue: Estimate

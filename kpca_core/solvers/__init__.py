@@ -28,6 +28,7 @@ def gram_spectrum(
     seed: int = 0,
     solver: str = "auto",
     tolerance: float | None = None,
+    settle_for: float | None = None,
     memory: int = MEMORY,
     progress: Progress | None = None,
 ) -> Spectrum:
@@ -42,6 +43,8 @@ def gram_spectrum(
         solver: A name in `SOLVERS`. "auto" takes the fastest that resolves what was asked for.
         tolerance: Asks for every `error` to be at most this share of its eigenvalue. Without it, large
             samples aim at a real error of 1e-4. If rounding or memory forbids that, the errors say so.
+        settle_for: Where the whole matrix does not fit and its spectrum is too flat for that aim to be cheap,
+            accept errors of this share of the last eigenvalue.
         memory: The limit on the solver's largest array, in bytes.
         progress: Called with a stage's name and the share of it done. An exception from it stops the work.
 
@@ -57,6 +60,7 @@ def gram_spectrum(
         centered=centered,
         seed=seed,
         tolerance=tolerance,
+        settle_for=settle_for,
         memory=memory,
         progress=progress,
     )

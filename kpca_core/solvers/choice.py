@@ -40,7 +40,7 @@ def _general(problem: Problem) -> Spectrum:
     size = len(problem.points)
     if size > dense.largest_size(problem.memory):
         return low_rank.solve(problem)
-    if size > EXACT_UP_TO:
+    if size > EXACT_UP_TO and not problem.entry_error:  # A factor would magnify the entries' errors.
         with suppress(UnsuitableError):
             return low_rank.solve(problem, give_up_at=size // 5)
     return iterative.solve(problem)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpstrf, dtrtri
+from scipy.sparse.linalg import eigsh
 
 from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
 from kpca_core._utils.threads import one_thread
@@ -14,6 +15,7 @@ from kpca_core.kernels.definiteness import TOLERANCE, require_definite, require_
 from kpca_core.solvers.problem import Problem, UnsuitableError
 
 MAX_RANK = 4000
+_NORM_DRAWS, _NORM_MARGIN = 1500, 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,7 @@ class PivotedCholesky:
     def grow(self) -> bool:
         """Add a block of pivots. False when there is no room, or nothing is left but rounding."""
         rank, points, kernel = self.rank, self.problem.points, self.problem.kernel
-        noise = EPS * (16 + rank) * self.diagonal
+        noise = EPS * (16 + rank) * self.diagonal + 100 * self.problem.entry_error * self.problem.weights
         chances = np.cumsum(np.where(self.left > noise, self.left, 0))
         if rank == self.most or chances[-1] <= 4 * EPS * self.trace:
             return False
@@ -128,7 +130,10 @@ class PivotedCholesky:
         if not self.problem.kernel.proven_definite:
             require_finite(self.left)
             worst = np.argmin(self.left / self.problem.weights)
-            if self.left[worst] < -TOLERANCE * self.trace * self.problem.weights[worst]:
+            if (
+                self.left[worst]
+                < -(TOLERANCE * self.trace + self.problem.entry_error) * self.problem.weights[worst]
+            ):
                 require_definite(self.problem.kernel, self.problem.points[np.append(self.pivots, worst)])
 
     def norm_bound(self, group: int) -> float:
@@ -150,6 +155,27 @@ class PivotedCholesky:
                 block = problem.kernel.matrix(points, points) * np.outer(roots, roots) - known @ known.T
                 total += float(np.linalg.norm(block))
         return total
+
+    def norm_estimate(self) -> float:
+        """An overestimate of ‖E‖, which is far below τ where the spectrum is flat.
+
+        For E = GG′, draw rows of G by their squared lengths, and scale each to τ/count. That estimates G′G
+        without
+        bias, so its norm is too large on average (Jensen). The margin for chance is empirical.
+        """
+        problem, left = self.problem, np.maximum(self.left, 0)
+        drawn, times = np.unique(
+            self._rng.choice(len(left), _NORM_DRAWS, p=left / left.sum()), return_counts=True
+        )
+        known, points, roots = self.factor[:, drawn], problem.points[drawn], self.roots[drawn]
+        sizes = np.sqrt(times / left[drawn])
+        block = (problem.kernel.matrix(points, points) * np.outer(roots, roots) - known.T @ known) * np.outer(
+            sizes, sizes
+        )
+        top = (
+            eigsh(block, 1, which="LA", tol=1e-2, rng=self._rng)[0][0] if len(block) > 2 else np.trace(block)
+        )
+        return _NORM_MARGIN * float(top) * self.remainder / _NORM_DRAWS
 
     def feature_map(self) -> FeatureMap:
         """The map that gives new points their features. On the sample it gives factor′/√w."""

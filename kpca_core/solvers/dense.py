@@ -56,7 +56,7 @@ def from_eigenpairs(
     """The spectrum, from eigenpairs of the weighted Gram matrix and the row means of K before centring."""
     weights = problem.weights
     trace = float(weights @ problem.kernel.diagonal(problem.points))
-    count = min(problem.n_axes, int(np.sum(values > 2 * floor)))
+    count = min(problem.n_axes, int(np.sum(values > 2 * floor + problem.entry_error)))
     coefficients = np.sqrt(weights)[:, None] * vectors[:, :count] / np.sqrt(values[:count])
     centre = None
     if problem.centered:

@@ -19,6 +19,9 @@ from kpca_core.solvers.spectrum import Spectrum, assemble
 
 DEFAULT_ACCURACY = 1e-4
 _WORST_CERTIFICATE = 0.05
+_FIRST_LOOK = (
+    600  # The least rank at which ‖K − FF′‖ is estimated. The pivots have then found any lump in it.
+)
 
 
 @one_thread(spare="numpy")
@@ -29,7 +32,7 @@ def solve(problem: Problem, *, give_up_at: int | None = None) -> Spectrum:
     """
     cholesky = PivotedCholesky(problem)
     wanted = max(problem.n_axes, 1)
-    moments = np.zeros((0, 0))
+    moments, norm, next_look = np.zeros((0, 0)), None, max(_FIRST_LOOK, 3 * wanted)
     smallest, settled, history = 0.0, False, [(1, cholesky.trace)]
     while cholesky.grow():
         rank, remainder = cholesky.rank, cholesky.remainder
@@ -42,13 +45,19 @@ def solve(problem: Problem, *, give_up_at: int | None = None) -> Spectrum:
             break
         problem.progress("Factorising the Gram matrix", cholesky.share_done(goal))
         history.append((rank, remainder))
+        if problem.settle_for and not (give_up_at or problem.tolerance) and rank >= next_look:
+            next_look = int(1.25 * rank)
+            if _is_hopeless(history, goal, 2 * rank) and remainder < 200 * smallest:
+                if (norm := cholesky.norm_estimate()) <= problem.settle_for * smallest:
+                    break
+                norm = None
         if (
             give_up_at is not None
             and goal < remainder
             and _is_hopeless(history, goal, min(give_up_at, cholesky.most))
         ):
             raise UnsuitableError("the Gram matrix is not of low rank")
-    return _spectrum(problem, cholesky, _second_moments(cholesky, moments))
+    return _spectrum(problem, cholesky, _second_moments(cholesky, moments), norm)
 
 
 def _allowance(cholesky: PivotedCholesky) -> float:
@@ -90,7 +99,7 @@ def _about_centre(cholesky: PivotedCholesky, moments: Matrix) -> Matrix:
     return moments - np.outer(mean, mean)
 
 
-def _spectrum(problem: Problem, cholesky: PivotedCholesky, moments: Matrix) -> Spectrum:
+def _spectrum(problem: Problem, cholesky: PivotedCholesky, moments: Matrix, norm: float | None) -> Spectrum:
     rank, wanted, remainder = cholesky.rank, max(problem.n_axes, 1), cholesky.remainder
     values, vectors = np.zeros(wanted), np.zeros((rank, 0))
     if rank:
@@ -102,10 +111,16 @@ def _spectrum(problem: Problem, cholesky: PivotedCholesky, moments: Matrix) -> S
     floor = rounding_floor(values[0] + removed, len(problem.points)) + EPS * math.sqrt(rank) * cholesky.trace
 
     certificate = remainder
-    if remainder > max(floor, (problem.tolerance or 20 * DEFAULT_ACCURACY) * values[-1]):
+    if norm is not None or (
+        problem.tolerance is None
+        and remainder > max(floor, _WORST_CERTIFICATE * values[-1])
+        and rank >= _FIRST_LOOK
+    ):
+        certificate = min(remainder, cholesky.norm_estimate() if norm is None else norm)
+    elif remainder > max(floor, (problem.tolerance or 20 * DEFAULT_ACCURACY) * values[-1]):
         certificate = min(remainder, cholesky.norm_bound(max(32, rank // 8)))
 
-    count = min(problem.n_axes, int(np.sum(values > 2 * floor)))
+    count = min(problem.n_axes, int(np.sum(values > 2 * floor + problem.entry_error)))
     features = cholesky.feature_map()
     centre = None
     if problem.centered:

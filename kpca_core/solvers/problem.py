@@ -23,6 +23,7 @@ class Problem:
 
     A sample is one such measure, and a quadrature rule is another. `rank` is how many eigenvalues can
     differ from zero. `least_rank` makes a low-rank factor go on past the accuracy asked for.
+    `entry_error` is how far the kernel's values may be off, if they came with fewer digits than float64's.
     """
 
     kernel: Kernel
@@ -36,6 +37,8 @@ class Problem:
     memory: int = MEMORY
     progress: Progress = silent
     least_rank: int = 0
+    settle_for: float | None = None
+    entry_error: float = 0.0
 
     @property
     def n_axes(self) -> int:
@@ -51,6 +54,7 @@ def sample_problem(
     centered: bool = False,
     seed: int = 0,
     tolerance: float | None = None,
+    settle_for: float | None = None,
     memory: int = MEMORY,
     progress: Progress | None = None,
 ) -> Problem:
@@ -65,7 +69,9 @@ def sample_problem(
     if not kernel.proven_definite:
         require_definite(kernel, points[:: 1 + len(points) // 400])
     rank = rank_limit(kernel, points, centered)
-    return Problem(kernel, points, weights, n_components, rank, centered, seed, tolerance, memory, progress)
+    settle_for = None if settle_for is None else checks.probability("settle_for", settle_for)
+    given = n_components, rank, centered, seed, tolerance, memory, progress
+    return Problem(kernel, points, weights, *given, 0, settle_for, kernel.entry_error(points))
 
 
 def rank_limit(kernel: Kernel, points: Matrix, centered: bool) -> int:

@@ -175,12 +175,12 @@ def assemble(
     """Finish a solver's result: clear the noise, and add the zeros past the rank."""
     length, rank = problem.n_components, problem.rank
 
-    def finish(estimate: Estimate, zero_from: int) -> Estimate:
+    def finish(estimate: Estimate, zero_from: int, inexact: Vector | float) -> Estimate:
         count = len(estimate.value)
         ceiling = float(max(estimate.value[-1], 0) + estimate.error[-1]) if count else 0.0
         value = padded(estimate.value, length, 0.0)
         rounding = padded(estimate.rounding, length, ceiling)
-        truncation = padded(np.broadcast_to(estimate.truncation, count), length, 0.0)
+        truncation = padded(np.broadcast_to(estimate.truncation, count), length, 0.0) + inexact
         noise = np.logical_or.accumulate(value <= rounding)
         rounding[noise] += np.maximum(value[noise], 0)
         value[noise] = 0
@@ -191,8 +191,8 @@ def assemble(
     dimension = problem.points.shape[1]
     return Spectrum(
         solver,
-        finish(eigenvalue, rank),
-        finish(tail, max(rank - 1, 0)),
+        finish(eigenvalue, rank, problem.entry_error),  # Weyl: ‖error/m‖ is at most its largest entry.
+        finish(tail, max(rank - 1, 0), problem.entry_error * np.sqrt(np.arange(2, length + 2))),
         rank,
         dimension,
         problem.kernel,

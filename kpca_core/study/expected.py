@@ -1,6 +1,7 @@
 """The expected residual: the mean squared distance of ψ(x) from the sample's axes, with x drawn from p."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -8,10 +9,11 @@ from scipy.spatial.distance import cdist
 from kpca_core._utils.arrays import EPS, TINY, Matrix, Vector, blocks
 from kpca_core._utils.estimate import Estimate
 from kpca_core._utils.progress import Progress, silent
-from kpca_core.densities import Density, NormalDensity, gauss_legendre
+from kpca_core.densities import Density, NormalDensity, SphereDensity, gauss_legendre
 from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, PolynomialKernel, WindowKernel
 from kpca_core.kernels.gaussian import AnchoredGaussian
 from kpca_core.process.gaussian import principal_coordinates
+from kpca_core.process.sphere import mean_products
 from kpca_core.solvers import Spectrum
 from kpca_core.solvers.expansion import ExpansionAxes
 
@@ -28,14 +30,17 @@ def expected_residual(
 ) -> Estimate:
     """The expected residual for each k. None is below `least`, the last process tail."""
     depth = min(705.0, 36 - math.log(max(least, TINY if spectrum.solver == "deep" else EPS)))
-    if isinstance(density, NormalDensity):
+    if isinstance(density, NormalDensity | SphereDensity):
         if isinstance(kernel, LinearKernel):  # the residual is quadratic, and this rule is exact for cubics
             arms = math.sqrt(density.variance * density.dimension) * np.eye(density.dimension)
             return spectrum.mean_residual(np.vstack([arms, -arms]))
         if density.dimension > 1:
-            assert isinstance(kernel, GaussianKernel | WindowKernel)
-            return _by_gaussian_integrals(kernel, density, spectrum)
-        if isinstance(kernel, GaussianKernel) and kernel.b * density.variance < 1e4:
+            return _by_integrals(kernel, density, spectrum)
+        if (
+            isinstance(density, NormalDensity)
+            and isinstance(kernel, GaussianKernel)
+            and kernel.b * density.variance < 1e4
+        ):
             return _by_trapezoids(kernel, density, spectrum, depth)
     return _by_panels(kernel, density, sample[:, 0], spectrum, max(depth, 36), progress)
 
@@ -96,10 +101,32 @@ def _by_panels(
     return Estimate(fine.value, fine.rounding + 3 * change + left_out, fine.truncation)
 
 
-def _by_gaussian_integrals(
-    kernel: GaussianKernel | WindowKernel, density: NormalDensity, spectrum: Spectrum
-) -> Estimate:
-    """E κ(x, p) and E κ(x, p)κ(x, q) are Gaussian integrals, so a mean squared score is a quadratic form."""
+def _moments(
+    kernel: Kernel, density: Density, anchors: Matrix
+) -> tuple[Vector, Callable[[slice], Matrix], float]:
+    """E κ(x, p) for each anchor p; rows of E κ(x, p)κ(x, q); and what those miss of a squared score."""
+    if isinstance(density, SphereDensity):
+        mean, by_angle, left_out = mean_products(kernel, density.dimension)
+        return (
+            np.full(len(anchors), mean),
+            lambda rows: by_angle(np.arccos(np.clip(anchors[rows] @ anchors.T, -1, 1))),
+            left_out,
+        )
+    assert isinstance(kernel, GaussianKernel | WindowKernel)
+    assert isinstance(density, NormalDensity)
+    points, rates = principal_coordinates(kernel, anchors)
+    once, twice = 1 + 2 * rates * density.variance, 1 + 4 * rates * density.variance
+    apart, together = points * np.sqrt(rates / 2), points * np.sqrt(rates / (2 * twice))
+
+    def products(rows: slice) -> Matrix:
+        exponent = cdist(apart[rows], apart, "sqeuclidean") + cdist(together[rows], -together, "sqeuclidean")
+        return np.asarray(np.exp(-exponent - np.log(twice).sum() / 2))
+
+    return np.exp(-np.square(points) @ (rates / once) - np.log(once).sum() / 2), products, 0.0
+
+
+def _by_integrals(kernel: Kernel, density: Density, spectrum: Spectrum) -> Estimate:
+    """With those `_moments`, a mean squared score is a quadratic form. κ(x, x) is the same for every x."""
     axes = spectrum.axes
     assert isinstance(axes, ExpansionAxes)
     anchors, coefficients = axes.anchors, axes.coefficients
@@ -108,22 +135,18 @@ def _by_gaussian_integrals(
         anchors = np.vstack([anchors, axes.kernel.origin])
         coefficients = np.vstack([coefficients, -coefficients.sum(axis=0)])
         centre = np.append(centre, 1 - centre.sum())
-    points, rates = principal_coordinates(kernel, anchors)
-    once, twice = 1 + 2 * rates * density.variance, 1 + 4 * rates * density.variance
-    means = np.exp(-np.square(points) @ (rates / once) - np.log(once).sum() / 2)
-    apart, together = points * np.sqrt(rates / 2), points * np.sqrt(rates / (2 * twice))
+    (means, products, left_out), length = (
+        _moments(kernel, density, anchors),
+        float(kernel.diagonal(anchors[:1])[0]),
+    )
     squares, on_centre = np.zeros(axes.count), np.zeros(len(anchors))
     for block in blocks(len(anchors), len(anchors)):
-        exponent = cdist(apart[block], apart, "sqeuclidean") + cdist(
-            together[block], -together, "sqeuclidean"
-        )
-        products = np.exp(-exponent - np.log(twice).sum() / 2)
-        squares += np.einsum("ij,ij->j", coefficients[block], products @ coefficients)
+        squares += np.einsum("ij,ij->j", coefficients[block], products(block) @ coefficients)
         if axes.centre is not None:
             on_centre[block] = kernel.matrix(anchors[block], anchors) @ centre
     shifts = on_centre @ coefficients
     power = np.maximum(squares - 2 * shifts * (means @ coefficients) + shifts**2, 0)
-    total = 1 - 2 * float(centre @ means) + float(centre @ on_centre)
+    total = length - 2 * float(centre @ means) + float(centre @ on_centre)
     outside = 0.0
     if axes.span is not None:  # it only scales an error, so a seeded average will do
         draws = density.draw(2000, np.random.default_rng(0))
@@ -131,5 +154,8 @@ def _by_gaussian_integrals(
     mean = spectrum.residual_from_power(power, total - float(power.sum()), outside=outside)
     # The quadratic forms cancel: their terms are as large as the coefficients' squares.
     cancelled = 64 * EPS * (1 + np.cumsum(np.square(coefficients).sum(axis=0)) + float(centre @ centre))
+    cancelled *= 10 * length**2 if isinstance(density, SphereDensity) else 1  # for the interpolation
     extra = np.pad(cancelled, (0, len(mean.value) - axes.count), mode="edge") if axes.count else 64 * EPS
-    return Estimate(mean.value, mean.rounding + extra, mean.truncation)
+    return Estimate(
+        mean.value, mean.rounding + extra, mean.truncation + left_out * np.arange(1, len(mean.value) + 1)
+    )

@@ -186,13 +186,14 @@ def analyze(
     held_out_groups: ArrayLike | None = None,
     solver: str = "auto",
     tolerance: float | None = None,
+    settle_for: float | None = None,
     memory: int = MEMORY,
     progress: Progress | None = None,
 ) -> Study:
     """Fit kernel PCA to `sample`, measure it on `held_out`, and return a `Study` with a row for each k.
 
-    `kernel`, `n_components`, `centered`, `seed`, `solver`, `tolerance`, `memory` and `progress` go to
-    `gram_spectrum`.
+    `kernel`, `n_components`, `centered`, `seed`, `solver`, `tolerance`, `settle_for`, `memory` and
+    `progress` go to `gram_spectrum`.
 
     Args:
         sample: The m training points, of shape (m,) or (m, d).
@@ -253,6 +254,7 @@ def analyze(
         seed=seed,
         solver=solver,
         tolerance=tolerance,
+        settle_for=settle_for,
         memory=memory,
         progress=progress,
     )
@@ -301,7 +303,7 @@ def _radius_squared(kernel: Kernel, density: Density | None, given: float | None
         bound = checks.positive("radius_squared", given)
     if math.isfinite(bound):
         largest = max(float(kernel.diagonal(points).max()) for points in samples if len(points))
-        if largest > bound * (1 + 1e-12):
+        if largest > bound * (1 + 1e-12) + kernel.entry_error(samples[0]):
             raise ValueError(f"radius_squared is {bound:.6g}, but a point has κ(x, x) = {largest:.6g}")
     return bound
 

@@ -15,12 +15,12 @@ from kpca_core._utils.groups import numbered_groups, row_folds
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
-from kpca_core.diagnostics.folds import cross_validated
+from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
 from kpca_core.diagnostics.verdict import estimated_verdict
 from kpca_core.kernels import KERNELS
 from kpca_core.solvers.scores import oriented_scores
 from kpca_lab.analysis.cautions import kernel_cautions
-from kpca_lab.analysis.choices import FOLDS, Choices, require_suited, typical_distance
+from kpca_lab.analysis.choices import AS_RECORDED, FOLDS, Choices, require_suited, typical_distance
 from kpca_lab.analysis.groups import prepared
 from kpca_lab.analysis.split import Split, split_table, training_split
 from kpca_lab.analysis.standing import Standing, Status, order_doubts, standing_of
@@ -205,6 +205,7 @@ def _study(split: Split, choices: Choices, progress: Progress) -> Study:
         seed=choices.seed,
         kernel_from_sample=choices.standardize or choices.b != b or choices.retuned,
         residuals=judged,
+        settle_for=None if choices.split == AS_RECORDED else SETTLE_FOR,
         groups=split.together(_RUNS),
         held_out_groups=split.held_out.groups if judged else None,
         progress=progress,

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.delimited import text_body
 from kpca_lab.reading.draft import Cells, Reading
@@ -24,11 +26,12 @@ def _bare(name: str) -> str:
 
 
 def read_arff(text: str, reading: Reading) -> list[Cells]:
-    """A nominal attribute is no feature. The label is the one named so, or else the last of them."""
+    """A nominal attribute is no feature. The label is the one named so, or else a last that is nominal."""
     if not (data := _DATA.search(text)) or not (declared := _ATTRIBUTE.findall(text, 0, data.start())):
         raise InputError("damaged", "The ARFF file is truncated: it needs @attribute lines, and then @data.")
     head, body = text[: data.end()], text[data.end() :]
     if "{" in body:
+        body = re.sub(r"(?m),\s*\{[\d.]+\}[ \t]*$", "", body)  # A row's weight.
         reading.check_shape(body.count("\n") - SAMPLE, len(declared))
         zeros = [first or "0" for *_, first in declared]
 
@@ -44,9 +47,12 @@ def read_arff(text: str, reading: Reading) -> list[Cells]:
     nominal = tuple(place for place, (_, levels, _) in enumerate(declared) if levels)
     layout = Layout([_bare(name) for name, *_ in declared], len(declared), head.count("\n"), nominal=nominal)
     columns = text_body(head + body, layout, reading)
-    classes = [column for column in columns if column.aside]
-    for column in [each for each in classes if LABEL_NAME.fullmatch(each.name)][-1:] or classes[-1:]:
+    named = [column for column in columns if LABEL_NAME.fullmatch(column.name)]
+    for column in named[-1:] or [last for last in columns[-1:] if last.aside]:
         column.is_label = True
+    for column in columns:  # A yes or a no is its own one-hot feature.
+        if column.numbers is not None and np.isin(np.nan_to_num(column.numbers), (0, 1)).all():
+            column.aside = ""
     if reading.options.header is not None or reading.options.skip_rows is not None:
         reading.note("unused_options", "Not used, since ARFF declares its columns: header, skip_rows.")
     return columns

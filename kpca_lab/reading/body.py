@@ -11,16 +11,14 @@ import pyarrow.compute as pc
 from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts, as_written
-from kpca_lab.reading.layout import SAMPLE, Layout, is_scale
+from kpca_lab.reading.layout import FEATURES_NAME, SAMPLE, Layout, is_scale
 from kpca_lab.reading.numerals import MISSING, is_number, parse_numbers
 from kpca_lab.reading.summaries import ends_in_sums, remark_rows, summary_rows
 from kpca_lab.reading.words import counted, listed, quoted
 
-# A first heading that says that each row is a feature.
-FEATURES_NAME = re.compile(
-    r"^\W*(gene|probe|feature|otu|asv|tax(on|a)|metabolite|protein|transcript|variable|id_ref$|wave|lambda|λ|nm\b"
-    r"|cm.?-1|m/?z\b|raman|ppm\b|2.?theta)(s|.?(id|name|symbol|set|length|number|shift|description|accession).*|\W.*|_nm)?$",
-    re.IGNORECASE,
+# Columns that describe a feature, in a table with one observation a column.
+_ANNOTATION = re.compile(
+    r"(?i)(grand )?totals?|sum|mean|average|start|end|length|(row )?(m/?z|rt|retention time|id)"
 )
 
 
@@ -52,7 +50,7 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
             "footer", f"Skipped {counted(len(skipped), 'row')} of remarks at the end, starting with {shown}."
         )
         texts, lines = [column[: skipped[0]] for column in texts], lines[: skipped[0]]
-    if summaries := summary_rows(texts):
+    if summaries := summary_rows(texts, by_name=not reading.options.transposed):
         kept, where = np.delete(np.arange(len(lines)), list(summaries)), lines[sorted(summaries)].tolist()
         words = (
             f"Skipped {counted(len(where), 'row')} of totals or other summaries, first on line {where[0]:,}"
@@ -103,11 +101,11 @@ def turned(columns: list[Cells], reading: Reading) -> list[Cells]:
         [cell.strip() for cell in each[:40].to_pylist() if cell.strip() not in MISSING] for each in texts
     ]
     numeric = [2 * sum(map(is_number, head)) > len(head) for head in heads]
-    if not any(numeric):
-        raise InputError("all_text", "The file has no column of numbers to take for an observation.")
 
     def is_naming(place: int) -> bool:
-        values = pd.to_numeric(pd.Series(heads[place], dtype="str").str.replace(",", "."), errors="coerce")
+        values = pd.to_numeric(
+            pd.Series(heads[place], dtype="str").str.replace(",", "."), errors="coerce"
+        ).dropna()
         is_sorted = values.is_unique and (values.is_monotonic_increasing or values.is_monotonic_decreasing)
         is_corner = FEATURES_NAME.search(columns[place].name) or (
             not columns[place].name and columns[-1].name
@@ -127,12 +125,21 @@ def turned(columns: list[Cells], reading: Reading) -> list[Cells]:
             range(named, numeric.index(True, named) if any(numeric[named:]) else named + 1),
             key=lambda at: len(texts[at].unique()),
         )
-    places = [place for place in range(named + 1, len(texts)) if numeric[place]]
-    if words := [
-        columns[at].name or f"x{at + 1}" for at in range(len(texts)) if at != named and not numeric[at]
+    places = [
+        at
+        for at in range(named + 1, len(texts))
+        if numeric[at]
+        and not _ANNOTATION.fullmatch(columns[at].name)
+        and (named < 0 or heads[at] != heads[named])
+    ]
+    if not places:
+        raise InputError("all_text", "The file has no column of numbers to take for an observation.")
+    if others := [
+        columns[at].name or f"x{at + 1}"
+        for at in sorted({*range(int(counts), len(texts))} - {named, *places})
     ]:
         reading.note(
-            "text_columns", f"Skipped columns of text, which are no observations: {listed(words, 8)}."
+            "annotations", f"Skipped columns that are no observations: {listed(others, 8)}.", columns=others
         )
     count = len(texts[0])
     grid = pa.concat_arrays([texts[at] for at in places]).take(

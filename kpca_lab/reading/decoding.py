@@ -11,6 +11,7 @@ from kpca_lab.reading.draft import Reading
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _BINARY = "The file is binary, and is not a workbook, Parquet, .npy, .npz or .mat."
+_MICRO = re.compile(rb"(?<![\x80-\xff])\xb5(?=[a-zA-Z])")  # To a detector, µg is a Chinese character.
 CONTROL = re.compile("[\x02-\x08\x0e-\x19]")
 
 
@@ -18,7 +19,7 @@ def decode(content: bytes, reading: Reading) -> str:
     """The text, with no byte-order mark, and with every kind of line end as a line feed."""
     # Left to pick a code page, chardet and charset-normalizer garble short Western files. chardetng has no
     # UTF-16.
-    candidates = (*UNICODE, chardetng_py.detect(content[:50_000], tld=b"fr"))
+    candidates = (*UNICODE, chardetng_py.detect(_MICRO.sub(b"u", content[:50_000]), tld=b"fr"))
     found = chardet.detect(
         content, max_bytes=len(content), include_encodings=candidates, no_match_encoding="utf-8"
     )

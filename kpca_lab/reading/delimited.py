@@ -142,7 +142,8 @@ def _mended(
             is_long = any(cells[width:]) and not cells[width].startswith("#")
             is_remark = not numbers or (is_spaced and numbers == 1 and not any(map(is_number, cells[:2])))
             if is_remark and (is_long or is_spaced):
-                cells = cells[1:] if cells[1:] == layout.names else [" ".join(cells)]
+                names = layout.names or []
+                cells = names if names and (cells[1:] == names or cells == names[1:]) else [" ".join(cells)]
             elif is_long and not (SUMMARY.fullmatch(cells[0]) and len(cells) == width + 1):
                 raise ragged("long_row", row, width)
             elif len(cells) < width and numbers:

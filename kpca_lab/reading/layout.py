@@ -13,6 +13,12 @@ from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.words import counted, quoted
 
 SAMPLE = 200  # Guesses rest on this many rows.
+# A first heading that says that each row is a feature.
+FEATURES_NAME = re.compile(
+    r"^\W*(gene|probe|feature|otu|asv|tax(on|a)|metabolite|protein|transcript|variable|id_ref$|wave|wellenl\w+|lambda|λ|nm\b"
+    r"|cm.?-1|m/?z\b|raman|ppm\b|2.?theta)(s|.?(id|name|symbol|set|length|number|shift|description|accession).*|\W.*|_nm)?$",
+    re.IGNORECASE,
+)
 LOGGERS = {"TOA5": 4, "TOACI1": 2}  # Campbell's formats, and their lines of headings.
 UNIT = re.compile(r"[kcmµμnd]?(m|g|l|L|s|mol|Hz|Pa|V|W|J)[23²³]?|years?|yrs?|days?|min|h|ppm|deg|mmHg|bpm")
 
@@ -87,10 +93,10 @@ def _check_width(rows: list[Row], profile: "_Profile", is_spaced: bool) -> None:
     if not long or profile.width <= width:
         return
     names = [row.cells[0] for row in long]
-    has_row_names = profile.width == width + 1 and not all(
-        re.fullmatch(r"-?\d*\.\d+", name) for name in names
+    is_measured = all(re.fullmatch(r"-?\d*\.\d+", name) for name in names) and not is_scale(
+        np.array(names, float)
     )
-    has_row_names &= len({*names}) == len(names) or not any(map(is_number, long[0].cells[:1]))
+    has_row_names = profile.width == width + 1 and len({*names}) == len(names) and not is_measured
     is_header = not is_spaced and 2 * width > profile.width and rows[top].line + 1 == rows[top + 1].line
     fits = any(
         len(row.cells) == width and count >= counts[first] - is_header for row, count in under if count
@@ -233,6 +239,7 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
         return rows[0], 1  # R's write.table of one column.
     corner = not row.cells[0] and len({other.cells[0] for other in below} - {""}) == len(below)
     corner = corner and all(row.cells[1:]) and all(cell.isdigit() for cell in row.cells[1:])
+    corner |= 0 in profile.numeric and bool(FEATURES_NAME.search(row.cells[0]))
     words = {cell for cell in row.cells if not is_number(cell)} - profile.missing
     own_words = profile.count(row)[1] > 0 and not any(words & set(other.cells) for other in below)
     # Numbers that name columns come in order. Others are data, beside a slip of the pen.
@@ -300,7 +307,11 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
         and first < len(rows)
         and profile.is_axis(rows[first], rows[first + 1 :])
     ):
-        if len(profile.numeric) < 3 or len(rows) < first + 6:
+        corner = rows[first].cells[0]  # Under words, a row is data unless its first cell says otherwise.
+        is_heading = (
+            profile.count(header)[0] or not corner or FEATURES_NAME.search(corner) or UNIT.fullmatch(corner)
+        )
+        if len(profile.numeric) < 3 or len(rows) < first + 6 or not is_heading:
             break
         first += 1
     if first >= len(rows):

@@ -39,10 +39,15 @@ def octave_variables(text: str, skipped: list[str]) -> Iterator[tuple[str, Varia
     """Its real matrices, and its lists of words. A structure's fields count as variables."""
     _, *parts = _START.split(text)
     blocks = list(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
+    owners: list[str] = []  # For each of the variables to come that is a field, its structure.
     for place, (name, kind, block) in enumerate(blocks):
         fields, body = dict(_FIELD.findall(block[:1000])), _FIELD.sub("", block)
         shape = int(fields.get("rows", 1)), int(fields.get("columns", 1))
-        if name == _ELEMENT or "struct" in kind:
+        if name == _ELEMENT:
+            continue
+        name = f"{owners.pop()}.{name}" if owners else name
+        if "struct" in kind:
+            owners += [name] * min(int(fields.get("length", 0)), len(blocks))
             continue
         if kind == "cell":
             cells = blocks[place + 1 :][: math.prod(shape)]

@@ -4,9 +4,8 @@ import numpy as np
 
 from kpca_core._utils.arrays import Matrix
 from kpca_core._utils.messages import Note
-from kpca_lab.reading.body import FEATURES_NAME
 from kpca_lab.reading.draft import Cells
-from kpca_lab.reading.layout import is_scale
+from kpca_lab.reading.layout import FEATURES_NAME, is_scale
 from kpca_lab.reading.options import ReadOptions
 from kpca_lab.reading.words import quoted
 
@@ -42,6 +41,8 @@ def _matrix_kind(square: Matrix) -> str:
 
 
 def _sideways(columns: list[Cells], options: ReadOptions) -> str:
+    if [column.name.lower() for column in columns[:2]] in (["name", "description"], ["row id", "row m/z"]):
+        return "its first headings are those of a table of genes or of peaks"
     for first in columns[: 1 + columns[0].is_row_name]:
         values = None if first.numbers is None else first.numbers[:200]
         is_axis = (
@@ -54,7 +55,7 @@ def _sideways(columns: list[Cells], options: ReadOptions) -> str:
         )
         if FEATURES_NAME.search(first.name) and (is_axis or names_rows or first.name.lower().endswith("id")):
             return f"the first heading, {quoted(first.name)}, names features"
-        is_unnamed = options.header is False or first.is_row_name or first.name.lower() == "x"
+        is_unnamed = options.header is False or first.is_row_name or first.name.lower() in ("x", "x1")
         if values is not None and is_axis and is_unnamed and abs(values[0]) > 1:
             return "the first column rises or falls steadily, as wavelengths do"
     return ""

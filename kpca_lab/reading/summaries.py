@@ -12,8 +12,10 @@ from kpca_lab.reading.numerals import MISSING, is_number, plain_numbers
 _TOTAL = r"(grand |sub[- ]?)?totals?|sum|(zwischen|gesamt)?summe|gesamt|sous-total"
 _CENTRE = r"mean|average|avg|moyenne|mittelwert|median"
 _SPREAD = r"s\.?[de]\.?m?|st(an)?d?(ard)?[ ._]*(dev(iation)?|err(or)?)?\.?|var(iance)?|cv|(min|max)(imum|\.)?"
-_DESCRIBED = r"count|n|unique|top|freq|(25|50|75)%|(1st|3rd) qu\."  # The rest of pandas' and R's summaries.
-_OF_PART = r".+ (sub)?total|(sub-?)?total\W.+"
+_DESCRIBED = (
+    r"count|n|unique|top|freq|\d\d?%|(1st|3rd) qu\.|skew(ness)?|kurt(osis)?|range|%? " r"?rsd|iqr|mode"
+)  # The rest of pandas' and R's summaries.
+_OF_PART = r".+ ((sub)?total|average|mean)|(sub-?)?total\W.+"
 # These patterns serve both Python and Arrow.
 SUMMARY = re.compile(rf"(?i)^\s*({_TOTAL}|{_CENTRE}|{_SPREAD}|{_DESCRIBED}|{_OF_PART})\s*:?\s*$")
 _IS_TOTAL, _IS_CENTRE = (re.compile(rf"(?i)({names})\s*:?") for names in (_TOTAL, _CENTRE))
@@ -38,43 +40,41 @@ def remark_rows(texts: list[Texts]) -> int:
     return 0
 
 
-def summary_rows(texts: list[Texts]) -> dict[int, str]:
-    """The places and names of the totals, means and their like, wherever they stand."""
+def summary_rows(texts: list[Texts], *, by_name: bool = True) -> dict[int, str]:
+    """The places and names of the totals, means and their like, wherever they stand.
+
+    Unless `by_name`, a row's numbers must show it.
+    """
     found: dict[int, str] = {}
     for column in {place: texts[place] for place in (*range(min(3, len(texts))), len(texts) - 1)}.values():
         if plain_numbers(column) is None and len(
             places := pc.indices_nonzero(pc.match_substring_regex(column, SUMMARY.pattern))
         ):
             names = pd.Series(column.take(places).to_pylist(), places.to_numpy().astype(int)).str.strip()
-            found |= _summaries(names, column, texts)
+            found |= _summaries(names, texts, by_name)
     return dict(sorted(found.items()))
 
 
-def _summaries(names: "pd.Series[str]", column: Texts, texts: list[Texts]) -> dict[int, str]:
+def _summaries(names: "pd.Series[str]", texts: list[Texts], by_name: bool) -> dict[int, str]:
     """Those of the rows with such `names` that cannot be data. “SD” may be a state, and “average” a grade."""
-    rows = len(column)
+    rows, places = len(texts[0]), names.index.to_numpy()
     if 3 * len(names) > 2 * rows:
         return {}
-    is_once, runs = ~names.duplicated(keep=False), np.cumsum(np.diff(names.index, prepend=-2) > 1)
+    is_once, runs = ~names.duplicated(keep=False), np.cumsum(np.diff(places, prepend=-2) > 1)
     is_sure = names.str.fullmatch(_IS_TOTAL) | names.str.fullmatch(_IS_CENTRE)
-    is_edge = (names.index == rows - 1) | (2 * len(column.unique()) > rows)
-    is_extreme = names.str.match("(?i)min")
-    anchored = (is_sure | is_extreme | (names.index == rows - 1)).groupby(runs).transform("any")
-    is_block = anchored & is_once & (is_once.groupby(runs).transform("sum") > 1)
-    chosen = (
-        is_block
-        | (is_once & (names.str.fullmatch(_IS_TOTAL) | (is_sure & is_edge)))
-        | names.str.contains("(?i)sub.?total")
-    )
-    doubtful = ~chosen & (is_sure | names.str.contains("(?i)total"))
+    is_last, length = np.isin(runs, runs[places == rows - 1]), is_once.groupby(runs).transform("sum")
+    is_block = (length > 2) | ((length > 1) & (is_last | is_sure.groupby(runs).transform("any")))
+    is_edge = is_last | ((places == 0) & names.str.fullmatch(_IS_TOTAL))
+    chosen = is_once & (is_block | (is_sure & is_edge) | names.str.contains("(?i)^sub.?total$")) & by_name
+    doubtful = ~chosen & (is_sure | names.str.contains("(?i)total|average|mean"))
     if doubtful.any():
         numbers = [
             pd.to_numeric(as_written(each).to_pandas().str.replace(",", "."), errors="coerce")
             for each in texts[:12]
         ]
-        confirmed = _sum_up(np.column_stack(numbers), names.index.to_numpy())
-        if confirmed[doubtful].mean() > 0.7:  # Its neighbours, such as a deviation, go with it.
-            chosen |= (doubtful & confirmed).groupby(runs).transform("any")
+        confirmed = pd.Series(_sum_up(np.column_stack(numbers), places), places)
+        confirmed &= confirmed.groupby(names).transform("mean") > 0.7
+        chosen |= (doubtful & confirmed).groupby(runs).transform("any")  # A deviation beside it goes too.
     return dict(zip(names.index[chosen], names[chosen], strict=True))
 
 
@@ -85,12 +85,15 @@ def _sum_up(numbers: np.ndarray, places: np.ndarray) -> np.ndarray:
     sums, counts = (
         np.cumsum(np.vstack([0 * each[:1], each]), axis=0) for each in (np.where(plain, numbers, 0), plain)
     )
+    spread = pd.DataFrame(numbers).where(plain).std().to_numpy()
     own, agrees = numbers[places], np.zeros(len(places), dtype=bool)
     for start, stop in (ends[:-2] + 1, places), (places, ends[2:]), (0 * places, 0 * places - 1):
         total, count = sums[stop] - sums[start], counts[stop] - counts[start]
-        for summary in total, total / np.maximum(count, 1):
-            near = np.isclose(own, summary, rtol=5e-3, atol=0) & (count > 1)
-            agrees |= 2 * near.sum(axis=1) > np.isfinite(own).sum(axis=1)
+        for summary, slack in (total, 5e-3 * np.abs(total)), (total / np.maximum(count, 1), 0.05 * spread):
+            near = (np.abs(own - summary) <= slack) & (count > 1) & (spread > 0)
+            agrees |= 2 * near.sum(axis=1) >= np.maximum(
+                np.sum(np.isfinite(own) & (spread > 0), axis=1) + (summary is not total), 1
+            )
     return agrees
 
 

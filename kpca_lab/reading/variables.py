@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kpca_core._utils.messages import InputError
 from kpca_lab.reading.body import name_columns, turned
 from kpca_lab.reading.draft import Cells, Reading, array_cells
+from kpca_lab.reading.layout import is_scale
 from kpca_lab.reading.options import AmbiguousError
 from kpca_lab.reading.words import listed, quoted
 
@@ -133,5 +134,15 @@ def _matrix_columns(
     by_column = values.reshape(width, rows) if transposed else values.reshape(rows, width).T
     titles = [each for each in vectors.values() if not each.is_numeric and each.size == width != rows]
     names = [str(title).strip() for title in titles[0].load().ravel()] if titles else [""] * width
+    if (
+        transposed
+        and not titles
+        and width > 5
+        and rows > 2
+        and not vectors
+        and is_scale(axis := by_column[:, 0].astype(float))
+    ):
+        reading.note("axis", "The first column is a steady axis, so it names the features.")
+        names, by_column = [f"{value:.10g}" for value in axis], by_column[:, 1:]
     columns = [array_cells(name, numbers) for name, numbers in zip(names, by_column, strict=True)]
     return columns + _label(vectors, rows, reading)

@@ -37,7 +37,10 @@ def kinds(table):
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
-        *(("cp1252", name) for name in ("año", "Größe", "espèce", "É", "µg", "price €", "t (°C)")),
+        *(
+            ("cp1252", name)
+            for name in ("año", "Größe", "espèce", "É", "µg", "Cu (µg/L)", "Length_µm", "price €", "t (°C)")
+        ),
         ("cp1251", "Длина листа"),
         ("shift_jis", "身長と体重"),
         *((form, "€ Ñ λ") for form in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
@@ -200,3 +203,45 @@ def test_a_long_file_is_read_as_a_short_one_is(separator, decimal, slip):
     table = read(*lines)
     assert_array_equal(features(table), frame)
     assert (table.options.decimal, table.lines[-1]) == (decimal, 1501)
+
+
+def test_rows_that_only_sound_like_summaries_or_look_like_an_axis_are_data():
+    tight = [",".join(map(str, 7 + row / 1000)) for row in X]
+    for names, rows in (
+        (["total", "subtotal", "partial"] * 10, ROWS),
+        (["good", "average", "poor"] * 10, tight),
+        ([*"abcd", "Total", *"efgh", "Max", "Min", *(f"r{n}" for n in range(19))], ROWS),
+        (["China", *(f"r{n}" for n in range(29))], ["1135,1262,1337,1411,1420,1425", *ROWS[1:]]),
+    ):
+        assert len(read(HEAD, *map(",".join, zip(names, rows, strict=True))).frame) == 30
+
+
+def test_on_its_side_a_table_loses_its_annotations_and_keeps_features_with_unlucky_names():
+    names = ["mean", "std", "min", "max", *(f"g{n}" for n in range(26))]
+    rows = [
+        f"{name},{n + 7},{row},{X[n].sum()}" for n, (name, row) in enumerate(zip(names, ROWS, strict=True))
+    ]
+    assert_array_equal(features(read("gene,Start,a,b,c,d,e,f,Total", *rows, transposed=True)), X.T)
+    spectra = [f"{400 + 2 * n},{row}" for n, row in enumerate(ROWS)]
+    for headings in (["Wavelength,a,b,c,d,e,f", "nm" + ",Abs" * 6], ["Wavelength,0.5,0.5,1,1,2,2"]):
+        assert_array_equal(features(read(*headings, *spectra, transposed=True)), X.T)
+    np.save(file := io.BytesIO(), np.column_stack([400 + 2 * np.arange(30), X]))
+    assert_array_equal(features(read_table(file.getvalue(), "data", ReadOptions(transposed=True))), X.T)
+
+
+def test_an_arff_label_by_its_name_and_octave_fields_by_their_structure():
+    declared = [
+        "@relation r",
+        "@attribute sex {0,1}",
+        "@attribute a real",
+        "@attribute class numeric",
+        "@data",
+    ]
+    table = read(*declared, "0,1.5,3.5", "1,2.5,1.5,{2}", "1,0.5,2.5")
+    assert (table.named("feature"), table.named("label")) == (["sex", "a"], ["class"])
+    field = ["# type: scalar struct", "# ndims: 2", " 1 1", "# length: 1", "# name: X", "# type: matrix"]
+    lines = [
+        ["# name: " + name, *field, f"# rows: {rows}", "# columns: 2", *["1 2", "3 5"] * (rows // 2)]
+        for name, rows in (("train", 8), ("test", 2))
+    ]
+    assert read(*lines[0], *lines[1]).parts == ("train.X", "test.X")

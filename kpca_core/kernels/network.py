@@ -1,0 +1,53 @@
+"""The kernels of an infinitely wide network with one hidden layer of ReLU units."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core.kernels.base import Kernel, NamedKernel
+
+
+@dataclass(frozen=True)
+class ArcCosineKernel(Kernel):
+    """κ(x, y) = ‖x‖‖y‖(t(π − θ) + sin θ)/π, where θ is the angle between x and y, and t = cos θ."""
+
+    proven_definite: ClassVar[bool] = True
+    kink_order: ClassVar[int] = 4
+    isotropic: ClassVar[bool] = True
+
+    def _on_sphere(self, angle: Matrix) -> Matrix:
+        return np.asarray((np.cos(angle) * (math.pi - angle) + np.sin(angle)) / math.pi)
+
+    def matrix(self, x: Matrix, y: Matrix) -> Matrix:
+        lengths = [np.linalg.norm(points, axis=1, keepdims=True) for points in (x, y)]
+        u, v = (points / np.where(size > 0, size, 1) for points, size in zip((x, y), lengths, strict=True))
+        angle = 2 * np.arctan2(cdist(u, v), cdist(u, -v))  # arccos would lose half the digits of a small one
+        return np.asarray(lengths[0] * lengths[1].T * self._on_sphere(angle))
+
+    def diagonal(self, x: Matrix) -> Vector:
+        return np.asarray(np.square(x).sum(axis=1))
+
+    def radius_squared(self, reach: float = math.inf) -> float:
+        return reach**2
+
+
+@dataclass(frozen=True)
+class NeuralTangentKernel(ArcCosineKernel):
+    """The mean of the arc-cosine kernel and ‖x‖‖y‖t(1 − θ/π)."""
+
+    kink_order: ClassVar[int] = 2
+
+    def _on_sphere(self, angle: Matrix) -> Matrix:
+        return np.asarray((np.cos(angle) * (1 - angle / math.pi) + super()._on_sphere(angle)) / 2)
+
+
+NAMED = (
+    NamedKernel("arccosine", "Arc-cosine", "‖x‖‖y‖((π − θ)cos θ + sin θ)/π", (), lambda _: ArcCosineKernel()),
+    NamedKernel(
+        "ntk", "Neural tangent", "‖x‖‖y‖((π − θ)cos θ + ½sin θ)/π", (), lambda _: NeuralTangentKernel()
+    ),
+)
