@@ -17,6 +17,7 @@ COMMANDS: dict[str, Command] = {
     "sweep": LazyCommand(
         "sweep", "simulate every combination of settings many times, and write one tidy CSV"
     ),
+    "spectrum": LazyCommand("spectrum", "estimate how much of the true spectrum your own table hides"),
     "analyze": LazyCommand("analyze", "say how many components of your own table can be trusted"),
     **{page.command: LazyCommand("method", page.summary, (page,)) for page in METHOD_PAGES},
     "kernel-data": LazyCommand(

@@ -9,11 +9,12 @@ import streamlit as st
 
 from kpca_core import Study
 from kpca_core._utils.progress import Progress
-from kpca_lab.simulation.controls import DEEP, SIMULATION
+from kpca_lab.simulation.controls import DEEP, ESTIMATE, EVERY_CURVE, SIMULATION
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.pin import PIN
 from kpca_lab.topics import common as findings
 from kpca_lab.topics import residuals as sentences
+from kpca_lab.topics.estimate import estimate_section
 from kpca_lab.topics.residuals import (
     FORMULAS,
     LINEAR,
@@ -35,10 +36,10 @@ SLOW_M = 50_000  # Past this, our bounds take long enough that Theorem 6 is draw
 
 
 st.title("How much of new data do k components miss?", anchor=False)
-use_controls(*SIMULATION, DEEP, LINEAR, PAPER_ONLY, PIN)
+use_controls(*SIMULATION, DEEP, LINEAR, PAPER_ONLY, EVERY_CURVE, ESTIMATE, PIN)
 settings = simulation_sidebar(live=True)
 with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
-    deep, linear = switch(DEEP), switch(LINEAR)
+    every, deep, linear = switch(EVERY_CURVE), switch(DEEP), switch(LINEAR)
     paper_only = switch(PAPER_ONLY)
     pin = pin_button()
     store = page_store()
@@ -67,7 +68,9 @@ last_shown = min(last_k, len(table))
 def frame(chosen: Simulation, study: Study, ours: pd.DataFrame | None) -> live.Frame:
     table = study.table
     figures = {
-        "residuals": lambda: residuals_figure(table, last_k, log=not linear, guarantees=ours, pinned=pinned)
+        "residuals": lambda: residuals_figure(
+            table, last_k, log=not linear, guarantees=ours, pinned=pinned, every=every
+        )
     }
     if study.premises.theorems_apply:
         figures["terms"] = lambda: terms_figure(
@@ -126,5 +129,7 @@ outputs.notes(
     ]
 )
 
+if switch(ESTIMATE):
+    outputs.section(estimate_section(store, settings, study))
 outputs.method(FORMULAS)
 outputs.table_and_downloads(numbers, "residuals")

@@ -7,12 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from kpca_core.solvers.plain import WHOLE_UP_TO
-from kpca_lab.simulation.controls import DEEP, SIMULATION
+from kpca_lab.figures.parts import log_log
+from kpca_lab.simulation.controls import DEEP, ESTIMATE, LOG_LOG, SIMULATION
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.pin import PIN
 from kpca_lab.simulation.store import too_large_for_plain
 from kpca_lab.topics import common as findings
 from kpca_lab.topics import spectrum as words
+from kpca_lab.topics.estimate import estimate_section
 from kpca_lab.topics.spectrum import (
     BAND,
     FORMULAS,
@@ -36,12 +38,13 @@ LIVE_ROUNDING_M = 1_000  # Past this, the ordinary eigenvalue routine is too slo
 
 
 st.title("How much of the true spectrum does a sample see?", anchor=False)
-use_controls(*SIMULATION, DEEP, ROUNDING, BAND, INTERVALS, PIN)
+use_controls(*SIMULATION, DEEP, ROUNDING, BAND, INTERVALS, LOG_LOG, ESTIMATE, PIN)
 settings = simulation_sidebar(live=True)
 too_large, unbounded = too_large_for_plain(settings), math.isinf(settings.radius_squared)
 with st.container(horizontal=True, vertical_alignment="center"):
     deep, rounding = switch(DEEP), switch(ROUNDING, disabled=settings.centered or too_large)
     with_intervals, with_band = switch(INTERVALS, disabled=settings.centered or unbounded), switch(BAND)
+    with_log = switch(LOG_LOG)
     pin, store = pin_button(), page_store()
     study = store.spectra(settings)
     pinned = store.spectra(pin).table if pin else None
@@ -87,10 +90,10 @@ def frame_at(moved: Simulation) -> live.Frame:
 left, right = st.columns([3, 2])
 with left:
     spectra = spectrum_figure(table, last_k, plain, band=band, intervals=intervals, pinned=pinned)
-    live.plot(spectra, "spectrum", "Process and Gram eigenvalues against k")
+    live.plot(log_log(spectra, with_log), "spectrum", "Process and Gram eigenvalues against k")
 with right:
     ratio = ratio_figure(table, ratio_k, log=deep, band=band, pinned=pinned)
-    live.plot(ratio, "ratio", "Gram over process eigenvalue against k")
+    live.plot(log_log(ratio, with_log), "ratio", "Gram over process eigenvalue against k")
 live.follow_sliders(sentence(table, intervals, plain, settings.delta), frame_at)
 pin_line(pin, settings)
 # While both spectra are whole and sharp, the study's notes concern only the residuals.
@@ -110,6 +113,10 @@ outputs.notes(
         *([] if complete else study.notes),
     ]
 )
+
+with st.container():
+    if switch(ESTIMATE):
+        outputs.section(estimate_section(store, settings, study, with_log))
 
 st.header("The sample, and the kernel's width", anchor=False)
 live.plot(

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices, controls, words
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.controls import Choice
+from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.topics.your_data import FORMULAS
 from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.inputs import menu, number_box, switch
@@ -21,6 +23,7 @@ from kpca_lab.widgets.table_frame import TableFrame, open_table
 from kpca_lab.widgets.text import headline, refusal, small_print
 
 VIEWS = {
+    "Tail": views.tail,
     "Residuals": views.residuals,
     "Spectrum": views.spectrum,
     "Stability": views.stability,
@@ -39,7 +42,7 @@ def verdict(result: Result, question: Judging) -> None:
     with st.container(key="verdict", gap="xsmall"):
         tone = TONES.get(words.verdict_status(analysis), "plain")
         headline(tone, heading, f"{detail} {words.mean_words(analysis)}")
-        if question.is_exploring:
+        if question.is_exploring and not analysis.is_indefinite:
             question.offer()
         elif analysis.choices.retuned:
             question.way_back(controls.TUNING)
@@ -65,18 +68,24 @@ def sidebar(frame: TableFrame) -> Choices:
     if any(is_shown(control.name) for control in controls.TUNING):
         st.subheader("The fit", anchor=False)
         st.caption("Changing these after seeing a verdict makes it indicative only.")
-    menu(controls.ANY_KERNEL)
-    for name in KERNELS[values["kernel"]].uses:
-        shape = controls.SHAPES.get(name, controls.B)
-        number_box(shape, 1 if shape.whole else 0.01 if shape.unset else 0.25)
-    switch(controls.STANDARDIZE)
-    switch(controls.CENTERED)
+    if values["matrix"] != "features" or len(frame.data.table.columns) >= len(frame.data.table.frame):
+        menu(controls.MATRIX)
+    if values["matrix"] == "features":
+        menu(controls.ANY_KERNEL)
+        for name in KERNELS[values["kernel"]].uses:
+            shape = controls.SHAPES.get(name, controls.B)
+            number_box(shape, 1 if shape.whole else 0.01 if shape.unset else 0.25)
+        switch(controls.STANDARDIZE)
+    elif values["matrix"] == "gram" and switch(controls.PAIRWISE):
+        number_box(controls.RADIUS_SQUARED, 1.0)
+    if values["matrix"] != "distance":
+        switch(controls.CENTERED)
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         share = replace(controls.HELD_OUT_SHARE, label="Hold out")
         number_box(share, 5.0, percent=True, disabled=frame.data.held_out is not None)
         number_box(controls.SPLIT_SEED, 1)
     own = {control.name: values[control.name] for control in (*controls.QUESTION, *controls.TUNING)}
-    return choices_from(own | {"b": values["b"] or None})
+    return choices_from(own | {name: values[name] or None for name in ("b", "radius_squared")})
 
 
 def page() -> None:
@@ -88,6 +97,9 @@ def page() -> None:
         controls.GROUP,
         controls.SPLIT,
         controls.RETUNED,
+        *controls.DECAY,
+        LOG_LOG,
+        EVERY_CURVE,
         VIEW,
     )
     data, state = frame.data, control_state()
@@ -96,11 +108,22 @@ def page() -> None:
     usual = [controls.TABLE] * (state.values["table"] == FIRST_EXAMPLE)
     try:
         question = judging(frame, "components", choices)
-        with st.container(gap=None):
-            result = result_for(data, question.choices, question.table if question.is_exploring else None)
+        top, meanwhile = st.container(gap=None), st.empty()
+
+        def preview(rows: int, tail: pd.DataFrame) -> None:
+            with meanwhile.container():
+                views.preview(rows, tail)
+
+        with top:
+            result = result_for(
+                data, question.choices, question.table if question.is_exploring else None, preview
+            )
             if not question.is_exploring and question.is_retuned(result.analysis.fit_key, controls.TUNING):
                 result.mark_retuned()
             verdict(result, question)
+            if state.values[VIEW.name] == VIEW.default:
+                result.part("tail")
+        meanwhile.empty()
     except ValueError as error:
         refusal("No verdict with these settings:", f"{str(error).removesuffix('.')}.", str(error))
         return

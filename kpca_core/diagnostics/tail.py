@@ -92,7 +92,7 @@ def nested_spectra(
     seed: int = 0,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """μₖ of an eighth, a quarter, a half and all of the `sample`, which has this `spectrum`. Columns are the sizes.
+    """μₖ of an eighth, a quarter, a half and all of the `sample`, which has this `spectrum`, by size.
 
     Each part lies within the next, and takes whole `groups`. `seed` draws them, and `progress` hears of each.
     """

@@ -11,7 +11,8 @@ from kpca_core._utils.arrays import Matrix
 from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, median_distance
 
-MAX_COMPONENTS = 300
+MAX_COMPONENTS = 2000
+MATRICES = ("gram", "distance")
 FOLDS = 5
 SPLITS = ("random", "order")
 AS_RECORDED = "as recorded"  # The split of a script of format 1: single rows at random, whatever they are.
@@ -43,7 +44,7 @@ class Choices:
         aspect: That of the window kernel.
         standardize: Whether each feature gets mean 0 and deviation 1 on the training rows.
         centered: Whether kernel PCA subtracts the mean in feature space.
-        components: How many components kernel PCA computes, at most 300.
+        components: How many components kernel PCA computes, at most 2,000.
         delta: Its bounds hold with probability 1 − δ.
         keep: The share of new data that its verdict asks for.
         held_out_share: The share of the rows that the fit never sees, unless a second table is given.
@@ -58,6 +59,11 @@ class Choices:
             too, but looks for groups and for a time series.
         undrawn: The rows that take no part in the draw of the held-out rows, and are placed one by one. None
             stands for those that lack a value. A page fixes it, so that a change of roles moves no row.
+        matrix: For kernel PCA, "gram" or "distance" if the table is such a matrix. Distances are always
+            centred.
+        pairwise: States that each entry of a Gram matrix depends on its own two rows alone, as a verdict
+            needs.
+        radius_squared: A bound on its diagonal that was known in advance, unless that is constant.
     """
 
     kernel: str = "gaussian"
@@ -79,6 +85,9 @@ class Choices:
     group: str | None = None
     split: str | None = None
     undrawn: tuple[int, ...] | None = None
+    matrix: str | None = None
+    pairwise: bool = False
+    radius_squared: float | None = None
 
     def __new__(cls, *_: Any, **named: Any) -> Self:
         # A reproduce.py of format 1 states no version. It is known by naming every choice that it had.
@@ -92,6 +101,12 @@ class Choices:
             object.__setattr__(self, "split", AS_RECORDED)
         if self.split not in (None, *SPLITS, AS_RECORDED):
             raise ArgumentError("split", f"must be random or order, got {self.split!r:.60}")
+        if self.matrix not in (None, *MATRICES):
+            raise ArgumentError("matrix", f"must be gram or distance, got {self.matrix!r:.60}")
+        if self.matrix == "distance":
+            object.__setattr__(self, "centered", True)
+        if self.radius_squared is not None:
+            checks.positive("radius_squared", self.radius_squared)
         if self.undrawn is not None:
             object.__setattr__(self, "undrawn", tuple(self.undrawn))
         object.__setattr__(self, "parameters", tuple(dict(self.parameters).items()))
@@ -104,7 +119,7 @@ class Choices:
         checks.whole("seed", self.seed, least=0)
         for name in ("delta", "keep", "held_out_share"):
             checks.probability(name, getattr(self, name))
-        for name in ("standardize", "centered", "retuned", "cv"):
+        for name in ("standardize", "centered", "retuned", "cv", "pairwise"):
             checks.flag(name, getattr(self, name))
 
     def b_for(self, points: Matrix) -> float | None:
@@ -138,7 +153,10 @@ def choices_from(values: Mapping[str, Any]) -> Choices:
     own = {field.name: values[field.name] for field in fields(Choices) if field.name in values}
     used = KERNELS[values["kernel"]].uses if values.get("kernel") in KERNELS else ()
     further = tuple((name, values[name]) for name in used if name in values and name not in own)
-    return Choices(**own | {"split": None} if own.get("split") == "auto" else own, parameters=further)
+    unset = {
+        name: None for name, word in (("split", "auto"), ("matrix", "features")) if own.get(name) == word
+    }
+    return Choices(**own | unset, parameters=further)
 
 
 def keywords_of(choices: Choices, names: tuple[str, ...]) -> dict[str, Any]:

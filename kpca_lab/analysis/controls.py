@@ -152,9 +152,47 @@ COMPONENTS = replace(
 DELTA = replace(controls.DELTA, label="Risk δ", help="The verdict has confidence 1 − δ.", always_linked=False)
 KEEP = Number("keep", "Keep", "The share of new data that the components must keep.", 0.01, 0.9999, 0.9)
 SPLIT_SEED = replace(SEED, help="Fixes the split, and every other random draw.", always_linked=False)
+MATRIX = Choice(
+    "matrix",
+    "The table holds",
+    "A square table may be a Gram matrix that you computed, or distances, which give classical scaling.",
+    (("features", "Features"), ("gram", "A Gram matrix"), ("distance", "Distances")),
+)
+PAIRWISE = Switch(
+    "pairwise",
+    "Each entry depends on its two rows alone",
+    "State that the Gram matrix was not centred, scaled or tuned on all its rows. A verdict needs that.",
+)
+RADIUS_SQUARED = Number(
+    "radius_squared",
+    "Bound on the diagonal, R²",
+    "The most that κ(x, x) can be for any x, known in advance. A constant diagonal gives it.",
+    low=1e-12,
+    high=1e12,
+    default=0,
+    unset="constant",
+)
+DECAY = (
+    Number(
+        "decay_from",
+        "From k",
+        "The first k of the power law's fit.",
+        1,
+        MAX_COMPONENTS,
+        0,
+        True,
+        unset="auto",
+    ),
+    Number(
+        "decay_to", "To k", "The last k of the power law's fit.", 3, MAX_COMPONENTS, 0, True, unset="auto"
+    ),
+)
 # Those of kernel PCA's verdict: the ones that only query a fit, and the ones that shape it.
 QUESTION = (KEEP, DELTA, COMPONENTS)
 TUNING: tuple[Setting, ...] = (
+    MATRIX,
+    PAIRWISE,
+    RADIUS_SQUARED,
     ANY_KERNEL,
     B,
     *SHAPES.values(),

@@ -1,6 +1,6 @@
 """The analysis of a table: the study and the verdict at once, and each further question when it is asked."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,25 +9,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core import Study, analyze, diagnostics
+from kpca_core import Kernel, MatrixKernel, Study, analyze, diagnostics, estimate_tail
 from kpca_core._utils.estimate import ROUNDING_MARGIN
-from kpca_core._utils.groups import numbered_groups, row_folds
+from kpca_core._utils.groups import numbered_groups, row_folds, shuffled_groups
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
 from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
+from kpca_core.diagnostics.tail import ESTIMATE, tail_table
 from kpca_core.diagnostics.verdict import estimated_verdict
 from kpca_core.kernels import KERNELS
 from kpca_core.solvers.scores import oriented_scores
 from kpca_lab.analysis.cautions import kernel_cautions
-from kpca_lab.analysis.choices import AS_RECORDED, FOLDS, Choices, require_suited, typical_distance
+from kpca_lab.analysis.choices import AS_RECORDED, FOLDS, Choices, typical_distance
 from kpca_lab.analysis.groups import prepared
+from kpca_lab.analysis.matrix import matrix_kernel, matrix_limit
 from kpca_lab.analysis.split import Split, split_table, training_split
 from kpca_lab.analysis.standing import Standing, Status, order_doubts, standing_of
+from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.table import Table
 
+_MOST_BOUNDED = 300  # components, past which the split bound would take minutes
 _RUNS = 20  # of consecutive rows, which a resample of rows in time order keeps whole
 _OF_BOUNDS = ("centered", "unbounded", "grouped", "kernel_from_sample")  # kinds of note
+_PREVIEWS = (600, 4000)  # rows
 _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
 
 
@@ -56,11 +61,19 @@ class Analysis:
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
     standing: Standing = field(default_factory=Standing, repr=False)
+    _folds: pd.DataFrame | None = field(default=None, repr=False)
 
     @property
     def status(self) -> Status:
         """Whether a confidence is "valid" or "indicative"; or there is an "estimate", or one "cannot say"."""
-        return "estimate" if self.is_explored else self.standing.status(self.choices)
+        return (
+            "estimate" if self.is_explored and not self.is_indefinite else self.standing.status(self.choices)
+        )
+
+    @property
+    def is_indefinite(self) -> bool:
+        """Whether the table is a matrix that is not semi-definite, which has eigenvalues and scores alone."""
+        return self.standing.limit is not None and self.standing.limit.kind == "indefinite"
 
     @property
     def is_explored(self) -> bool:
@@ -81,9 +94,23 @@ class Analysis:
         """Equal for analyses whose verdicts rest on one fit and the same held-out rows, however chosen."""
         parts, study = (self.split.train, self.split.held_out), self.study
         return (
-            study.kernel,
+            (self.choices.matrix, study.radius_squared) if self.choices.matrix else study.kernel,
             study.centered,
             *(hash(x.tobytes()) for part in parts for x in (part.points, part.units)),
+        )
+
+    def tail(self, progress: Progress = silent) -> pd.DataFrame:
+        """`estimate_tail`'s table, from the training rows alone. `progress` hears of the work."""
+        if self.is_indefinite:
+            return self.table.reindex(columns=["gram_eigenvalue", "train_residual", *ESTIMATE])
+        folds = _cross_validated(self.split, self.study, progress) if self._folds is None else self._folds
+        return tail_table(self.study.spectrum, folds)
+
+    def nested_spectra(self, progress: Progress = silent) -> pd.DataFrame:
+        """μₖ of an eighth, a quarter, a half and all of the training rows. `progress` hears of the work."""
+        study = self.study
+        return diagnostics.nested_spectra(
+            study.spectrum, study.sample, study.groups, seed=study.seed, progress=progress
         )
 
     def stability(self, progress: Progress = silent) -> pd.DataFrame:
@@ -92,6 +119,10 @@ class Analysis:
 
     def learning_curve(self, progress: Progress = silent) -> pd.DataFrame:
         """For each m: the training and held-out residuals of `k` components. `progress` hears of it."""
+        if self.is_indefinite:
+            return pd.DataFrame(
+                np.nan, pd.Index([len(self.study.sample)], name="m"), ["train_residual", "held_out_residual"]
+            )
         if not self.is_explored:
             return diagnostics.learning_curve(self.study, self.k, progress=progress)
         study, groups = self.study, self.study.groups
@@ -132,7 +163,7 @@ class Analysis:
         about = {
             "row": np.concatenate([train.rows, fresh.rows]),
             "set": ["training"] * len(train.rows) + ["held out"] * len(fresh.rows),
-            "residual": residuals,
+            "residual": residuals + (np.nan if self.is_indefinite else 0),
         }
         return pd.DataFrame(about | {f"score_{k}": column for k, column in enumerate(scores.T, start=1)})
 
@@ -161,49 +192,98 @@ def analyze_table(
     """
     data, choices = prepared(data, choices, groups)
     split = split_table(data, choices, held_out)
-    standing, study = standing_of(split, choices), _study(split, choices, progress)
+    standing, kernel = standing_of(split, choices), _kernel(split, choices)
+    if isinstance(kernel, MatrixKernel) and (limit := matrix_limit(kernel, choices)):
+        if kernel.negative_share:
+            return explore_table(data, choices, progress)
+        standing = replace(standing, limit=standing.limit or limit)
+    study = _study(kernel, split, choices, progress)
     table = study.table
     if study.premises.bounded:
-        table = table.join(study.guarantees(len(table), progress=progress))
+        table = table.join(study.guarantees(min(len(table), _MOST_BOUNDED), progress=progress))
     verdict = diagnostics.fewest_components(study, choices.keep, progress=progress)
     if standing.limit:
         verdict = replace(verdict, bound=None, certified=None)
     return _analysis(split, choices, study, table, verdict, standing)
 
 
-def explore_table(data: Table, choices: Choices, progress: Progress = silent) -> Analysis:
-    """Fit all the rows that `data` is within, and estimate the residual on new ones by cross-validation."""
+def explore_table(data: Table, choices: Choices | None = None, progress: Progress = silent) -> Analysis:
+    """Fit all the rows of `data` under the `choices`, and cross-validate, with reports to `progress`."""
     data, choices = prepared(data, choices)
     split = training_split(data, choices)
-    study, groups = _study(split, choices, progress), split.train.groups
-    folds = cross_validated(
-        study.kernel,
-        study.sample,
-        len(study.table),
-        centered=choices.centered,
-        groups=numbered_groups("groups", groups, len(study.sample)),
-        ordered=split.ordered,
-        seed=choices.seed,
-        progress=progress,
-    )
+    kernel, standing = _kernel(split, choices), Standing(doubts=order_doubts(split, choices))
+    if isinstance(kernel, MatrixKernel) and kernel.negative_share:
+        split = training_split(replace(data, within=None), choices)
+        study = _study(kernel, split, choices, progress)
+        table = study.table[["gram_eigenvalue"]].assign(train_residual=np.nan, held_out_residual=np.nan)
+        verdict = estimated_verdict(study, choices.keep, table["held_out_residual"].to_numpy())
+        return _analysis(split, choices, study, table, verdict, Standing(matrix_limit(kernel, choices)))
+    study = _study(kernel, split, choices, progress)
+    folds = _cross_validated(split, study, progress)
     table = study.table[["gram_eigenvalue", "train_residual"]].assign(held_out_residual=folds["left_out"])
     verdict = estimated_verdict(study, choices.keep, folds["left_out"].fillna(folds["at_most"]).to_numpy())
-    return _analysis(split, choices, study, table, verdict, Standing(doubts=order_doubts(split, choices)))
+    return replace(_analysis(split, choices, study, table, verdict, standing), _folds=folds)
 
 
-def _study(split: Split, choices: Choices, progress: Progress) -> Study:
-    sample, judged = split.train.points, len(split.held_out.rows) > 0
-    b = choices.b_for(sample)
-    require_suited(choices.kernel, sample)
+def previews(
+    data: Table, choices: Choices, held_out: Table | None = None
+) -> Iterator[tuple[int, pd.DataFrame]]:
+    """For a large table, while its analysis is awaited: growing counts of training rows, and their tails.
+
+    Unless `data` is within its training rows already, those that `analyze_table` would hold out are avoided.
+    """
+    data, choices = prepared(data, choices)
+    if choices.matrix or len(data.frame) < 4 * _PREVIEWS[0]:
+        return
+    split = split_table(data, choices, data if data.within is not None else held_out)
+    train = split.train
+    order = (
+        np.arange(len(train.rows))
+        if split.ordered
+        else np.argsort(shuffled_groups(train.units, choices.seed), kind="stable")
+    )
+    for size in (size for size in _PREVIEWS if 3 * size <= len(order)):
+        some = train.only(np.sort(order[:size]))
+        how: dict[str, Any] = {"centered": choices.centered, "groups": some.groups, "ordered": split.ordered}
+        count = min(choices.components, size // 2)
+        yield (
+            size,
+            estimate_tail(
+                choices.kernel_for(some.points), some.points, n_components=count, seed=choices.seed, **how
+            ),
+        )
+
+
+def _cross_validated(split: Split, study: Study, progress: Progress) -> pd.DataFrame:
+    how: dict[str, Any] = {"centered": study.centered, "ordered": split.ordered, "seed": study.seed}
+    groups = numbered_groups("groups", split.train.groups, len(study.sample))
+    return cross_validated(
+        study.kernel, study.sample, len(study.table), groups=groups, progress=progress, **how
+    )
+
+
+def _kernel(split: Split, choices: Choices) -> Kernel:
+    return (
+        matrix_kernel(split.train.table, choices)
+        if choices.matrix
+        else choices.kernel_for(split.train.points)
+    )
+
+
+def _study(kernel: Kernel, split: Split, choices: Choices, progress: Progress) -> Study:
+    judged, is_median = (
+        len(split.held_out.rows) > 0,
+        choices.b is None and "b" in KERNELS[choices.kernel].uses,
+    )
     return analyze(
-        choices.kernel_at(b, sample.shape[1]),
-        sample,
+        kernel,
+        split.train.points,
         split.held_out.points,
         delta=choices.delta,
         n_components=choices.components,
         centered=choices.centered,
         seed=choices.seed,
-        kernel_from_sample=choices.standardize or choices.b != b or choices.retuned,
+        kernel_from_sample=choices.retuned or (not choices.matrix and (choices.standardize or is_median)),
         residuals=judged,
         settle_for=None if choices.split == AS_RECORDED else SETTLE_FOR,
         groups=split.together(_RUNS),
@@ -217,13 +297,13 @@ def _analysis(
 ) -> Analysis:
     kernel, sample, seed = study.kernel, study.sample, choices.seed
     b = median = regime = None
-    if "b" in KERNELS[choices.kernel].uses:
+    if "b" in KERNELS[choices.kernel].uses and not choices.matrix:
         b, median = choices.b_for(sample), typical_distance(sample, seed)
         regime = diagnostics.kernel_regime(kernel, sample, seed=seed)
     share = diagnostics.mean_share(kernel, sample, seed=seed)
     validity: dict[str, str] = dict(study.validity(held_out_reused=standing.status(choices) != "valid"))
     warnings = (*standing.doubts, *kernel_cautions(choices, share, regime), *standing.warnings)
-    told = (note for each in split.tables for note in each.notes)
+    told = (note for each in split.tables for note in each.notes if note.kind not in DOUBTS)
     own = (note for note in study.notes if len(split.held_out.rows) or note.kind not in _OF_BOUNDS)
     notes = (*told, *split.notes, *standing.notes, *(n for n in own if split.group or n.kind != "grouped"))
     found = study, table, validity, verdict, share, regime

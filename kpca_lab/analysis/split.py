@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core._utils.checks import MAX_MAGNITUDE
 from kpca_core._utils.groups import row_folds
-from kpca_core._utils.messages import InputError, Note
+from kpca_core._utils.messages import ArgumentError, InputError, Note
 from kpca_lab.analysis.categories import Levels, feature_names, levels_of, one_hot, sources
 from kpca_lab.analysis.choices import AS_RECORDED, Choices
 from kpca_lab.analysis.groups import group_column, group_labels
@@ -185,6 +185,8 @@ def split_table(
 
     `features` replaces the table's own. Rows without a value in the column `target` are set apart.
     """
+    if choices.matrix and features is None:
+        return _of_matrix(table, choices, held_out)
     features = features or table.named("feature")
     if len(table.frame) == 1:
         raise InputError("few_rows", f"{table.name} has only one row, and at least {LEAST_ROWS} are needed")
@@ -256,6 +258,32 @@ def split_table(
         standardised(split, numbers=choices.standardize, exactly=exactly)
         if choices.standardize or levels
         else split
+    )
+
+
+def _of_matrix(table: Table, choices: Choices, held_out: Table | None) -> Split:
+    """There are no features, and a point is its row's place. So rows and columns are held out together."""
+    if held_out is not None and held_out is not table:
+        raise ArgumentError(
+            "matrix", "cannot be judged on a second file, which lacks its rows' entries for the first"
+        )
+    rows, group = (
+        table.frame.index.to_numpy()[slice(None) if table.within is None else table.within],
+        group_column(table, choices),
+    )
+    if len(rows) < (2 if held_out else LEAST_ROWS):
+        raise InputError(
+            "few_rows", f"{table.name} has {len(rows)} rows, and at least {LEAST_ROWS} are needed"
+        )
+    whole, ordered = _grouped(Part(table, rows, rows[:, None] - 1.0), group), choices.split == "order"
+    out = (
+        np.zeros(len(rows), dtype=bool)
+        if held_out
+        else held_out_places(table, choices, rows, group)[rows - 1]
+    )
+    kind = "order" if ordered else "group" if group else "random"
+    return Split(
+        [], whole.only(~out), whole.only(out), np.zeros(1), np.ones(1), len(rows), (), kind, group, ordered
     )
 
 

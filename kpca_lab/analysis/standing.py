@@ -32,7 +32,8 @@ RETUNED = Note(
 class Standing:
     """`doubts` void the confidence, other `warnings` may, and `notes` only inform.
 
-    `limit` says why the split allows no confidence at all: its kind is "few_groups" or "ordered".
+    `limit` says why the split allows no confidence at all: its kind is "ordered" or "matrix",
+    which leave an estimate, or "few_groups" or "indefinite".
     """
 
     limit: Note | None = None
@@ -43,7 +44,7 @@ class Standing:
     def status(self, choices: Choices) -> Status:
         """Retuning is a doubt too, but one that a page may learn of after the fit."""
         if self.limit:
-            return "estimate" if self.limit.kind == "ordered" else "cannot say"
+            return "estimate" if self.limit.kind in ("ordered", "matrix") else "cannot say"
         return "indicative" if self.doubts or choices.retuned else "valid"
 
 
@@ -53,9 +54,8 @@ _WARNINGS = {"repeated_rows", "row_order", "group_unused", "looks_transposed"}
 
 def standing_of(split: Split, choices: Choices, target: str | None = None) -> Standing:
     """What the rows' groups, order and repeats mean for a result."""
-    shapes = (note for table in split.tables for note in table.notes if note.kind in DOUBTS)
     found = [
-        *dict.fromkeys(shapes),
+        *_shapes(split),
         *_groups(split, choices, target),
         *_repeats(split),
         *_order(split, choices),
@@ -78,8 +78,13 @@ def standing_of(split: Split, choices: Choices, target: str | None = None) -> St
 
 
 def order_doubts(split: Split, choices: Choices) -> tuple[Note, ...]:
-    """The doubt that can be known from the training rows alone."""
-    return tuple(note for note in _order(split, choices) if note.kind in _DOUBTS)
+    """The doubts that can be known from the training rows alone."""
+    return (*_shapes(split), *(note for note in _order(split, choices) if note.kind in _DOUBTS))
+
+
+def _shapes(split: Split) -> list[Note]:
+    told = (note for table in split.tables for note in table.notes)
+    return list(dict.fromkeys(note for note in told if note.kind in DOUBTS and split.features))
 
 
 def _groups(split: Split, choices: Choices, target: str | None) -> list[Note]:
@@ -143,7 +148,7 @@ def _repeats(split: Split) -> list[Note]:
 
 
 def _order(split: Split, choices: Choices) -> list[Note]:
-    if split.ordered:
+    if split.ordered or not split.features:
         return []
     part: Part = split.held_out
     if split.kind != "file":

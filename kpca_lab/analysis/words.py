@@ -1,12 +1,14 @@
 """An analysis in words. Plain text, for the page, the report and the terminal alike."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from pandas import DataFrame
 
 from kpca_core._utils.messages import spans
 from kpca_core.diagnostics.stability import STABLE_ANGLE
+from kpca_core.diagnostics.tail import last_settled
 from kpca_lab.analysis.pipeline import Analysis
 from kpca_lab.analysis.standing import RETUNED
 
@@ -51,13 +53,18 @@ def _estimate_words(analysis: Analysis) -> str:
 def _unbacked_words(analysis: Analysis, what: str) -> tuple[str, str]:
     """A verdict that claims no confidence."""
     k, share, limit = analysis.verdict.estimated, _percent(analysis.verdict.keep), analysis.standing.limit
+    if analysis.is_indefinite:
+        return "Cannot say: the matrix is no kernel.", str(limit)
     if analysis.status == "cannot say":
         return "Cannot say: too few groups are held out.", f"{limit} {_estimate_words(analysis)}"
     found = f"{_keep(k)} about {share}" if k else f"no computed number of components is seen to keep {share}"
     if analysis.is_explored:
         source = f"That is cross-validated within the {len(analysis.study.sample):,} training rows."
     else:
-        source = f"That is what the last {len(analysis.split.held_out.rows):,} rows show. {limit}"
+        source = (
+            f"That is what the {len(analysis.split.held_out.rows):,} "
+            f"{'last' if analysis.split.ordered else 'held-out'} rows show. {limit}"
+        )
     return f"Estimate only: {found} of {what}.", source if k else f"{_estimate_words(analysis)} {source}"
 
 
@@ -117,6 +124,85 @@ def mean_words(analysis: Analysis) -> str:
     return (
         f"Uncentred, as in the paper, the mean alone keeps {analysis.mean_share:.0%}, whatever the data's "
         "structure. For pure noise at the Gaussian kernel's median bandwidth that is about 60%."
+    )
+
+
+DIMENSION = (
+    "The effective dimension counts the components that stand above a ridge. This is the sample's "
+    "own, which on "
+    "average is below the process's."
+)
+_FRACTIONS = {
+    3 / 4: "three quarters",
+    2 / 3: "two thirds",
+    1 / 2: "half",
+    1 / 3: "a third",
+    1 / 4: "a quarter",
+    1 / 5: "a fifth",
+    1 / 10: "a tenth",
+}
+
+
+def tail_words(tail: DataFrame) -> tuple[str, str]:
+    """What an estimated tail says at the last k that it reaches, and what backs that."""
+    known = tail[(tail["estimated_tail"] > 0) & (tail["train_residual"] > 0)]
+    if known.empty and tail["estimated_tail"].notna().any():
+        return "The kernel has no tail here.", "The first component spans its whole feature space."
+    if known.empty:
+        why = "An estimate needs a semi-definite kernel, and a residual that 20 or more rows or groups share."
+        return "How much your sample hides is unknown.", why
+    k, row = int(known.index[-1]), known.iloc[-1]
+    share = row["train_residual"] / row["estimated_tail"]
+    near = min(_FRACTIONS, key=lambda fraction: abs(math.log(fraction / share)))
+    amount = f"about {_FRACTIONS[near]}" if abs(near / share - 1) < 0.08 else f"about {min(share, 1):.0%}"
+    detail = (
+        f"There the Gram tail is {row['train_residual']:.3g}, and the process tail about "
+        f"{row['estimated_tail']:.3g} "
+        f"(its band is {row['estimated_tail_low']:.3g} to {row['estimated_tail_high']:.3g}). That is "
+        "an estimate, "
+        "by cross-validation."
+    )
+    if tail["estimated_tail"].isna().any():
+        detail += " Further on it is unknown: the sample has too little to go by."
+    return f"Past {_components(k)}, your sample shows {amount} of what new data will have.", detail
+
+
+def nested_words(nested: DataFrame) -> str:
+    """Which eigenvalues have settled."""
+    k, last = last_settled(nested), int(nested.iloc[:, -1].gt(0).sum())
+    rule = f"doubling the rows to {nested.columns[-1]:,} added"
+    if k >= last:
+        return f"All the eigenvalues shown have settled: {rule} under 10% to them."
+    start = (
+        f"The eigenvalues have settled up to about k = {k}. Later ones are" if k else "The eigenvalues are"
+    )
+    return f"{start} still rising: {rule} over 10% to them."
+
+
+def decay_range(tail: DataFrame) -> tuple[int, int] | None:
+    """The range of k for the decay exponent, unless the user picks one: most of what is known."""
+    known = next(
+        (
+            tail.index[tail[name] > 0]
+            for name in ("estimated_tail", "gram_eigenvalue")
+            if (tail[name] > 0).sum() > 3
+        ),
+        None,
+    )
+    return None if known is None else (max(2, int(known[-1]) // 6), int(known[-1]))
+
+
+def decay_words(exponents: Mapping[str, float], first: int, last: int) -> str:
+    """The exponents of a power law, side by side."""
+    own, summed, estimated = (
+        "unknown" if math.isnan(alpha) else f"{alpha:.2f}" for alpha in exponents.values()
+    )
+    return (
+        f"If λₖ ∝ k^−α over k = {first} to {last}, then α is {own} by the Gram eigenvalues, {summed} "
+        "by their tail, and "
+        f"{estimated} by the estimated tail. A sample's spectrum usually falls too fast. Trust α only "
+        "where the "
+        "log-log plot is straight."
     )
 
 

@@ -6,6 +6,7 @@ from kpca_core._utils.messages import Note
 from kpca_lab.analysis import analyze_table, controls
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
+from kpca_lab.commands.flags import add_result_flags
 from kpca_lab.commands.progress import terminal_progress
 from kpca_lab.takeaway.analysis import NAMES, AnalysisExport
 
@@ -18,10 +19,11 @@ _TUNED = Note(
 
 def add_arguments(parser: ArgumentParser) -> None:
     tables.add_source_flags(parser)
-    tables.add_result_flags(parser)
+    add_result_flags(parser)
     table_flags.add_fit_flags(
         parser, controls.CENTERED, controls.COMPONENTS, controls.DELTA, controls.KEEP, width=False
     )
+    table_flags.add_matrix_flags(parser, verdict=True)
     table_flags.add_reading_flags(parser)
 
 

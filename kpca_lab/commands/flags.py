@@ -1,6 +1,6 @@
-"""The flags that `simulate` and `sweep` share, and errors in the terms of flags."""
+"""The flags that several commands share, and errors in the terms of flags."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,6 +30,27 @@ def add_fixed_flags(parser: ArgumentParser) -> None:
     add(
         "--tolerance", type=float, metavar="T", help="ask for each error to be at most T times its eigenvalue"
     )
+
+
+def add_result_flags(parser: ArgumentParser) -> None:
+    """Declare how the results are printed, and the folder for their files."""
+    add = parser.add_argument
+    add("--format", choices=("table", "csv", "json"), default="table", help="csv and json keep every digit")
+    add(
+        "--output",
+        metavar="FOLDER",
+        default=SUPPRESS,
+        help="also write the report, figures, tables and script here",
+    )
+    add("--overwrite", action="store_true", help="replace earlier results in that folder")
+
+
+def check_output_flags(options: Namespace, output: str = "folder") -> None:
+    """Refuse those flags where they make no sense."""
+    if options.overwrite and not {"output", "save", "denoised"} & {*vars(options)}:
+        raise ValueError("--overwrite needs --output")
+    if getattr(options, "output", None) == "":
+        raise ValueError(f"--output needs a {output}'s name")
 
 
 @contextmanager

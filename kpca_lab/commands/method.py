@@ -7,6 +7,7 @@ from kpca_core._utils.messages import Note
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.choices import Choices, choices_from
 from kpca_lab.commands import table_flags, tables
+from kpca_lab.commands.flags import add_result_flags
 from kpca_lab.commands.progress import terminal_progress
 from kpca_lab.contents import Page
 from kpca_lab.controls.flags import add_flags, spelling
@@ -37,7 +38,7 @@ def add_arguments(parser: ArgumentParser, page: Page) -> None:
     for name, flag in method.flags.items():
         group.add_argument(spelling(name), **flag)
     tables.add_source_flags(parser)
-    tables.add_result_flags(parser)
+    add_result_flags(parser)
     table_flags.add_fit_flags(parser, controls.REG, controls.CV)
     table_flags.add_reading_flags(parser, label)
 

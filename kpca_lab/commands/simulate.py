@@ -2,9 +2,16 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from kpca_core._utils.messages import Note
-from kpca_lab.commands.flags import VARIED, add_fixed_flags, naming_flags
+from kpca_lab.commands.flags import (
+    VARIED,
+    add_fixed_flags,
+    add_result_flags,
+    check_output_flags,
+    naming_flags,
+)
 from kpca_lab.commands.progress import terminal_progress
 from kpca_lab.controls.flags import add_flags
 from kpca_lab.simulation.description import Simulation
@@ -14,12 +21,16 @@ from kpca_lab.text.tables import report_json, report_text, table_csv
 def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, *VARIED)
     add_fixed_flags(parser)
-    parser.add_argument(
-        "--format", choices=("table", "csv", "json"), default="table", help="csv and json keep every digit"
-    )
+    add_result_flags(parser)
 
 
 def run(options: Namespace) -> None:
+    check_output_flags(options)
+    if "output" in options:  # Only then are the figures' libraries loaded.
+        from kpca_lab.takeaway import writing
+        from kpca_lab.takeaway.simulation import NAMES, Simulated, SimulationExport
+
+        writing.check_folder(Path(options.output), NAMES, overwrite=options.overwrite)
     with naming_flags(options), terminal_progress() as progress:
         simulation = Simulation.as_asked(vars(options)).checked()
         study = simulation.run(progress)
@@ -33,6 +44,10 @@ def run(options: Namespace) -> None:
         if last < len(table):
             words = "Past that k they are missing because they were not asked for, not for rounding."
             notes.append(Note("not_asked_for", words))
+    if "output" in options:
+        files = SimulationExport(Simulated(simulation, study, table), more_notes=notes).texts()
+        writing.write_folder(Path(options.output), files, NAMES, overwrite=options.overwrite)
+        print(f"Wrote {len(files)} files to {options.output}. Start with report.html.", file=sys.stderr)
     if options.format == "csv":
         sys.stdout.write(table_csv(table))
         for note in notes:

@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from kpca_lab.analysis import controls
-from kpca_lab.analysis.choices import SPLITS
+from kpca_lab.analysis.choices import MATRICES, SPLITS
 from kpca_lab.controls import Number, Switch
 from kpca_lab.controls.flags import add_flags, count
 from kpca_lab.reading import FORMATS
@@ -92,3 +92,12 @@ def add_fit_flags(parser: ArgumentParser, *own: Number | Switch, width: bool = T
     add_flags(group, *own, controls.HELD_OUT_SHARE, controls.RETUNED)
     add_flags(group, controls.SPLIT_SEED, type=int)
     add_split_flags(group)
+
+
+def add_matrix_flags(parser: ArgumentParser, *, verdict: bool = False) -> None:
+    """Declare that the table may be a matrix, and what a `verdict` on one needs."""
+    group = parser.add_argument_group("a matrix in place of features")
+    group.add_argument("--matrix", choices=MATRICES, default=SUPPRESS, help=controls.MATRIX.help)
+    if verdict:
+        add_flags(group, controls.PAIRWISE)
+        add_flags(group, controls.RADIUS_SQUARED, default=SUPPRESS)

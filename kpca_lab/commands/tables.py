@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.analysis.groups import with_group
 from kpca_lab.commands import table_flags
-from kpca_lab.commands.flags import naming_flags
+from kpca_lab.commands.flags import check_output_flags, naming_flags
 from kpca_lab.controls.flags import spelling
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
 from kpca_lab.reading.files import read_second
 from kpca_lab.takeaway import writing
-from kpca_lab.takeaway.export import Export
+from kpca_lab.takeaway.export import TableExport
 from kpca_lab.text.tables import printable
 
 
@@ -30,7 +30,7 @@ class Tables(NamedTuple):
 
 
 def add_source_flags(
-    parser: ArgumentParser, held_out: str = "judge on this file, and train on all of the first"
+    parser: ArgumentParser, held_out: str | None = "judge on this file, and train on all of the first"
 ) -> None:
     """Declare where the rows come from."""
     add, kinds = parser.add_argument, "text, a workbook, Parquet, NumPy, MATLAB, ARFF or LIBSVM"
@@ -41,20 +41,8 @@ def add_source_flags(
         default=SUPPRESS,
         help=f"in place of FILE, one of {', '.join(EXAMPLES)}",
     )
-    add("--held-out", metavar="FILE", default=SUPPRESS, help=held_out)
-
-
-def add_result_flags(parser: ArgumentParser) -> None:
-    """Declare how the results are printed, and the folder for their files."""
-    add = parser.add_argument
-    add("--format", choices=("table", "csv", "json"), default="table", help="csv and json keep every digit")
-    add(
-        "--output",
-        metavar="FOLDER",
-        default=SUPPRESS,
-        help="also write the report, figures, tables and script here",
-    )
-    add("--overwrite", action="store_true", help="replace earlier results in that folder")
+    if held_out:
+        add("--held-out", metavar="FILE", default=SUPPRESS, help=held_out)
 
 
 @contextmanager
@@ -112,7 +100,7 @@ def remark(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def deliver(options: Namespace, export: Export[Any], names: Sequence[str]) -> Callable[[], None]:
+def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) -> Callable[[], None]:
     """Finish the work and write any folder. The function returned prints, once the progress bar is gone."""
     files = export.texts() if "output" in options else {}
     if files:
@@ -126,9 +114,9 @@ def deliver(options: Namespace, export: Export[Any], names: Sequence[str]) -> Ca
         if options.format == "csv":  # Standard output has the table alone.
             for note in export.remarks():
                 remark(f"note: {note}")
-            for warning in export.result.warnings:
+            for warning in export.warnings:
                 remark(f"warning: {warning}")
-            remark(f"verdict: {' '.join(export.verdict())}")
+            remark(f"{export.finding_word}: {' '.join(export.verdict())}")
         if files:
             remark(f"Wrote {len(files)} files to {options.output}. Start with report.html.")
 
@@ -140,10 +128,7 @@ def _check_flags(options: Namespace, output: str) -> None:
         raise ValueError("give one FILE, before the flags, or else --example NAME")
     if "b" in options and "width" in options:
         raise ValueError("--b and --width both give the bandwidth: choose one")
-    if options.overwrite and "output" not in options:
-        raise ValueError("--overwrite needs --output")
-    if getattr(options, "output", None) == "":
-        raise ValueError(f"--output needs a {output}'s name")
+    check_output_flags(options, output)
     if "held_out" not in options and any(name.startswith("second_") for name in vars(options)):
         raise ValueError("a flag says how to read a held-out file, but there is no --held-out FILE")
 

@@ -14,12 +14,25 @@ SIDEBAR = (
 )
 ABOVE_PLOTS = (
     *("deep", "rounding", "intervals", "band", "linear", "paper_only", "eigenfunction", "summed", "draws"),
-    *("guarantees", "k", "target", "to_limit", "samples", "pin"),
+    *("guarantees", "k", "target", "to_limit", "samples", "pin", "log_log", "all_curves", "estimate"),
 )
-YOUR_DATA = ("table", "upload", "keep", "standardize", "held_out_share")
+YOUR_DATA = (
+    "table",
+    "upload",
+    "keep",
+    "standardize",
+    "held_out_share",
+    "group",
+    "split",
+    "matrix",
+    "pairwise",
+    "radius_squared",
+    "decay_from",
+    "decay_to",
+)
 METHODS = (
     *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),
-    *("width", "reg", "cv", "drawn", "projection", "rows"),
+    *("width", "reg", "cv", "keep_na", "merge_classes", "drawn", "projection", "rows"),
     *("along", "bump_shape", "bumps", "bump_width", "penalty", "probe"),
 )
 NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
 
 from kpca_core.diagnostics.stability import STABLE_ANGLE
 from kpca_core.guarantees.records import OVER_RESIDUALS
@@ -56,8 +55,11 @@ def spectrum_figure(analysis: Analysis) -> go.Figure:
     return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes)
 
 
-def residuals_figure(analysis: Analysis) -> go.Figure:
-    """An `analysis`'s training and held-out residuals, under its bounds, with the verdict's target."""
+def residuals_figure(analysis: Analysis, *, every: bool = True) -> go.Figure:
+    """An `analysis`'s training and held-out residuals, under its bounds, with the verdict's target.
+
+    Unless it is to have `every` curve, its bounds are Theorem 6 and the verdict's.
+    """
     table, verdict = analysis.table, analysis.verdict
     last_k = _view(table["held_out_residual"])
     if verdict.certified is not None:
@@ -69,7 +71,7 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
     if analysis.is_explored:
         traces[1]["name"] = "Cross-validated residual"
     for column in (bound.name for bound in OVER_RESIDUALS):
-        if column in table:
+        if column in table and (every or column == "theorem6"):
             name = f"{STYLES[column].name}: {analysis.validity[column]}"
             traces.append(parts.curve(column, table.index, parts.positive(table[column]), name=name))
     if verdict.bound is not None:
@@ -94,7 +96,7 @@ def residuals_figure(analysis: Analysis) -> go.Figure:
         traces,
         height=460,
         xaxis=parts.k_axis(last_k, "Components kept, k"),
-        yaxis=_short_log_axis(_RESIDUAL, np.append(shown, verdict.target)),
+        yaxis=parts.short_log_axis(_RESIDUAL, np.append(shown, verdict.target)),
         shapes=shapes,
     )
 
@@ -128,7 +130,7 @@ def learning_figure(curve: pd.DataFrame) -> go.Figure:
     top = float(np.nan_to_num(curve.to_numpy()).max())
     return parts.figure(
         [parts.curve(str(column), curve.index, curve[column]) for column in curve],
-        xaxis=_short_log_axis("Training rows, m", curve.index),
+        xaxis=parts.short_log_axis("Training rows, m", curve.index),
         yaxis=parts.linear_axis(_RESIDUAL, top or 1) | {"exponentformat": "power"},
     )
 
@@ -164,7 +166,7 @@ def bandwidth_figure(analysis: Analysis, scan: pd.DataFrame) -> go.Figure:
                 shapes[-1]["label"] |= upright | {"textposition": "middle center"}
     return parts.figure(
         [*traces, mark | {"hoverinfo": "skip"}],
-        xaxis=_short_log_axis("Bandwidth h = 1/√(2b)", np.append(widths, used)),
+        xaxis=parts.short_log_axis("Bandwidth h = 1/√(2b)", np.append(widths, used)),
         yaxis=axis,
         shapes=shapes,
     )
@@ -174,22 +176,6 @@ def _view(values: "pd.Series[float]") -> int:
     """The last k of a view that has every positive value, and room to say why there are no more."""
     drawn = values.index[values > 0]
     return parts.round_end(1.3 * (drawn[-1] if len(drawn) else 0), len(values))
-
-
-def _short_log_axis(title: str, shown: ArrayLike) -> parts.Spec:
-    """A log axis that ends near its values. Under two decades, powers of ten alone are too few ticks."""
-    values = np.asarray(shown, dtype=float)
-    values = values[values > 0] if (values > 0).any() else np.ones(1)
-    low, high = math.log10(values.min()), math.log10(values.max())
-    margin = max(math.log10(_HALF_STEP), 0.025 * (high - low))
-    low, high = low - margin, high + margin
-    axis = parts.log_axis(title, values) | {"range": [low, high], "hoverformat": ".6~g"}
-    if high - low < 2:
-        round_values = np.outer(10.0 ** np.arange(math.floor(low), high), [1, 2, 5]).ravel()
-        ticks = round_values[(round_values >= 10**low) & (round_values <= 10**high)]
-        ticks = ticks if ticks.size > 1 else np.unique([values.min(), values.max()])
-        axis |= {"tickmode": "array", "tickvals": ticks.tolist(), "ticktext": [f"{t:,.6g}" for t in ticks]}
-    return axis
 
 
 def _error_bars(values: "pd.Series[float]", errors: "pd.Series[float]") -> parts.Spec:

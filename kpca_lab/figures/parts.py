@@ -69,7 +69,7 @@ def area(name: str, x: ArrayLike, y: ArrayLike, colour: str, **more: Any) -> Spe
 
 
 def k_axis(last_k: int, title: str = "Component k") -> Spec:
-    step = next((step for step in (1, 5, 10) if last_k <= 6 * step + 4), 20)
+    step = next((step for step in (1, 5, 10, 20, 50, 100, 200) if last_k <= 6 * step + 4), 500)
     return {
         "title": {"text": title},
         "range": [0.5, last_k + 0.5],
@@ -178,3 +178,66 @@ def literal(text: str) -> str:
     if len(text) > _LONGEST_NAME:
         text = f"{text[: _LONGEST_NAME - 13]}…{text[-12:]}"
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def band(name: str, ends: pd.DataFrame, colour: str, **more: Any) -> Spec:
+    """Between two columns: one closed outline for each run of rows in which both are known."""
+    x: list[float] = []
+    y: list[float] = []
+    is_known = ends.notna().all(axis=1)
+    for _, run in ends[is_known].groupby((~is_known).cumsum()):
+        places = run.index.to_numpy(dtype=float)
+        if len(run) == 1:  # An outline needs some width.
+            run, places = run.iloc[[0, 0]], places + np.array([-0.2, 0.2])
+        x += [*places, *places[::-1], np.nan]
+        y += [*run.iloc[:, 0], *run.iloc[::-1, 1], np.nan]
+    return area(name, x, y, colour, opacity=0.2, mode="lines", line={"width": 0}, **more)
+
+
+def log_log(drawn: go.Figure, wanted: bool = True) -> go.Figure:
+    """A figure against k, with k on a log axis too if that is `wanted`."""
+    if not wanted:
+        return drawn
+    spec = drawn.to_dict()
+    axis = spec["layout"]["xaxis"]
+    ticks = [
+        k for power in range(5) for k in (10**power * np.array([1, 2, 5])).tolist() if k < axis["range"][1]
+    ]
+    ends = [math.log10(0.9), math.log10(1.03 * axis["range"][1])]
+    axis = axis | {
+        "type": "log",
+        "range": ends,
+        "tickmode": "array",
+        "tickvals": ticks,
+        "ticktext": list(map(str, ticks)),
+    }
+    return LazyFigure(spec | {"layout": spec["layout"] | {"xaxis": axis}})
+
+
+def short_log_axis(title: str, shown: ArrayLike) -> Spec:
+    """A log axis that ends near its values. Under two decades, powers of ten alone are too few ticks."""
+    values = np.asarray(shown, dtype=float)
+    values = values[values > 0] if (values > 0).any() else np.ones(1)
+    low, high = math.log10(values.min()), math.log10(values.max())
+    margin = max(0.075, 0.025 * (high - low))
+    low, high = low - margin, high + margin
+    axis = log_axis(title, values) | {"range": [low, high], "hoverformat": ".6~g"}
+    if high - low < 2:
+        round_values = np.outer(10.0 ** np.arange(math.floor(low), high), [1, 2, 5]).ravel()
+        ticks = round_values[(round_values >= 10**low) & (round_values <= 10**high)]
+        ticks = ticks if ticks.size > 1 else np.unique([values.min(), values.max()])
+        axis |= {"tickmode": "array", "tickvals": ticks.tolist(), "ticktext": [f"{t:,.6g}" for t in ticks]}
+    return axis
+
+
+def end_label(text: str, x: float, y: float, colour: str) -> Spec:
+    """Words to the right of a curve's end, in place of a legend. They may run into the margin."""
+    where = {
+        "type": "scatter",
+        "mode": "text",
+        "x": [x],
+        "y": [y],
+        "textposition": "middle right",
+        "cliponaxis": False,
+    }
+    return where | {"text": [text], "textfont": {"color": colour}, "showlegend": False, "hoverinfo": "skip"}

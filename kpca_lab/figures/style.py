@@ -57,6 +57,8 @@ STYLES = {
     "expected_residual": Style("Expected residual", PURPLE, marker="diamond"),
     "train_residual": Style("Training residual", VERMILION),
     "process_tail": Style("Process tail", BLUE, "dash", "square-open"),
+    "estimated_tail": Style("Estimated process tail", BLUE, "solid", "diamond", 2.5),
+    "effective_dimension": Style("Effective dimension", VERMILION),
     "confidence_term": Style("Confidence", GOLD),
     "complexity_term": Style("Complexity", GREY, hatch="/"),
     "train_term": Style("Training", VERMILION, hatch="."),

@@ -94,7 +94,9 @@ def _drawn(traces: Sequence[Spec], layout: Spec) -> Figure:
     _axis(axes, axes.yaxis, layout["yaxis"])
     for shape in layout.get("shapes", ()):
         _shape(axes, shape)
-    if entries := [(artist, _text(t["name"])) for artist, t in drawn if t.get("showlegend", True)]:
+    if entries := [
+        (artist, _text(t["name"])) for artist, t in drawn if t.get("showlegend", layout["showlegend"])
+    ]:
         artists, names = zip(*entries, strict=True)
         canvas.legend(
             artists,
@@ -136,9 +138,15 @@ def _line(line: Spec) -> dict[str, Any]:
 
 
 def _trace(axes: Axes, trace: Spec) -> Artist:
-    if trace["type"] != "scatter" or trace.get("fill", "tozeroy") != "tozeroy":
-        raise ValueError("figure has bars or filled bands, which cannot be written as SVG")
+    if trace["type"] != "scatter":
+        raise ValueError("figure has bars or a map, which cannot be written as SVG")
     x, y = (np.array(trace[name], dtype=float) for name in "xy")
+    if trace.get("fill") == "toself":
+        return axes.fill(x, y, color=trace["fillcolor"], alpha=trace.get("opacity"), linewidth=0)[0]
+    if trace["mode"] == "text":
+        return axes.text(
+            x[0], y[0], _text(trace["text"][0]), color=trace["textfont"]["color"], va="center", fontsize=8
+        )
     marker = trace["marker"]
     size, opacity = _POINTS * marker["size"], trace.get("opacity", marker.get("opacity"))
     if "colorscale" in marker:

@@ -14,6 +14,7 @@ from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store, too_large_for_plain
 from kpca_lab.topics import residuals, spectrum, tail
 from kpca_lab.topics.comparison import method_of
+from kpca_lab.topics.estimate import estimate_section
 from kpca_lab.topics.residuals import excess_sentence, no_theorem_sentence, ours_sentence
 from kpca_lab.topics.tail import eigenfunction_sentence, largest_aligned_m, rough_axes_sentence
 
@@ -88,6 +89,11 @@ def _bounds(store: Store, settings: Simulation, k: int) -> Scene:
     return Scene({_RESIDUALS: figure}, ours_sentence(table, bounds))
 
 
+def _estimate(store: Store, settings: Simulation, _: int) -> Scene:
+    shown = estimate_section(store, settings, store.study(settings))
+    return Scene({plot.alt: plot.figure for plot in shown.plots}, shown.sentence)
+
+
 # By the name that a lesson gives as its `plot`. The last argument is the eigenfunction control.
 SCENES: dict[str, Callable[[Store, Simulation, int], Scene]] = {
     "spectrum": _spectrum,
@@ -95,6 +101,7 @@ SCENES: dict[str, Callable[[Store, Simulation, int], Scene]] = {
     "rounding": _rounding,
     "theorem6": _theorem6,
     "bounds": _bounds,
+    "estimate": _estimate,
 }
 
 

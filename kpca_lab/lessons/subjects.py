@@ -54,7 +54,7 @@ class OnSimulation:
     plot: str
 
     controls = MappingProxyType({control.name: control for control in (*SIMULATION, EIGENFUNCTION)})
-    at_k = (*COLUMNS, *_BOUNDS, *_TERMS, "ratio", "beyond_sample", "rounding_error")
+    at_k = (*COLUMNS, *_BOUNDS, *_TERMS, "ratio", "beyond_sample", "rounding_error", "estimated_tail")
     quantities = (*at_k, "parting_k")
     scope = ""  # Each kind of subject keeps its own `kernel`, `degree` and `seed` in a session.
     whose, sample_quantity, sample_setting = "", "ratio(5)", "m=5000"  # For messages.
@@ -73,6 +73,8 @@ class OnSimulation:
             return parting_k(table) or math.nan
         if name == "ratio":
             source = table.assign(ratio=eigenvalue_ratio(table))
+        elif name == "estimated_tail":
+            source = store.tail(settings, study)
         elif name in _BOUNDS:
             source = store.bounds(settings, study)
         elif name in _TERMS and study.premises.theorems_apply:

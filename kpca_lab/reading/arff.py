@@ -47,8 +47,9 @@ def read_arff(text: str, reading: Reading) -> list[Cells]:
     nominal = tuple(place for place, (_, levels, _) in enumerate(declared) if levels)
     layout = Layout([_bare(name) for name, *_ in declared], len(declared), head.count("\n"), nominal=nominal)
     columns = text_body(head + body, layout, reading)
+    measured = [column for column in columns if column.aside or column.numbers is not None]
     named = [column for column in columns if LABEL_NAME.fullmatch(column.name)]
-    for column in named[-1:] or [last for last in columns[-1:] if last.aside]:
+    for column in named[-1:] or [last for last in measured[-1:] if last.aside]:
         column.is_label = True
     for column in columns:  # A yes or a no is its own one-hot feature.
         if column.numbers is not None and np.isin(np.nan_to_num(column.numbers), (0, 1)).all():

@@ -225,7 +225,12 @@ def _header(rows: list[Row], comments: list[Row], profile: _Profile) -> tuple[Ro
             if not len({*rows[named].cells}) < len({*rows[named - 1].cells} - {""}) == profile.width:
                 break
             named -= 1
-        return rows[named], last + 1 + _is_rule(rows[last + 1])
+        under = next(
+            at
+            for at in range(last + 1, first + 1)
+            if at == first or profile.count(rows[at])[0] or not profile.count(rows[at])[1]
+        )
+        return rows[named], under + _is_rule(rows[under])
     if wide and len(rows[wide[-1]].cells) == profile.width - 1 > 1 and profile.count(rows[wide[-1]])[0]:
         return rows[wide[-1]], wide[-1] + 1
     counts_rows = [each.cells[0] for each in rows[first : first + 3]] == ["1", "2", "3"]

@@ -21,7 +21,13 @@ def shape_notes(columns: list[Cells], options: ReadOptions) -> list[Note]:
             if kind := _matrix_kind(np.array(square)):
                 what = "a Gram matrix" if kind == "gram" else "a distance matrix"
                 words = f"The table is square and symmetric, so it seems to be {what} and not features."
-                return [Note("looks_like_matrix", words, matrix=kind)]
+                return [
+                    Note(
+                        "looks_like_matrix",
+                        f"{words} To analyse it so, set matrix (--matrix {kind}).",
+                        matrix=kind,
+                    )
+                ]
     if options.transposed is None and len(numeric) > 2 and (sign := _sideways(columns, options)):
         advice = "If each column is an observation, set transposed (--transposed)."
         return [Note("looks_transposed", f"Each row was read as an observation, but {sign}. {advice}")]

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from kpca_lab.reading.draft import Cells, Texts, as_written
 from kpca_lab.reading.numerals import MISSING, is_number, plain_numbers
 
-_TOTAL = r"(grand |sub[- ]?)?totals?|sum|(zwischen|gesamt)?summe|gesamt|sous-total"
-_CENTRE = r"mean|average|avg|moyenne|mittelwert|median"
+_TOTAL = r"(grand |sub[- ]?)?totals?|sum|suma|somme|(zwischen|gesamt)?summe|gesamt|sous-total"
+_CENTRE = r"mean|average|avg|moyenne|media|promedio|mittelwert|median"
 _SPREAD = r"s\.?[de]\.?m?|st(an)?d?(ard)?[ ._]*(dev(iation)?|err(or)?)?\.?|var(iance)?|cv|(min|max)(imum|\.)?"
 _DESCRIBED = (
-    r"count|n|unique|top|freq|\d\d?%|(1st|3rd) qu\.|skew(ness)?|kurt(osis)?|range|%? " r"?rsd|iqr|mode"
+    r"count|n|unique|top|freq|\d\d?%|(1st|3rd) qu\.|skew(ness)?|kurt(osis)?|range|%? " r"?rsd[ (%)]*|iqr|mode"
 )  # The rest of pandas' and R's summaries.
 _OF_PART = r".+ ((sub)?total|average|mean)|(sub-?)?total\W.+"
 # These patterns serve both Python and Arrow.

@@ -102,3 +102,12 @@ SIMULATION: tuple[Setting, ...] = (
     SEED,
     CENTERED,
 )
+
+LOG_LOG = Switch("log_log", "Log-log", "Put k on a log axis too, where a power law is a straight line.")
+EVERY_CURVE = Switch("all_curves", "All curves", "Show every residual and bound, and not only the main four.")
+ESTIMATE = Switch(
+    "estimate",
+    "Estimate the tail",
+    "Estimate the process tail from this sample alone, as for a table of your own, and hold it "
+    "against the truth.",
+)

@@ -125,14 +125,18 @@ class Simulation:
     def objection(self) -> str | None:
         """Why the pair is not offered, or None if it is."""
         if self.dimension > 1 and "dimension" not in DENSITIES[self.density_name].uses:
-            return "only the normal density has more than one dimension"
+            return "only the normal density and the sphere have more than one dimension"
+        if self.dimension == 1 and self.density_name == "sphere":
+            return "a sphere needs at least two"
         return objection(self.kernel, self.density)
 
     @property
     def densities(self) -> tuple[str, ...]:
         """The densities that suit the kernel."""
-        on_a_line = self.in_dimension(1)
-        return tuple(name for name in DENSITIES if not replace(on_a_line, density_name=name).objection)
+        return tuple(name for name in DENSITIES if not self._plainest(name).objection)
+
+    def _plainest(self, density: str) -> Self:
+        return replace(self.in_dimension(3 if density == "sphere" else 1), density_name=density)
 
     @property
     def uses(self) -> tuple[str, ...]:
@@ -142,11 +146,10 @@ class Simulation:
         return tuple(name for name in names if name != "dimension" or not on_a_line)
 
     def nearest_offered(self) -> Self:
-        """This pair, or else the same on a line, or else the kernel with the first density that suits it."""
+        """This pair, or else the same in its plainest dimension, or else the first density that suits the kernel."""
         if not self.objection:
             return self
-        on_a_line = self.in_dimension(1)
-        return replace(on_a_line, density_name=self.densities[0]) if on_a_line.objection else on_a_line
+        return self._plainest(self.density_name if self.density_name in self.densities else self.densities[0])
 
     @property
     def largest_m(self) -> int:
@@ -210,10 +213,18 @@ def settle(values: Mapping[str, Any]) -> tuple[Simulation, list[Note]]:
     asked = Simulation.as_asked({c.name: values[c.name] for c in SIMULATION if c.name in values})
     offered, notes = asked.nearest_offered(), []
     if offered.density_name != asked.density_name:
-        words = f"The density is set to “{DENSITIES[offered.density_name].label}”, because {asked.objection}."
+        words = (
+            f"The density is set to “{DENSITIES[offered.density_name].label}”, because "
+            f"{asked._plainest(asked.density_name).objection}."
+        )
         notes.append(Note("other_density", words, density=offered.density_name))
     elif offered != asked:
-        notes.append(Note("on_a_line", f"The dimension is set to 1, because {asked.objection}."))
+        notes.append(
+            Note(
+                "on_a_line" if offered.dimension == 1 else "other_dimension",
+                f"The dimension is set to {offered.dimension}, because {asked.objection}.",
+            )
+        )
     if offered.m > (limit := offered.largest_m):
         words = (
             f"The sample size is cut from {offered.m:,} to {limit:,}, the pages' limit for "

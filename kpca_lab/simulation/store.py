@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from kpca_core import Study, plain_eigenvalues
+from kpca_core import Study, estimate_tail, plain_eigenvalues
 from kpca_core._utils.arrays import Vector
 from kpca_core._utils.progress import Progress
 from kpca_core.alignment import Alignment, align
@@ -55,6 +55,21 @@ class Store:
             return None
         count = bounded_components(settings)
         return self.get(("bounds", settings), lambda progress: study.guarantees(count, progress=progress))
+
+    def tail(self, settings: Simulation, study: Study) -> pd.DataFrame:
+        """The process tail as the sample alone estimates it, beside the truth."""
+
+        def compute(progress: Progress) -> pd.DataFrame:
+            how: dict[str, Any] = {
+                "n_components": settings.components,
+                "centered": study.centered,
+                "seed": study.seed,
+            }
+            return estimate_tail(study.kernel, study.sample, progress=progress, **how).join(
+                study.table["process_tail"]
+            )
+
+        return self.get(("tail", replace(settings, delta=0, held_out=0)), compute)
 
     def terms(self, settings: Simulation, study: Study) -> pd.DataFrame:
         """The terms of Theorem 6, which must apply."""

@@ -8,26 +8,49 @@ import plotly.graph_objects as go
 from pandas import DataFrame
 
 from kpca_core._utils.progress import Progress, silent
+from kpca_core.diagnostics import decay_exponents, effective_dimension
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of, settings_of
 from kpca_lab.figures import analysis as figures
+from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.export import Export, lines, spaced, split_settings
+from kpca_lab.takeaway.export import TableExport, lines, split_settings
 from kpca_lab.takeaway.other_tools import conventions
 from kpca_lab.takeaway.tables import in_file_order, worst_rows
-from kpca_lab.takeaway.templates import Section
-from kpca_lab.text.tables import UNKNOWN, table_csv, table_records, table_text
+from kpca_lab.takeaway.templates import Script, Section, leading
+from kpca_lab.text.tables import table_records, table_text
 
-_FIGURES = ("residuals", "spectrum", "stability", "learning", "bandwidth", "scores")
-_TABLES = ("table", "errors", "stability", "learning", "bandwidth", "scores", "worst_rows", "columns")
+_FIGURES = (
+    "tail",
+    "nested",
+    "dimension",
+    "residuals",
+    "spectrum",
+    "stability",
+    "learning",
+    "bandwidth",
+    "scores",
+)
+_TABLES = (
+    "table",
+    "tail",
+    "nested",
+    "dimension",
+    "errors",
+    "stability",
+    "learning",
+    "bandwidth",
+    "scores",
+    "worst_rows",
+    "columns",
+)
 NAMES = (
     *("report.html", "reproduce.py", "analysis.json"),
     *(f"{name}.csv" for name in _TABLES),
     *(f"{name}.svg" for name in _FIGURES),
 )
-PARTS = ("scores", "stability", "learning_curve", "bandwidth_scan")
-_RECORDED = 5  # rows of the table, in the script
+PARTS = ("tail", "nested_spectra", "scores", "stability", "learning_curve", "bandwidth_scan")
 _PAPER = (
     "Theorem 6 is from Shawe-Taylor and Williams, “The Stability of Kernel Principal Components Analysis and "
     "its Relation to the Process Eigenspectrum”."
@@ -40,13 +63,17 @@ _OURS = (
 
 
 @dataclass(frozen=True, eq=False)
-class AnalysisExport(Export[Analysis]):
-    """`scatter` is the two components and the colouring of the scores' figure, if they were chosen."""
+class AnalysisExport(TableExport[Analysis]):
+    """`scatter` is the two components and the colouring of the scores' figure, if they were chosen.
+
+    `decay` is the range of k for the decay exponent, likewise.
+    """
 
     json_name = "analysis.json"
     index = "k"
 
     scatter: tuple[int, int, str | None] | None = None
+    decay: tuple[int, int] | None = None
 
     def part(self, name: str) -> Any:
         """What the analysis's method of that name gives: one of PARTS."""
@@ -62,6 +89,7 @@ class AnalysisExport(Export[Analysis]):
     def settings(self) -> dict[str, object]:
         analysis, choices, split = self.result, self.result.choices, self.result.split
         unused = {"b", "degree", "aspect"} - set(KERNELS[choices.kernel].uses)
+        unused |= {"kernel", "b", "degree", "aspect", "standardize"} if choices.matrix else set()
         if split.held_out.table is not split.train.table:
             unused.add("held_out_share")
         effective = {
@@ -84,6 +112,7 @@ class AnalysisExport(Export[Analysis]):
             scatter = self.scatter or first_scatter(analysis)
             return {
                 "residuals": figures.residuals_figure(analysis),
+                **self._tail_figures(),
                 "spectrum": figures.spectrum_figure(analysis),
                 "stability": figures.stability_figure(self.part("stability")),
                 "learning": figures.learning_figure(self.part("learning_curve")),
@@ -93,10 +122,33 @@ class AnalysisExport(Export[Analysis]):
 
         return self.once("figures", draw)
 
-    def text(self, name: str) -> str:
-        if name in ("errors.csv", "stability.csv"):  # These are by k, and in the form of table.csv.
-            return table_csv(self._tables()[name.removesuffix(".csv")])
-        return super().text(name)
+    def _tail_figures(self) -> dict[str, go.Figure]:
+        return {
+            "tail": tail_figure(self.part("tail")),
+            "nested": nested_figure(self.part("nested_spectra")),
+            "dimension": dimension_figure(effective_dimension(self.result.study.spectrum)),
+        }
+
+    def _tail_tables(self) -> dict[str, DataFrame]:
+        return {
+            "tail": self.part("tail"),
+            "nested": self.part("nested_spectra").add_prefix("m_"),
+            "dimension": effective_dimension(self.result.study.spectrum).reset_index(),
+            "errors": self.result.study.errors,
+        }
+
+    def _decay(self) -> tuple[dict[str, float], int, int] | None:
+        """The exponents, and their range of k."""
+        span = self.decay or words.decay_range(self.part("tail"))
+        return span and (decay_exponents(self.part("tail"), *span), *span)
+
+    def _tail_captions(self) -> dict[str, tuple[str, list[str]]]:
+        decay = [words.decay_words(*found)] if (found := self._decay()) else []
+        return {
+            "tail": ("How much does the sample hide?", [*words.tail_words(self.part("tail")), *decay]),
+            "nested": ("Which eigenvalues have settled?", [words.nested_words(self.part("nested_spectra"))]),
+            "dimension": ("The effective dimension", [words.DIMENSION]),
+        }
 
     def _stability(self) -> DataFrame:
         """With no flag where the angle is unknown."""
@@ -108,7 +160,7 @@ class AnalysisExport(Export[Analysis]):
 
     def _tables(self) -> dict[str, DataFrame]:
         tables = {
-            "errors": self.result.study.errors,
+            **self._tail_tables(),
             "stability": self._stability()[["angle", "stable", "near_tie"]],
             "learning": self.part("learning_curve").reset_index(),
             "worst_rows": self.once("worst rows", lambda _: worst_rows(self.result, self.scores())),
@@ -151,16 +203,13 @@ class AnalysisExport(Export[Analysis]):
     def _sections(self) -> tuple[str, list[Section]]:
         analysis, captions = self.result, self._captions()
         tools = self.once("conventions", lambda progress: conventions(analysis, progress))
-        key = f"Rounded to three digits. {UNKNOWN} marks a value that could not be resolved."
         return "How many components can I trust?", [
             Section("", [words.mean_words(analysis)]),
             *(Section(*captions[name], svg=self.svg(name)) for name in self.figures()),
             Section(f"The rows explained worst, at k = {analysis.k}", table=self._tables()["worst_rows"]),
             *self._provenance(self.notes()),
             *(Section(f"In {tool}", code=code) for tool, code in tools.items()),
-            Section(
-                "The numbers", [key], spaced(analysis.table.reset_index(names="k")), digits=3, style="dense"
-            ),
+            self._numbers(),
         ]
 
     def _captions(self) -> dict[str, tuple[str, list[str]]]:
@@ -177,6 +226,7 @@ class AnalysisExport(Export[Analysis]):
             "useless. Never choose a bandwidth by least residual: the widest always wins."
         )
         return {
+            **self._tail_captions(),
             "residuals": ("How much do k components miss?", [residual, *bounds]),
             "spectrum": ("The spectrum", [spectrum]),
             "stability": ("Which subspaces are stable?", [words.stability_words(self.part("stability"))]),
@@ -191,15 +241,26 @@ class AnalysisExport(Export[Analysis]):
             ),
         }
 
-    def _script(self) -> dict[str, object]:
-        leading = self.result.table[["gram_eigenvalue", "train_residual", "held_out_residual"]].head(
-            _RECORDED
+    def _script(self) -> Script:
+        second, k = ", held_out=held_out" * (len(self._variables()) > 1), self.result.verdict.certified
+        return Script(
+            [
+                "from kpca_lab.analysis import Choices, analyze_table",
+                "from kpca_lab.analysis.words import verdict_words",
+                "from kpca_lab.export import table_text",
+            ],
+            {"choices = Choices": keywords_of(self.result.choices, OF_ANALYSIS)},
+            [
+                f"analysis = analyze_table(data, choices{second})",
+                "# Also there: analysis.tail(), .scores(), .stability(), .learning_curve() and "
+                ".bandwidth_scan().",
+                "table = analysis.table",
+                "print(table_text(table))",
+                'print(*verdict_words(analysis), sep="\\n")',
+            ],
+            leading(self.table, "gram_eigenvalue", "train_residual", "held_out_residual"),
+            f"analysis.verdict.certified {f'== {k}' if k else 'is None'}",
         )
-        return {
-            "choices": keywords_of(self.result.choices, OF_ANALYSIS),
-            "recorded": {name: values[values.notna().cummin()] for name, values in leading.items()},
-            "certified": self.result.verdict.certified,
-        }
 
 
 def first_scatter(analysis: Analysis) -> tuple[int, int, str | None]:

@@ -10,9 +10,9 @@ from kpca_core._utils.arrays import Matrix
 from kpca_lab import methods as public
 from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, settings_of, shape_of
 from kpca_lab.methods import Comparison
-from kpca_lab.takeaway.export import Export, lines, reading_notes, spaced, split_settings
+from kpca_lab.takeaway.export import TableExport, lines, reading_notes, spaced, split_settings
 from kpca_lab.takeaway.tables import in_file_order
-from kpca_lab.takeaway.templates import Section
+from kpca_lab.takeaway.templates import Script, Section
 from kpca_lab.text.tables import UNKNOWN
 from kpca_lab.topics import Plot
 from kpca_lab.topics.comparison import method_of, methods
@@ -30,7 +30,7 @@ _CV = (
 )
 
 
-class ComparisonExport(Export[Comparison]):
+class ComparisonExport(TableExport[Comparison]):
     """The same files for a page's downloads and for a command's folder."""
 
     json_name = "comparison.json"
@@ -121,15 +121,31 @@ class ComparisonExport(Export[Comparison]):
                     key += f" These are the first {_MOST_ROWS} of the {len(frame):,} rows of {name}.csv."
                 yield Section(title, [key], spaced(frame.head(_MOST_ROWS)), digits=4, style="long")
 
-    def _script(self) -> dict[str, object]:
-        run = method_of(self.result).run
-        return {
-            "choices": keywords_of(self.result.choices, OF_METHODS),
-            "recorded": dict(self.result.table.dropna(axis="columns").items()),
-            "module": public.__name__ if run.__name__ in public.__all__ else run.__module__,
-            "function": run.__name__,
-            "question": self.result.question,
-        }
+    def _script(self) -> Script:
+        run, second = method_of(self.result).run, ", held_out=held_out" * (len(self._variables()) > 1)
+        module = public.__name__ if run.__name__ in public.__all__ else run.__module__
+        return Script(
+            [
+                "from kpca_lab.analysis import Choices",
+                "from kpca_lab.export import printable",
+                f"from {module} import {run.__name__}",
+            ],
+            {
+                "choices = Choices": keywords_of(self.result.choices, OF_METHODS),
+                "question = dict": self.result.question,
+            },
+            [
+                f"comparison = {run.__name__}(data, choices{second}, **question)",
+                '# Also there: comparison.scores(), .more_tables(), and the fitted .models["kernel"] '
+                'and ["linear"].',
+                "table = comparison.table",
+                "print(table.to_string())",
+                "print(printable(comparison.finding.heading), printable(comparison.finding.detail), "
+                'sep="\\n")',
+            ],
+            dict(self.result.table.dropna(axis="columns").items()),
+            atol=1e-6,
+        )
 
 
 def kernel_settings(choices: Choices, points: Matrix, multiple: float = 1.0) -> dict[str, object]:

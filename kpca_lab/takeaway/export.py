@@ -1,4 +1,4 @@
-"""Any result from a table, in every form that it leaves in: printed, JSON, a report, figures, a script."""
+"""Any result, in every form that it leaves in: printed, JSON, a report, figures, a script."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,12 +17,14 @@ from kpca_lab.analysis.split import Split
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, ReadOptions, Table
 from kpca_lab.reading.examples import is_example
+from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
-from kpca_lab.takeaway.templates import Section, template
-from kpca_lab.text.tables import printable, settings_text, strict_json, table_csv
+from kpca_lab.takeaway.templates import Script, Section, template
+from kpca_lab.text.tables import UNKNOWN, printable, settings_text, strict_json, table_csv
 
-_MAY_BE_IDLE = ("b", "width", "degree", "aspect", "held_out_share")
-R = TypeVar("R", bound="Analysis | Comparison")
+_MAY_BE_IDLE = ("kernel", "b", "width", "degree", "aspect", "held_out_share")
+R = TypeVar("R")
+OfTable = TypeVar("OfTable", bound="Analysis | Comparison")
 T = TypeVar("T")
 
 
@@ -30,7 +32,7 @@ T = TypeVar("T")
 class Export(ABC, Generic[R]):
     """Writes each file when it is asked for. A subclass says what is particular to its kind of result.
 
-    `options` are those with which the tables were read, and `paths` are where the script is to look for them.
+    `options` are those with which any tables were read, and `paths` are where the script is to look for them.
     `parts` keeps what was costly to make.
     """
 
@@ -43,6 +45,16 @@ class Export(ABC, Generic[R]):
     more_notes: Sequence[str] = ()
     progress: Progress = silent
     parts: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    @abstractmethod
+    def table(self) -> DataFrame:
+        """The main numbers."""
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What puts them in doubt."""
+        return ()
 
     @abstractmethod
     def settings(self) -> dict[str, object]:
@@ -57,8 +69,94 @@ class Export(ABC, Generic[R]):
         """By the stem of their file."""
 
     @abstractmethod
+    def json(self) -> str:
+        """For programs."""
+
+    @abstractmethod
     def _tables(self) -> Mapping[str, DataFrame]:
         """Those that not every result has, by the stem of their file."""
+
+    @abstractmethod
+    def _source(self) -> tuple[str, str]:
+        """The name of the data, and a line on it."""
+
+    @abstractmethod
+    def _sections(self) -> tuple[str, Iterable[Section]]:
+        """The report's title, and all that follows its verdict."""
+
+    @abstractmethod
+    def _script(self) -> Script:
+        """What the script does once it has its data."""
+
+    def once(self, name: str, compute: Callable[[Progress], T]) -> T:
+        """A costly part, made when it is first asked for."""
+        if name not in self.parts:
+            self.parts[name] = compute(self.progress)
+        return self.parts[name]  # type: ignore[no-any-return]
+
+    def names(self) -> list[str]:
+        """The files that this result has."""
+        tables = (f"{stem}.csv" for stem in ("table", *self._tables()))
+        return ["report.html", "reproduce.py", self.json_name, *tables, *(f"{s}.svg" for s in self.figures())]
+
+    def texts(self) -> dict[str, str]:
+        """Every file, by name."""
+        return {name: self.text(name) for name in self.names()}
+
+    def text(self, name: str) -> str:
+        """One file."""
+        stem, _, ending = name.partition(".")
+        if ending != "csv":
+            writers = {"html": self.report, "py": self.script, "json": self.json}
+            return self.svg(stem) if ending == "svg" else writers[ending]()
+        if stem == "table":
+            return table_csv(self.table, self.index)
+        frame = self._tables()[stem]
+        return table_csv(frame) if frame.index.name == "k" else spreadsheet_csv(frame)
+
+    def svg(self, stem: str) -> str:
+        """One figure."""
+        from kpca_lab.figures.svg import figure_svg  # matplotlib is slow to load.
+
+        figures = self.figures()
+        self.progress("Drawing the figures", list(figures).index(stem) / len(figures))
+        return self.once(f"{stem}.svg", lambda _: figure_svg(figures[stem]))
+
+    def report(self) -> str:
+        """The verdict with its figures, its tables and a record of where they came from."""
+        (title, sections), (name, rows) = self._sections(), self._source()
+        return template("report.html").render(
+            name=name,
+            title=title,
+            rows=rows,
+            verdict=self.verdict(),
+            warnings=self.warnings,
+            sections=sections,
+        )
+
+    def script(self, **inputs: object) -> str:
+        """Python that repeats the work from the same `inputs`, and checks that it gets the same numbers."""
+        return template("reproduce.py").render(self._script()._asdict(), version=__version__, **inputs)
+
+    def _numbers(self) -> Section:
+        key = f"Rounded to three digits. {UNKNOWN} marks a value that could not be resolved."
+        return Section(
+            "The numbers", [key], spaced(self.table.reset_index(names="k")), digits=3, style="dense"
+        )
+
+
+class TableExport(Export[OfTable]):
+    """The result of work on a user's table."""
+
+    finding_word: ClassVar[str] = "verdict"
+
+    @property
+    def table(self) -> DataFrame:
+        return self.result.table
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self.result.warnings
 
     @abstractmethod
     def _record(self) -> dict[str, object]:
@@ -69,20 +167,6 @@ class Export(ABC, Generic[R]):
         """The paragraphs that a terminal shows between the reading and the warnings."""
 
     @abstractmethod
-    def _sections(self) -> tuple[str, Iterable[Section]]:
-        """The report's title, and all that follows its verdict."""
-
-    @abstractmethod
-    def _script(self) -> dict[str, object]:
-        """For the script's template: the `choices`, the `recorded` numbers, and what to call."""
-
-    def once(self, name: str, compute: Callable[[Progress], T]) -> T:
-        """A costly part, made when it is first asked for."""
-        if name not in self.parts:
-            self.parts[name] = compute(self.progress)
-        return self.parts[name]  # type: ignore[no-any-return]
-
-    @abstractmethod
     def rows(self) -> DataFrame:
         """Every row's results, in the order of the files."""
 
@@ -90,54 +174,38 @@ class Export(ABC, Generic[R]):
         """Whose data it is, what the reader did to it, and then the fit's notes."""
         settings, choices = self.settings(), self.result.choices
         idle = [
-            name
-            for name in _MAY_BE_IDLE
-            if settings.get(name, 0) is None and getattr(choices, name) != getattr(Choices, name)
+            n
+            for n in _MAY_BE_IDLE
+            if settings.get(n, 0) is None and getattr(choices, n) != getattr(Choices, n)
         ]
-        unused = [
-            Note("unused_choices", f"Given, but of no effect here: {', '.join(idle)}.", names=idle)
-        ] * bool(idle)
-        return list(
-            dict.fromkeys([*reading_notes(self.result.split), *self.result.notes, *unused, *self.more_notes])
-        )
+        idle += [
+            name
+            for name in ("pairwise", "radius_squared")
+            if getattr(choices, name) and choices.matrix != "gram"
+        ]
+        unused = [Note("unused_choices", f"Given, but of no effect here: {', '.join(idle)}.", names=idle)]
+        told = *reading_notes(self.result.split), *self.result.notes, *unused * bool(idle), *self.more_notes
+        return list(dict.fromkeys(told))
 
     def remarks(self) -> list[str]:
         """What goes with the table when that is printed alone."""
         return [split_words(self.result.split), *self.notes()]
 
     def names(self) -> list[str]:
-        """The files that this result has."""
-        tables = (f"{stem}.csv" for stem in ("table", "scores", "columns", *self._tables()))
-        return ["report.html", "reproduce.py", self.json_name, *tables, *(f"{s}.svg" for s in self.figures())]
-
-    def texts(self) -> dict[str, str]:
-        """Every file, by name."""
-        return {name: self.text(name) for name in self.names()}
+        return [*super().names(), "scores.csv", "columns.csv"]
 
     def text(self, name: str) -> str:
-        """One file."""
-        result, (stem, _, ending) = self.result, name.partition(".")
-        if ending != "csv":
-            writers = {"html": self.report, "py": self.script, "json": self.json}
-            return self.svg(stem) if ending == "svg" else writers[ending]()
-        if stem == "table":
-            return table_csv(result.table, self.index)
-        if stem == "scores":
+        if name == "scores.csv":
             return spreadsheet_csv(self.rows(), self.progress)
-        return spreadsheet_csv(reading_frame(result.data) if stem == "columns" else self._tables()[stem])
-
-    def svg(self, stem: str) -> str:
-        """One figure."""
-        from kpca_lab.figures.svg import figure_svg  # matplotlib is slow to load.
-
-        figures = self.figures()
-        self.progress("Drawing the figures", list(figures).index(stem) / len(figures))
-        return self.once(f"{stem}.svg", lambda _: figure_svg(figures[stem]))
+        return (
+            spreadsheet_csv(reading_frame(self.result.data)) if name == "columns.csv" else super().text(name)
+        )
 
     def json(self) -> str:
-        """For programs."""
-        result, data = self.result, data_record(self.result.split)
-        table = result.table.reset_index(names=self.index).to_dict("records")
+        table, data = (
+            self.table.reset_index(names=self.index).to_dict("records"),
+            data_record(self.result.split),
+        )
         common = {"settings": self.settings(), "table": table, "notes": self.notes(), "data": data}
         return strict_json(common | self._record())
 
@@ -151,41 +219,33 @@ class Export(ABC, Generic[R]):
             [split_words(self.result.split), *(f"  {role}: {_some(names)}" for role, names in roles.items())]
         )
         body = "\n".join(filter(None, [reading, lines([settings_text(self.settings())]), *self._printed()]))
-        return body + lines(f"Warning: {warning}" for warning in self.result.warnings)
+        return body + lines(f"Warning: {warning}" for warning in self.warnings)
 
-    def report(self) -> str:
-        """The verdict with its figures, its tables and a record of how the file was read."""
-        title, sections = self._sections()
-        return template("report.html").render(
-            name=self.result.data.name,
-            title=title,
-            rows=split_words(self.result.split),
-            verdict=self.verdict(),
-            warnings=self.result.warnings,
-            sections=sections,
-        )
-
-    def script(self) -> str:
-        """Python that repeats the work from the same files, and checks that it gets the same numbers."""
-        data, second = self.result.split.tables[0], self.result.split.tables[-1]
-        first_how, second_how, *_ = (how or ReadOptions() for how in (*self.options, None, None))
-        read = [("data", data, first_how)] * (not is_example(data))
-        read += [("held_out", second, second_how)] * (second is not data)
+    def script(self, **inputs: object) -> str:
+        data, *others = self.result.split.tables
+        hows = [how or ReadOptions() for how in (*self.options, None, None, None)]
+        read = list(zip(self._variables(), (data, *others), hows, strict=False))[is_example(data) :]
         files = [
             (variable, self.paths[place] if self.paths else table.name, table.sha256, how)
             for place, (variable, table, how) in enumerate(read)
         ]
-        example = (data.name, first_how) if is_example(data) else None
-        return template("reproduce.py").render(
-            self._script(), version=__version__, example=example, files=files, second=second is not data
+        return super().script(
+            example=(data.name, hows[0]) if is_example(data) else None, files=files, **inputs
         )
+
+    def _variables(self) -> Sequence[str]:
+        """The script's names for the split's tables."""
+        return ("data", "held_out")[: len(self.result.split.tables)]
+
+    def _source(self) -> tuple[str, str]:
+        return self.result.data.name, split_words(self.result.split)
 
     def _provenance(self, notes: Iterable[str]) -> list[Section]:
         """The sections on how the files were read, and on the settings."""
         tables, settings = self.result.split.tables, self.settings()
         said = dict.fromkeys([*notes, *(f"SHA-256 of {table.name}: {table.sha256}" for table in tables)])
-        kernel = KERNELS[str(settings["kernel"])]
-        about = f"Kernel PCA Lab {__version__}. {kernel.label}: {kernel.formula}."
+        kernel = KERNELS.get(str(settings["kernel"]))
+        about = f"Kernel PCA Lab {__version__}." + (f" {kernel.label}: {kernel.formula}." if kernel else "")
         return [
             Section("How the file was read", list(said), reading_frame(tables[0]), unknown="", style="long"),
             Section("Settings", [about, settings_text(settings)]),
@@ -216,7 +276,11 @@ def reading_notes(split: Split) -> list[str]:
     """Whose data a built-in example is, and what the reader did to the files."""
     data = split.train.table
     credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if is_example(data) else []
-    return list(dict.fromkeys([*credit, *(note for table in split.tables for note in table.notes)]))
+    return list(
+        dict.fromkeys(
+            [*credit, *(note for table in split.tables for note in table.notes if note.kind not in DOUBTS)]
+        )
+    )
 
 
 def data_record(split: Split) -> dict[str, Any]:

@@ -18,6 +18,13 @@ def conventions(analysis: Analysis, progress: Progress = silent) -> dict[str, st
     for an uncentred analysis come from a centred fit of the same rows.
     """
     study, choices = analysis.study, analysis.choices
+    if choices.matrix:
+        given = "K" if choices.matrix == "gram" else "-D**2 / 2"
+        return {
+            "scikit-learn": (
+                f'KernelPCA({analysis.k}, kernel="precomputed").fit({given})  # of the training rows'
+            )
+        }
     m = len(study.sample)
     k = min(analysis.k, m - 1)
     values = analysis.table["gram_eigenvalue"].to_numpy()[: min(k, _QUOTED)]

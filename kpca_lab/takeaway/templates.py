@@ -1,7 +1,7 @@
 """The report and the script, filled in by Jinja."""
 
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,6 +36,26 @@ class Section(NamedTuple):
         if value is None or value is pd.NA or value != value:
             return self.unknown
         return f"{value:.{self.digits}g}" if isinstance(value, float) else str(value)
+
+
+class Script(NamedTuple):
+    """A reproduce.py. Its `body` is our own code, and leaves a `table` whose first rows must be the `recorded`.
+
+    `arguments` are dictionaries, by the start of the statement that takes them as keywords. `same` is a
+    further test.
+    """
+
+    imports: Sequence[str]
+    arguments: Mapping[str, Mapping[str, object]]
+    body: Sequence[str]
+    recorded: Mapping[Hashable, pd.Series]
+    same: str = ""
+    atol: float = 0
+
+
+def leading(table: pd.DataFrame, *columns: str) -> dict[Hashable, pd.Series]:
+    """The first five values of these columns, as far as they are known."""
+    return {name: values[values.notna().cummin()] for name, values in table.filter(columns).head().items()}
 
 
 @cache

@@ -83,15 +83,23 @@ def residuals_figure(
     log: bool = True,
     guarantees: pd.DataFrame | None = None,
     pinned: pd.DataFrame | None = None,
+    every: bool = True,
 ) -> go.Figure:
     """Theorem 6, unclipped, if the table has it, the four residuals, and any `guarantees`, up to `last_k`.
 
-    `pinned` is a table, with any guarantees joined to it, to draw as ghosts.
+    `pinned` is a table, with any guarantees joined to it, to draw as ghosts. Unless it is to have `every`
+    curve, it has those that the page's title asks for, and the best of our bounds.
     """
     scale = parts.positive if log else np.asarray
+    upper = () if guarantees is None else guarantees.filter(list(_UPPER)).iloc[-1].nsmallest(1).index
+    wanted = [*RESIDUALS, *OURS] if every else ["theorem6", "held_out_residual", "train_residual", *upper]
 
     def columns(source: pd.DataFrame | None, names: list[str]) -> dict[str, NDArray[np.float64]]:
-        return {} if source is None else {name: scale(source[name]) for name in names if name in source}
+        return (
+            {}
+            if source is None
+            else {name: scale(source[name]) for name in names if name in source and name in wanted}
+        )
 
     curves = columns(table, RESIDUALS) | columns(guarantees, OURS)
     faint = columns(pinned, RESIDUALS + OURS)

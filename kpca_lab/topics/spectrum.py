@@ -171,18 +171,11 @@ def ratio_figure(
 
 
 def _band(band: pd.DataFrame) -> parts.Spec:
-    """One closed outline for each run of k at which the band is known."""
-    x: list[float] = []
-    y: list[float] = []
-    known = band.dropna()
-    for _, run in known.groupby(known.index.to_numpy() - np.arange(len(known))):
-        ks = run.index.to_numpy(dtype=float)
-        if len(run) == 1:  # An outline needs some width.
-            run, ks = run.iloc[[0, 0]], ks + np.array([-0.2, 0.2])
-        x += [*ks, *ks[::-1], np.nan]
-        y += [*run["band_lower"], *run["band_upper"].to_numpy()[::-1], np.nan]
-    return parts.area(
-        "90% of samples", x, y, VERMILION, meta="band", opacity=0.2, mode="lines", line={"width": 0}
+    return parts.band(
+        "90% of samples",
+        band.reindex(range(1, band.index.max() + 1) if len(band) else []),
+        VERMILION,
+        meta="band",
     )
 
 
@@ -301,9 +294,12 @@ def process_sentence(study: Study, method: str) -> str:
     values, errors = (frame["process_eigenvalue"].to_numpy() for frame in (study.table, study.errors))
     known = values > 0
     sentence = "λₖ is a closed form."
-    if method == "quadrature":
+    if method != "closed form":
         worst = float(np.max(errors[known] / values[known], initial=0))
-        sentence = f"λₖ comes from quadrature, with an estimated relative error of at most {number(worst)}."
+        sentence = (
+            f"λₖ comes from {'spherical ' * (method == 'harmonics')}{method}, with an estimated relative "
+            f"error of at most {number(worst)}."
+        )
     if len(tied := ties_among(values)):
         sentence += (
             f" It ties with the next at k = {spans(tied)}. Chance splits a tie in the "

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kpca_core import Density, Study
+from kpca_core import Density, SphereDensity, Study
 from kpca_core._utils.arrays import Matrix
 from kpca_core.alignment import Alignment, process_axis_error
 from kpca_lab.controls import Count
@@ -96,7 +96,10 @@ def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, 
     orders = sorted({min(2, k), (k + 1) // 2, k} if k > 3 else range(1, k + 1))
 
     def along(x: Any) -> Matrix:
-        return np.pad(x[:, None], ((0, 0), (0, density.dimension - 1)))
+        points = np.pad(x[:, None], ((0, 0), (0, density.dimension - 1)))
+        if isinstance(density, SphereDensity):  # Half of a great circle.
+            points[:, 1] = np.sqrt(1 - np.square(x))
+        return points
 
     low, high = density.support
     if not np.isfinite(high):  # as far out as the functions, or all but the few outermost points, reach

@@ -10,7 +10,7 @@ import streamlit as st
 from kpca_lab.analysis import Choices, controls
 from kpca_lab.analysis.groups import group_column
 from kpca_lab.analysis.ledger import First, Ledger, Plan, Rows
-from kpca_lab.analysis.split import Mask, Split, can_judge, complete_rows, held_out_places, split_table
+from kpca_lab.analysis.split import Mask, Split, can_judge, held_out_places, split_table
 from kpca_lab.analysis.standing import standing_of
 from kpca_lab.controls import Control, Switch
 from kpca_lab.reading import Table
@@ -105,7 +105,7 @@ def judging(
     own, table = ledger.rows(data.table), data.table
     choices = replace(choices, group=frame.group, split=frame.split, undrawn=own.plan and own.plan.undrawn)
     if frame.is_unconfirmed:
-        _confirm(frame, own, choices, list(features or table.named("feature")), target)
+        _confirm(frame, own, choices, list(features) or None, target)
     held_out: Mask | slice = slice(None)
     judge = ledger.rows(data.held_out) if data.held_out and can_judge(data.held_out, target) else None
     if judge is None and own.plan:
@@ -113,14 +113,16 @@ def judging(
     return Judging(frame, question, choices, frame.explorable, own, judge or own, held_out)
 
 
-def _confirm(frame: TableFrame, own: Rows, choices: Choices, features: list[str], target: str | None) -> None:
+def _confirm(
+    frame: TableFrame, own: Rows, choices: Choices, features: list[str] | None, target: str | None
+) -> None:
     table, values = frame.data.table, _values(OF_SPLIT)
     try:
         split = split_table(table, choices, features=features, target=target)
     except ValueError as error:
         callout("doubt", "The rows cannot be split yet.", f"{str(error).removesuffix('.')}.")
     else:
-        usable = complete_rows(table, features, target)[0].rows
+        usable = np.union1d(split.train.rows, split.held_out.rows)
         undrawn = tuple(np.setdiff1d(table.frame.index, usable).tolist())
         plan = Plan(~held_out_places(table, choices, usable, split.group), undrawn, values)
         _describe(split, choices, target)
@@ -148,6 +150,10 @@ def show_warnings(warnings: Iterable[str], remedies: Mapping[str, Switch] = {}) 
     steps |= {kind: (switch.label, switch, True) for kind, switch in remedies.items()}
     for warning in warnings:
         callout("doubt", "Warning.", warning)
+        if (
+            matrix := getattr(warning, "fields", {}).get("matrix")
+        ) and controls.MATRIX.name in control_state().values:
+            steps["looks_like_matrix"] = "Analyse it as that matrix", controls.MATRIX, matrix
         if step := steps.pop(kind := getattr(warning, "kind", ""), None):
             st.button(step[0], key=f"remedy_{kind}", on_click=control_state().edit, args=step[1:])
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kpca_lab.text.tables import table_csv
-from kpca_lab.topics import Plot
+from kpca_lab.topics import Plot, Section
 
 Numbers = pd.DataFrame | Callable[[], pd.DataFrame]  # A function is called only once its table is asked for.
 
@@ -38,6 +38,15 @@ def plots(
     for place, (name, alt, figure) in zip(places, these, strict=True):
         with place:
             plot(figure, name, alt)
+
+
+def section(shown: Section, widths: Sequence[float] = (3, 2)) -> None:
+    """Plots, with their heading, their sentence and their notes."""
+    if shown.heading:
+        st.subheader(shown.heading, anchor=False)
+    plots(shown.plots, widths)
+    st.markdown(shown.sentence)
+    notes(shown.notes)
 
 
 def notes(sentences: Iterable[str]) -> None:

@@ -87,7 +87,13 @@ def _summary(source: Source, table: Table) -> str:
     if source.content is None:
         example = EXAMPLES[source.name]
         return f"{example.label}: {example.description} Using {used}. {example.credit}"
-    return " ".join([f"{table.name}: {len(table.frame):,} rows and {used}.", *source.dropped, *table.notes])
+    return " ".join(
+        [
+            f"{table.name}: {len(table.frame):,} rows and {used}.",
+            *source.dropped,
+            *(n for n in table.notes if n.kind != "looks_like_matrix"),
+        ]
+    )
 
 
 def _details(sources: Sources, source: Source, place: str) -> None:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pandas import DataFrame
+
 from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import Analysis, Choices, analyze_table
-from kpca_lab.analysis.pipeline import explore_table
+from kpca_lab.analysis.pipeline import explore_table, previews
 from kpca_lab.reading import Table
 from kpca_lab.takeaway.analysis import AnalysisExport
 from kpca_lab.widgets.private import private
@@ -30,6 +32,7 @@ class Result:
     token: str = field(default_factory=secrets.token_hex)
     parts: dict[str, Any] = field(default_factory=dict)
     scatter: tuple[int, int, str | None] | None = None
+    decay: tuple[int, int] | None = None
 
     def part(self, name: str, compute: Callable[[Progress], Any] | None = None) -> Any:
         """What the analysis's method of that name gives. It is computed once, under a progress bar."""
@@ -54,7 +57,7 @@ class Result:
     def export(self, progress: Progress = silent) -> AnalysisExport:
         """With the parts that the page has computed, and the scores as it shows them."""
         return AnalysisExport(
-            self.analysis, self.data.options, (), (), progress, dict(self.parts), self.scatter
+            self.analysis, self.data.options, (), (), progress, dict(self.parts), self.scatter, self.decay
         )
 
 
@@ -72,13 +75,20 @@ def is_large(data: Data) -> bool:
     return rows >= LARGE_ROWS or rows * len(data.table.columns) >= LARGE_CELLS
 
 
-def result_for(data: Data, choices: Choices, explored: Table | None = None) -> Result:
-    """The analysis, or that of the `explored` rows alone. Unusable data raises `ValueError`."""
+def result_for(
+    data: Data, choices: Choices, explored: Table | None, preview: Callable[[int, DataFrame], None]
+) -> Result:
+    """The analysis, or that of the `explored` rows alone. Unusable data raises `ValueError`.
+
+    While a large one is awaited, `preview` is given counts of rows and their estimated tails.
+    """
     results, key = private(Results), (data.key, choices, explored is None)
     if key not in results.recent:
         large = is_large(data)
         spared = [] if large else [item for item in results.recent.items() if not item[1].large]
         results.recent = dict(spared[1 - KEPT :])  # Before the work, which needs the memory.
+        for rows, tail in previews(explored or data.table, choices, data.held_out):
+            preview(rows, tail)
         with turn(large), page_progress() as progress:
             if explored:
                 analysis = explore_table(explored, choices, progress)

@@ -8,7 +8,17 @@ from typing import Any
 import streamlit as st
 
 from kpca_lab._internals.streamlit import DeltaGenerator
-from kpca_lab.analysis.controls import GROUP, HELD_OUT_SHARE, SEED, SPLIT, TABLE, Columns
+from kpca_lab.analysis.controls import (
+    GROUP,
+    HELD_OUT_SHARE,
+    MATRIX,
+    PAIRWISE,
+    RADIUS_SQUARED,
+    SEED,
+    SPLIT,
+    TABLE,
+    Columns,
+)
 from kpca_lab.analysis.groups import candidates, with_group
 from kpca_lab.analysis.ledger import Ledger
 from kpca_lab.controls import Control, Number
@@ -103,7 +113,9 @@ def _of_one_table(controls: Sequence[Control]) -> list[Control]:
     return [
         c
         for c in controls
-        if isinstance(c, Columns) or c is SPLIT or (isinstance(c, Number) and c.of_one_table)
+        if isinstance(c, Columns)
+        or c in (SPLIT, MATRIX, PAIRWISE, RADIUS_SQUARED)
+        or (isinstance(c, Number) and c.of_one_table)
     ]
 
 

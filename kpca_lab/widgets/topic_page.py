@@ -31,10 +31,6 @@ def topic_page(topic: Topic, path: str) -> None:
 def show_view(view: View, formulas: str, path: str, widths: tuple[float, float] = (3, 2)) -> None:
     """All that follows a page's controls. Two plots share a row in the ratio of the `widths`."""
     for section in view.sections:
-        if section.heading:
-            st.subheader(section.heading, anchor=False)
-        outputs.plots(section.plots, widths)
-        st.markdown(section.sentence)
-        outputs.notes(section.notes)
+        outputs.section(section, widths)
     outputs.method(formulas)
     outputs.table_and_downloads(view.table, view.table_name or path, **view.downloads)

@@ -3,16 +3,24 @@
 import secrets
 from functools import partial
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from kpca_core.diagnostics import decay_exponents, effective_dimension
 from kpca_lab import takeaway
 from kpca_lab.analysis import words
+from kpca_lab.analysis.controls import DECAY
 from kpca_lab.figures import analysis as figures
+from kpca_lab.figures.parts import log_log
+from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
+from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.takeaway.analysis import PARTS, first_scatter
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import MAIN, Downloads
+from kpca_lab.widgets.inputs import number_box, switch
 from kpca_lab.widgets.results import Result
+from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.text import small_print
 
 _LANGUAGES = {"kernlab": "r"}
@@ -22,17 +30,45 @@ _ABOUT_FILES = (
     "For each k: the eigenvalue, the residuals and the bounds.",
     "Reproduces these numbers from the same file.",
 )
+_TAIL = "The Gram tail and the estimated process tail against k"
 _HEIGHT = 385  # Pixels: what a laptop's screen has left under the verdict.
 
 
+def preview(rows: int, table: pd.DataFrame) -> None:
+    """The first picture, from part of the rows."""
+    st.info(f"A first look, from {rows:,} of the training rows. It is refined as the work goes on.")
+    _plot(tail_figure(table), f"preview_{rows}", _TAIL)
+
+
+def tail(result: Result) -> None:
+    table, with_log = result.part("tail"), control_state().values[LOG_LOG.name]
+    left, right = st.columns([3, 2])
+    with left:
+        _plot(log_log(tail_figure(table), with_log), "tail", _TAIL)
+    st.markdown("**{}** {}".format(*words.tail_words(table)))
+    with right:
+        nested = result.part("nested_spectra")
+        _plot(
+            log_log(nested_figure(nested), with_log),
+            "nested",
+            "The eigenvalues of growing parts of the sample",
+        )
+    st.caption(words.nested_words(nested))
+    switch(LOG_LOG)
+
+
 def residuals(result: Result) -> None:
-    _plot(figures.residuals_figure(result.analysis), "residuals", "Residuals and bounds against k")
+    every = control_state().values[EVERY_CURVE.name]
+    _plot(
+        figures.residuals_figure(result.analysis, every=every), "residuals", "Residuals and bounds against k"
+    )
     if result.analysis.is_explored:
         st.markdown(
             "A row's residual is what the first k components miss of it. The cross-validated one comes from "
             "fits that each left out a tenth of the training rows."
         )
         return
+    switch(EVERY_CURVE)
     st.markdown(
         "A row's residual is what the first k components miss of it. The verdict is the first k at which "
         "its bound, from the held-out rows alone, meets the target."
@@ -46,11 +82,38 @@ def residuals(result: Result) -> None:
 
 
 def spectrum(result: Result) -> None:
-    analysis = result.analysis
-    _plot(figures.spectrum_figure(analysis), "spectrum", "The eigenvalues against k")
-    st.markdown(
-        f"Each eigenvalue is what one component keeps of the {len(analysis.study.sample):,} training rows. "
-        "It says nothing by itself of new rows: the residuals do."
+    analysis, values = result.analysis, control_state().values
+    left, right = st.columns([3, 2])
+    with left:
+        _plot(
+            log_log(figures.spectrum_figure(analysis), values[LOG_LOG.name]),
+            "spectrum",
+            "The eigenvalues against k",
+        )
+    with right:
+        _plot(
+            dimension_figure(effective_dimension(analysis.study.spectrum)),
+            "dimension",
+            "The effective dimension against the ridge",
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        switch(LOG_LOG)
+        for control in DECAY:
+            with st.container(width=150):
+                number_box(control, 1)
+    table = result.part("tail")
+    usual = words.decay_range(table) or (1, len(table))
+    first, last = (values[control.name] or k for control, k in zip(DECAY, usual, strict=True))
+    if first + 2 <= (last := min(last, len(table))):
+        result.decay = first, last
+        st.markdown(words.decay_words(decay_exponents(table, first, last), first, last))
+    else:
+        st.info(
+            f"A decay exponent needs at least three values of k, among the {len(table)} that were computed."
+        )
+    st.caption(
+        f"Each eigenvalue is what one component keeps of the {len(analysis.study.sample):,} training "
+        f"rows. {words.DIMENSION}"
     )
 
 
