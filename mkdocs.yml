@@ -57,6 +57,7 @@ nav:
       - explanation/mathematics.md
       - explanation/guarantees.md
       - explanation/verdicts.md
+      - explanation/tail.md
       - explanation/kernel-methods.md
       - explanation/solvers.md
   - Reference:

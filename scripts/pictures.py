@@ -31,7 +31,7 @@ def follow_the_tutorial(page: Page, url: str) -> None:
     take(page, "spectrum", "90% of samples")
     page.goto(f"{url}/?deep=true&rounding=true&band=false")
     take(page, "rounding", "stays below")
-    page.goto(f"{url}/residuals")
+    page.goto(f"{url}/residuals?all_curves=true")
     take(page, "residuals", "Held-out residual")
 
     page.set_viewport_size({"width": 1366, "height": 850})  # the warning pushes the plot down

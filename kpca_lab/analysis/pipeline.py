@@ -303,7 +303,7 @@ def _analysis(
     share = diagnostics.mean_share(kernel, sample, seed=seed)
     validity: dict[str, str] = dict(study.validity(held_out_reused=standing.status(choices) != "valid"))
     warnings = (*standing.doubts, *kernel_cautions(choices, share, regime), *standing.warnings)
-    told = (note for each in split.tables for note in each.notes if note.kind not in DOUBTS)
+    told = (note for each in split.tables for note in each.notes if split.features or note.kind not in DOUBTS)
     own = (note for note in study.notes if len(split.held_out.rows) or note.kind not in _OF_BOUNDS)
     notes = (*told, *split.notes, *standing.notes, *(n for n in own if split.group or n.kind != "grouped"))
     found = study, table, validity, verdict, share, regime

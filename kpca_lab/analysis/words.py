@@ -115,6 +115,8 @@ def verdict_words(analysis: Analysis) -> tuple[str, str]:
 
 def mean_words(analysis: Analysis) -> str:
     """What the mean alone accounts for."""
+    if analysis.choices.matrix == "distance" or (analysis.choices.matrix and analysis.choices.centered):
+        return "The matrix is centred, and shares are of the training rows' variance."
     if analysis.choices.centered:
         return (
             f"Centring has removed the mean, which held {analysis.mean_share:.0%} of the "

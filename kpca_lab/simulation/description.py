@@ -146,7 +146,7 @@ class Simulation:
         return tuple(name for name in names if name != "dimension" or not on_a_line)
 
     def nearest_offered(self) -> Self:
-        """This pair, or else the same in its plainest dimension, or else the first density that suits the kernel."""
+        """This pair, or else the same in its plainest dimension, or else the kernel's first density."""
         if not self.objection:
             return self
         return self._plainest(self.density_name if self.density_name in self.densities else self.densities[0])

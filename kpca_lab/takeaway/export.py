@@ -278,7 +278,15 @@ def reading_notes(split: Split) -> list[str]:
     credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if is_example(data) else []
     return list(
         dict.fromkeys(
-            [*credit, *(note for table in split.tables for note in table.notes if note.kind not in DOUBTS)]
+            [
+                *credit,
+                *(
+                    note
+                    for table in split.tables
+                    for note in table.notes
+                    if split.features or note.kind not in DOUBTS
+                ),
+            ]
         )
     )
 

@@ -62,7 +62,8 @@ class SpectrumExport(AnalysisExport):
         return [table_text(self.table), lines([*self.notes(), *decay]), lines(self.verdict())]
 
     def _sections(self) -> tuple[str, list[Section]]:
-        captions = self._tail_captions() | {"spectrum": ("The spectrum", [])}
+        captions = self._tail_captions()
+        captions["spectrum"] = "The spectrum", []
         del captions["tail"][1][:2]  # They are the report's first words.
         shown = (Section(*captions[name], svg=self.svg(name)) for name in self.figures())
         return "The true tail of a table", [*shown, *self._provenance(self.notes()), self._numbers()]

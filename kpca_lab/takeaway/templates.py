@@ -39,7 +39,7 @@ class Section(NamedTuple):
 
 
 class Script(NamedTuple):
-    """A reproduce.py. Its `body` is our own code, and leaves a `table` whose first rows must be the `recorded`.
+    """A reproduce.py. Its `body` is our own code, and leaves a `table` that must start as `recorded`.
 
     `arguments` are dictionaries, by the start of the statement that takes them as keywords. `same` is a
     further test.

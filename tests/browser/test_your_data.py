@@ -24,7 +24,7 @@ def test_an_upload_gets_a_verdict_and_a_download_and_survives_another_page(serve
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
     menu.get_by_role("link", name="Your data").click()
     expect(verdict).to_be_in_viewport(ratio=1)
-    expect(page.locator(".st-key-residuals_plot")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".st-key-tail_plot")).to_be_in_viewport(ratio=0.99)
 
     page.get_by_role("spinbutton", name="Keep (%)").fill("80")
     page.keyboard.press("Enter")

@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+from dataclasses import replace
 from html import unescape
 
 import numpy as np
@@ -10,9 +11,11 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from kpca_core import GaussianKernel
 from kpca_lab.analysis import Analysis, Choices, analyze_table, words
 from kpca_lab.analysis.controls import QUESTION, TUNING
-from kpca_lab.analysis.pipeline import explore_table
+from kpca_lab.analysis.pipeline import explore_table, previews
+from kpca_lab.analysis.split import split_table
 from kpca_lab.controls import Choice
 from kpca_lab.reading import EXAMPLES, read_table
 from kpca_lab.widgets import results, scheduling
@@ -23,7 +26,7 @@ from support.pages import press
 AWKWARD = ["**a**", "<b>a</b>", "=1+1", 'a"b', "![x](y)", "`a`"]
 FEW = 12
 CONTROLS = {c.name: c for c in (*QUESTION, *TUNING, Choice("view", "", "", ()))}
-VIEWS = ["Residuals", "Spectrum", "Stability", "Learning curve", "Scores", "Bandwidths"]
+VIEWS = ["Tail", "Residuals", "Spectrum", "Stability", "Learning curve", "Scores", "Bandwidths"]
 
 
 def csv(names=("u", "v", "w"), seed=0, rows=160):
@@ -82,12 +85,12 @@ def expected(content, held_out=None, **choices):
     return "".join(words.verdict_words(analysis))
 
 
-def test_a_newcomer_gets_a_verdict_and_one_plot_and_no_costly_work(monkeypatch):
+def test_a_newcomer_gets_a_verdict_and_the_tail_and_no_costly_work(monkeypatch):
     for costly in ("stability", "learning_curve", "bandwidth_scan", "scores"):
         monkeypatch.setattr(Analysis, costly, None)
     app = start()
     assert re.match(r"\d+ components keep at least 90% of new data, with 95% confidence", verdict(app))
-    assert len(app.get("plotly_chart")) == 1
+    assert len(app.get("plotly_chart")) == 2
     labelled(app.selectbox, "Table").set_value("iris").run()
     assert EXAMPLES["iris"].credit in texts(app)[0]
     assert verdict(app)
@@ -187,7 +190,7 @@ def test_users_text_reaches_nothing_that_reads_markdown_nor_the_url():
     assert "“<b>a</b>”" in texts(app, "alert")[0]
     for view in [*VIEWS, "Other tools", "Downloads"]:
         show(app, view=view.lower().replace(" ", "-"), how_read=True)
-        assert len(app.get("plotly_chart")) == (view in VIEWS)
+        assert len(app.get("plotly_chart")) == (view in VIEWS) + (view in ("Tail", "Spectrum"))
         marked = [e.value for kind in ("markdown", "caption", "info", "subheader") for e in app.get(kind)]
         marked += [str(getattr(element, "label", "")) for element in [*app.main, *app.sidebar]]
         assert not [text for text in marked for word in AWKWARD if word in text]
@@ -314,3 +317,31 @@ def test_editing_a_column_does_not_make_spent_rows_fresh():
         frame.assign(u=np.exp(frame["u"])).sample(frac=1, random_state=0),
     ):
         assert verdict(upload(app, edited.to_csv(index=False).encode())).startswith("Indicative")
+
+
+def test_a_matrix_is_recognised_and_one_step_analyses_it():
+    points = np.random.default_rng(0).normal(size=(80, 2))
+    app = press(
+        send(start(), pd.DataFrame(GaussianKernel(0.1)(points)).add_prefix("s").to_csv().encode()), "confirm"
+    )
+    press(app, "remedy_looks_like_matrix", "certify")
+    assert verdict(app).startswith("Estimate only")
+    assert "--pairwise" in verdict(app)
+    for view in VIEWS:
+        show(app, view=view.lower().replace(" ", "-"))
+
+
+def test_a_large_table_is_previewed_from_its_training_rows_alone():
+    table = read_table(csv(rows=3000), "a.csv")
+    held_out = split_table(table, Choices()).held_out.rows
+    spoilt = replace(
+        table, frame=table.frame.mask(table.frame.index.isin(held_out)[:, None] & [True] * 3, 99.0)
+    )
+    ((rows, tail),), ((_, same),) = (previews(each, Choices(components=FEW)) for each in (table, spoilt))
+    assert rows == 600
+    pd.testing.assert_frame_equal(tail, same)
+    np.testing.assert_allclose(
+        tail["estimated_tail"],
+        analyze_table(table, Choices(components=FEW)).tail()["estimated_tail"],
+        rtol=0.2,
+    )
