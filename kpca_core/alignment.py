@@ -13,7 +13,7 @@ from kpca_core._utils.messages import ArgumentError
 from kpca_core._utils.progress import Progress, checked_progress, silent
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
-from kpca_core.process import process_scores, process_spectrum
+from kpca_core.process import has_exact_axes, process_scores, process_spectrum
 from kpca_core.shortfall import checked_study
 from kpca_core.solvers.scores import scores_and_residuals
 from kpca_core.solvers.spectrum import TIE
@@ -99,7 +99,7 @@ def uncaptured(kernel: Kernel, density: Density, count: int) -> Vector:
     At a kink the eigenvalues are far better known than the axes, so it is measured, on a rule of its own.
     """
     eigenvalue = process_spectrum(kernel, density, n_components=count).eigenvalue
-    if not kernel.kink_order:
+    if not kernel.kink_order or has_exact_axes(kernel, density):
         return eigenvalue.error
     lost: Vector = eigenvalue.error + np.abs(eigenvalue.value - power_under(kernel, density, count, depth=32))
     return lost

@@ -124,7 +124,7 @@ def _turning_error(kernel: Kernel, density: Density, power: Vector, m: int) -> V
     two scores, which chance makes about power/√m. We allow twice that.
     """
     count = len(power)
-    if not kernel.kink_order:
+    if not kernel.kink_order or has_exact_axes(kernel, density):
         return np.zeros(count)
     angle = process_axis_error(kernel, density, min(count + 1, checks.MAX_COMPONENTS))[:count]
     error: Vector = 4 * np.fmin(angle, 0.5) * power / math.sqrt(m)

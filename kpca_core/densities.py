@@ -222,7 +222,7 @@ class SphereDensity(Density):
         return np.where(rest > 0, np.where(rest > 0, rest, 1) ** (half - 1) / special.beta(0.5, half), 0.0)
 
     def grid(self, count: int, depth: float) -> tuple[Vector, Vector]:
-        angles, steps = _even_grid(math.pi / 2, count)
+        angles, steps = UniformDensity(-math.pi / 2, math.pi / 2).grid(count, depth)
         return np.sin(angles), np.cos(angles) * steps
 
 

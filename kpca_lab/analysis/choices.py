@@ -153,7 +153,7 @@ def choices_from(values: Mapping[str, Any]) -> Choices:
     own = {field.name: values[field.name] for field in fields(Choices) if field.name in values}
     used = KERNELS[values["kernel"]].uses if values.get("kernel") in KERNELS else ()
     further = tuple((name, values[name]) for name in used if name in values and name not in own)
-    unset = {
+    unset: dict[str, Any] = {
         name: None for name, word in (("split", "auto"), ("matrix", "features")) if own.get(name) == word
     }
     return Choices(**own | unset, parameters=further)

@@ -42,18 +42,20 @@ def preview(rows: int, table: pd.DataFrame) -> None:
 
 def tail(result: Result) -> None:
     table, with_log = result.part("tail"), control_state().values[LOG_LOG.name]
+    heading, detail = words.tail_words(table)
+    st.markdown(f"**{heading}**")
     left, right = st.columns([3, 2])
     with left:
-        _plot(log_log(tail_figure(table), with_log), "tail", _TAIL)
-    st.markdown("**{}** {}".format(*words.tail_words(table)))
+        _plot(log_log(tail_figure(table), with_log), "tail", _TAIL, _HEIGHT - 50)
     with right:
         nested = result.part("nested_spectra")
         _plot(
             log_log(nested_figure(nested), with_log),
             "nested",
             "The eigenvalues of growing parts of the sample",
+            _HEIGHT - 50,
         )
-    st.caption(words.nested_words(nested))
+    st.markdown(f"{detail} {words.nested_words(nested)}")
     switch(LOG_LOG)
 
 
@@ -205,5 +207,5 @@ def downloads(result: Result) -> None:
     buttons.archive("All of them (ZIP)", "kernel-pca.zip")
 
 
-def _plot(figure: go.Figure, name: str, alt: str) -> None:
-    outputs.plot(figure.update_layout(height=_HEIGHT), name, alt)
+def _plot(figure: go.Figure, name: str, alt: str, height: int = _HEIGHT) -> None:
+    outputs.plot(figure.update_layout(height=height), name, alt)

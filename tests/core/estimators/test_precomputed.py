@@ -77,7 +77,9 @@ def test_rounded_entries_are_semi_definite_and_their_error_is_stated(saved):
     gram = 37 * KERNEL(X)
     rounded = gram.astype(saved) if saved == "float32" else np.char.mod(saved, gram).astype(float)
     kernel = MatrixKernel.of_gram(rounded)
-    assert np.abs(rounded - gram).max() <= kernel.error < 30 * np.abs(rounded - gram).max()
+    assert (
+        np.abs(rounded - gram).max() <= kernel.error < 50 * np.abs(rounded - gram).max()
+    )  # Eight digits may be float32's.
     assert (kernel.negative_share, kernel.constant_diagonal) == (0, 37)
     found, truth = gram_spectrum(kernel, kernel.rows), np.linalg.eigvalsh(gram)[::-1][:60] / 100
     assert (np.abs(found.eigenvalues - truth) <= found.error).all()

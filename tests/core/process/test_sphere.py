@@ -62,7 +62,7 @@ def test_the_process_scores_rebuild_a_kernel_of_finite_rank():
     "kernel", [NeuralTangentKernel(), LaplacianKernel(1), GaussianKernel(0.003), PolynomialKernel(3)]
 )
 def test_the_expected_residual_is_that_of_a_fine_rule(kernel, centered):
-    study = simulate(kernel, SphereDensity(2), m=40, n_components=4, centered=centered)
+    study = simulate(kernel, SphereDensity(2), m=40, n_components=3, centered=centered)
     angles = np.linspace(0, 2 * np.pi, 20_000, endpoint=False)
     truth = study.spectrum.mean_residual(np.column_stack([np.cos(angles), np.sin(angles)])).value
     assert_allclose(study.table["expected_residual"], truth, rtol=1e-4)

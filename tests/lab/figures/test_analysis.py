@@ -26,9 +26,11 @@ def test_every_figure_is_valid_and_its_svg_has_its_words(choices):
     for figure in AnalysisExport(numbers_analysis(POINTS, **choices)).figures().values():
         checked, words = go.Figure(figure.to_dict()), texts(figure)
         assert checked.layout.xaxis.title.text in words
-        wanted = [trace.name for trace in checked.data] + [
-            shape.label.text for shape in checked.layout.shapes
-        ]
+        wanted = [
+            trace.name or trace.text[0]
+            for trace in checked.data
+            if checked.layout.showlegend or not trace.name
+        ] + [shape.label.text for shape in checked.layout.shapes]
         assert {text for text in wanted if "<" not in text} <= set(words)
 
 

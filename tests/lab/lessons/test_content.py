@@ -37,7 +37,7 @@ def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
     catalogue = read_catalogue(None)
     assert not catalogue.mistakes
     assert {name: len(lesson.steps) for name, lesson in catalogue.lessons.items()} == {
-        "paper": 8,
+        "paper": 9,
         "statistics": 7,
     }
     for lesson in [*catalogue.lessons.values(), read_lesson("uniform.toml", EXAMPLE.encode())]:

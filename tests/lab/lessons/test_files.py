@@ -169,7 +169,7 @@ def test_a_step_asks_then_reveals_and_its_link_asks_again(visit):
     app.button("next").click().run()
     values = app.session_state["control_state"].values
     assert (values["b"], values["m"]) == (3, 50_000)
-    assert "Step 5 of 8" in shown(app)
+    assert "Step 5 of 9" in shown(app)
 
 
 def test_a_short_link_takes_the_steps_controls_and_a_whole_one_its_own(visit, tmp_path):
@@ -203,14 +203,14 @@ def test_a_lecturers_words_stay_words_and_a_false_claim_is_flagged(visit, tmp_pa
     [
         ({"lesson": "broken"}, "broken.toml, line 1"),
         ({"lesson": "../x"}, "no lesson called"),
-        ({"step": "9"}, "from 1 to 8"),
+        ({"step": "10"}, "from 1 to 9"),
     ],
 )
 def test_a_link_that_cannot_be_followed_says_why(visit, tmp_path, query, words):
     (tmp_path / "broken.toml").write_text("format = ")
     page = shown(visit(**query))
     assert words in page
-    assert "Step 1 of 8" in page
+    assert "Step 1 of 9" in page
 
 
 def query_of(app):

@@ -25,14 +25,20 @@ def drawn(app, plot=0):
 
 
 def test_residuals_draws_our_bounds_as_ours_under_theorem_6():
-    app, bounds = opened("residuals"), Simulation.from_values({}).run().guarantees()
+    assert list(drawn(opened("residuals"))) == [
+        "theorem6",
+        "held_out_residual",
+        "train_residual",
+        "held_out_bound",
+    ]
+    app, bounds = opened("residuals", all_curves="true"), Simulation.from_values({}).run().guarantees()
     traces = drawn(app)
     assert next(iter(traces)) == "theorem6"
     assert app.markdown[0].value.startswith("**Theorem 6")
     for column in OURS:
         assert "(ours)" in traces[column].name
         np.testing.assert_allclose(traces[column].y, bounds[column])
-    assert not set(OURS) & set(drawn(opened("residuals", paper_only="true")))
+    assert not set(OURS) & set(drawn(opened("residuals", all_curves="true", paper_only="true")))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +53,7 @@ def test_residuals_draws_our_bounds_as_ours_under_theorem_6():
     ],
 )
 def test_residuals_draws_only_the_bounds_that_apply(query, ours, words):
-    app = opened("residuals", m="50", **query)
+    app = opened("residuals", m="50", all_curves="true", **query)
     assert [column for column in drawn(app) if column in OURS] == ours
     assert words in app.markdown[0].value
     assert "nan" not in app.markdown[0].value
