@@ -11,6 +11,8 @@ RUN python3 -m venv venv \
     && pip install --no-cache-dir --no-deps --only-binary :all: -r requirements.txt \
     && pip check
 COPY . ./
+# A copy keeps the clone's modes, which may shut other users out.
+RUN find . -path ./venv -prune -o -exec chmod a+rX {} +
 
 # This user owns nothing in the image, and writes only to /tmp.
 USER 10001:10001

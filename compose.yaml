@@ -1,5 +1,5 @@
-# docker compose up -d --build                       one server, at http://127.0.0.1:8501/
-# docker compose --profile replicas up -d --build    two behind nginx, at http://127.0.0.1:8501/kpca/
+# docker compose up -d --build                       one server behind nginx, at http://127.0.0.1:8501/kpca/
+# docker compose --profile replicas up -d --build    two of them
 # Settings go in a file .env beside this one: see docs/reference/settings.md.
 name: kpca-lab
 
@@ -16,47 +16,29 @@ x-confined: &confined
     driver: json-file
     options: { max-size: 10m, max-file: "3" }
 
-x-folders: &folders
-  KPCA_LAB_DATA_FOLDER: /data
-  KPCA_LAB_LESSONS_FOLDER: /lessons
-
 x-server: &server
   <<: *confined
   build: .
   mem_limit: ${KPCA_MEMORY:-4g}
   env_file:
     - { path: .env, required: false }
-  volumes:
-    - ./data:/data:ro
-    - ./lessons:/lessons:ro
-
-x-replica: &replica
-  <<: *server
-  profiles: [replicas]
   environment:
-    <<: *folders
     KPCA_LAB_BASE_PATH: ${KPCA_LAB_BASE_PATH:-/kpca}
+    KPCA_LAB_DATA_FOLDER: /data
+    KPCA_LAB_LESSONS_FOLDER: /lessons
+  volumes: # The engine would make a missing folder as root.
+    - { type: bind, source: ./data, target: /data, read_only: true, bind: { create_host_path: false } }
+    - { type: bind, source: ./lessons, target: /lessons, read_only: true, bind: { create_host_path: false } }
 
 services:
-  lab:
+  lab: *server
+
+  replica-2:
     <<: *server
-    profiles: ["", single] # Only when no other profile is named, or it would be a way round the password.
-    environment: *folders
-    ports: ["${KPCA_PUBLISH:-127.0.0.1:8501}:8501"]
-
-  replica-1: *replica
-  replica-2: *replica
-
-  proxy:
-    <<: *confined
     profiles: [replicas]
-    image: nginx:1.28-alpine
-    user: "101:101"
-    entrypoint: [nginx, -e, stderr, -c, /etc/kpca/nginx.conf]
+
+  proxy: # The only way in, so that there is none round the password.
+    <<: *confined
+    build: deploy
     mem_limit: 1280m # Its /tmp counts too.
-    volumes:
-      - ./deploy:/etc/kpca:ro
     ports: ["${KPCA_PUBLISH:-127.0.0.1:8501}:8080"]
-    depends_on: # nginx looks their addresses up only as it starts.
-      replica-1: { condition: service_healthy, restart: true }
-      replica-2: { condition: service_healthy, restart: true }

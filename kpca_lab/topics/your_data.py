@@ -7,7 +7,8 @@ alone, and the **held-out** rows judge them.
 
 **The estimated tail** is midway between the training residual and the cross-validated one, since fitting
 gains on its own rows about what it loses on new ones. Its band runs from the one to the other, widened
-by two standard errors. It is unknown once fewer than 20 rows carry the residual, or the two are 20 times apart.
+by two standard errors. It is unknown once fewer than 20 rows carry the residual, or the two are 20 times
+apart.
 
 A row's **residual** is its squared distance, in feature space, from the first $k$ axes. To keep a share $s$
 is to have an expected residual of at most $(1 - s)$ times the training rows' mean squared length.

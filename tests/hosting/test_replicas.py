@@ -17,10 +17,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from support.command_line import KPCA_LAB
 from support.guest import Guest
 from support.machine import ROOT, free_port, require
+from support.name_server import name_server
 from support.server import PATIENCE, serving
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
-BASE = re.fullmatch(r"\$\{\w+:-(.*)\}", SERVICES["replica-1"]["environment"]["KPCA_LAB_BASE_PATH"])[1]
+BASE = re.fullmatch(r"\$\{\w+:-(.*)\}", SERVICES["lab"]["environment"]["KPCA_LAB_BASE_PATH"])[1]
 LOGIN = "class:right horse"
 TABLE = "u,v\n" + "".join(f"{u:.4f},{v:.4f}\n" for u, v in np.random.default_rng(0).normal(size=(90, 2)))
 LARGE = b"1,2\n" * 500_000  # Past the megabyte that nginx allows unless told otherwise.
@@ -30,7 +31,7 @@ class Site(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder, self.port = folder, free_port()
-        self.ports = {name: free_port() for name in SERVICES["proxy"]["depends_on"]}
+        self.ports = {name: free_port() for name in SERVICES if name != "proxy"}
         self.servers = {}
 
     def start(self, name):
@@ -40,7 +41,7 @@ class Site(ExitStack):
 
     @contextmanager
     def proxy(self, nginx):
-        moved = {f"{name}:8501": f"127.0.0.1:{port}" for name, port in self.ports.items()} | {
+        moved = {f"{name}:8501": f"{name}:{port}" for name, port in self.ports.items()} | {
             "listen 8080": f"listen 127.0.0.1:{self.port}",
             "/tmp/": f"{self.folder}/",
             "/etc/kpca/": f"{self.folder}/",
@@ -53,8 +54,17 @@ class Site(ExitStack):
         assert all(old in text for old in moved)
         assert len(re.findall(r"^\s*(server [^{]|listen )", text, re.MULTILINE)) == len(self.ports) + 1
         (self.folder / "nginx.conf").write_text(move(text))
-        command = [nginx, *map(move, SERVICES["proxy"]["entrypoint"][1:])]
-        with serving(command, self.port, BASE):
+        names = self.enter_context(name_server(self.servers))
+        (self.folder / "resolv.conf").write_text("search example\nnameserver 127.0.0.1\n")
+        script = move((ROOT / "deploy" / "start.sh").read_text())
+        for old, new in (
+            ("/etc/resolv.conf", f"{self.folder}/resolv.conf"),
+            (', "valid=5s;"', f' ":{names}", "valid=1s;"'),
+            ("exec nginx", f"exec {nginx}"),
+        ):
+            assert old in script
+            script = script.replace(old, new)
+        with serving(["sh", "-c", script], self.port, BASE):
             yield
 
     def guest(self, login=LOGIN):
@@ -70,16 +80,25 @@ class Site(ExitStack):
         return statuses[204]
 
 
+def recent_nginx():
+    for nginx in filter(None, (shutil.which("nginx", path=path) for path in (ROOT / ".nginx/bin", None))):
+        version = subprocess.run([nginx, "-v"], capture_output=True, text=True).stderr
+        if tuple(map(int, re.findall(r"\d+", version)[:3])) >= (1, 27, 3):
+            return nginx
+    return None
+
+
 @pytest.fixture(scope="module")
 def site():
-    nginx = require(shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin"), "nginx")
+    nginx = require(recent_nginx(), "nginx 1.27.3 or newer")
     openssl = require(shutil.which("openssl"), "openssl")
     # pytest's own temporary folders are closed to the user that nginx's workers become.
     with tempfile.TemporaryDirectory(dir="/tmp") as name, Site(Path(name)) as site:
         site.folder.chmod(0o755)
-        for replica in site.ports:
-            site.start(replica)
-        site.enter_context(site.proxy(nginx))  # It answers without a password, as there is no file yet.
+        site.start("lab")
+        # It answers with one replica's name unknown, and without a password, as there is no file yet.
+        site.enter_context(site.proxy(nginx))
+        site.start("replica-2")
         user, password = LOGIN.split(":")
         hashed = subprocess.check_output([openssl, "passwd", "-apr1", "-stdin"], input=password, text=True)
         (site.folder / "htpasswd").write_text(f"{user}:{hashed}")
@@ -93,12 +112,12 @@ def charts(elements):
 
 def join(site, replica):
     """A new guest who happens to land on the replica."""
-    for _ in range(40):
+    for _ in range(80):
         guest = site.guest().connect()
         guest.open("residuals", "m=40&components=5")
         if site.replica_of(guest) == replica:
             return guest
-    pytest.fail(f"forty guests from one address all missed {replica}")
+    pytest.fail(f"eighty guests from one address all missed {replica}")
 
 
 @pytest.mark.parametrize("login", [None, "class:wrong horse", "stranger:right horse"])
@@ -115,6 +134,9 @@ def test_the_page_and_its_script_are_under_the_base_path(site):
     script = re.search(r'src="\.(/static/[^"]+\.js)"', guest.ask("/residuals").body.decode())[1]
     assert "javascript" in guest.ask(script).headers["Content-Type"]
     assert guest.ask("?m=40").headers["Location"] == f"{BASE}/?m=40"
+    guest.base_path = ""
+    assert guest.ask("/residuals?m=40").headers["Location"] == f"{BASE}/residuals?m=40"
+    assert guest.ask("/").headers["Location"] == f"{BASE}/"
 
 
 def test_a_class_behind_one_address_is_spread_and_each_keeps_a_replica(site):

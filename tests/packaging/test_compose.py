@@ -1,5 +1,7 @@
 """What compose.yaml promises. No container is run."""
 
+import re
+
 import pytest
 import yaml
 
@@ -18,12 +20,25 @@ def test_every_container_is_confined(service):
     )
     assert service["mem_limit"]
     assert service["tmpfs"][0].startswith("/tmp:size=")
-    assert all(volume.endswith(":ro") for volume in service["volumes"])
+    assert all(volume["read_only"] for volume in service.get("volumes", []))
     assert all(":-127.0.0.1:" in port for port in service.get("ports", []))
     assert service.get("environment", {}).keys() <= VARIABLES.keys()
 
 
-def test_the_proxy_is_the_only_way_to_the_replicas():
-    started = {name: service for name, service in SERVICES.items() if "replicas" in service["profiles"]}
-    assert [name for name, service in started.items() if "ports" in service] == ["proxy"]
-    assert started.keys() - {"proxy"} == started["proxy"]["depends_on"].keys()
+def test_the_proxy_is_the_only_way_to_the_servers():
+    assert [name for name, service in SERVICES.items() if "ports" in service] == ["proxy"]
+    upstream = re.findall(r"server ([\w-]+):8501 resolve", (ROOT / "deploy" / "nginx.conf").read_text())
+    assert SERVICES.keys() - {"proxy"} == set(upstream)
+    assert [name for name, service in SERVICES.items() if "profiles" not in service] == ["lab", "proxy"]
+
+
+def test_profiles_are_named_as_the_specification_says():
+    profiles = [name for service in SERVICES.values() for name in service.get("profiles", [])]
+    assert profiles
+    assert all(re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_.-]+", name) for name in profiles)
+
+
+def test_the_engine_makes_no_folder():
+    for volume in SERVICES["lab"]["volumes"]:
+        assert (ROOT / volume["source"] / ".gitkeep").exists()
+        assert volume["bind"] == {"create_host_path": False}

@@ -15,9 +15,10 @@ from support.machine import IN_CI, ROOT, free_port, require
 from support.server import assert_draws_the_pages, serving
 
 
-def test_hadolint_finds_nothing():
+@pytest.mark.parametrize("file", ["Dockerfile", "deploy/Dockerfile"])
+def test_hadolint_finds_nothing(file):
     found = shutil.which("hadolint", path=sysconfig.get_path("scripts")) or shutil.which("hadolint")
-    result = subprocess.run([require(found, "hadolint"), ROOT / "Dockerfile"], capture_output=True, text=True)
+    result = subprocess.run([require(found, "hadolint"), ROOT / file], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
 
 

@@ -108,3 +108,6 @@ class Replay:
         for name in names:
             (self.workdir / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(self.context / name, self.workdir / name)
+            for path in (self.workdir / part for part in (name, *Path(name).parents[:-1])):
+                path.chmod(0o750 if path.is_dir() else 0o640)  # As in a clone made under umask 027.
+                os.chown(path, BUILDER, BUILDER)
