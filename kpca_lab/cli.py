@@ -23,6 +23,9 @@ COMMANDS: dict[str, Command] = {
     "kernel-data": LazyCommand(
         "kernel_data", "export a table's kernel data as CSV or .mat, for R, SAS and MATLAB"
     ),
+    "publish": LazyCommand(
+        "publish", "write the main plots, or a lesson, as one HTML file that needs no server"
+    ),
 }
 DEFAULT_COMMAND = "serve"
 

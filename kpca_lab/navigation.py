@@ -7,7 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from kpca_lab.contents import FEATURE_SPACE, PAGES, Page
-from kpca_lab.widgets.presentation import use_presentation
+from kpca_lab.widgets.nearby import draw_nearby
+from kpca_lab.widgets.presentation import check_plot, use_presentation
 from kpca_lab.widgets.scheduling import quick_turn
 
 # Inline, because Streamlit fetches a named icon for the browser's tab from another host.
@@ -16,12 +17,10 @@ stroke-linecap="round"><path d="M3 4 29 17" stroke="#0072B2"/><path d="M3 4Q17 1
 </svg>"""
 
 # What a page's link leaves out, by URL path.
-_CAVEATS = {
-    "your-data": "An upload is not in the link, nor are its settings: share a download in its place. "
-    "For an example, the link holds the settings and the tab, but no change to how the table is read."
-} | dict.fromkeys(
-    (page.path for page in PAGES[FEATURE_SPACE]),
-    "An upload is not in the link, nor is a change to how a table is read: share a download in their place.",
+_CAVEATS = dict.fromkeys(
+    ("your-data", *(page.path for page in PAGES[FEATURE_SPACE])),
+    "An upload is not in the link, nor is its reading or any choice of its columns: share a download "
+    "in its place.",
 )
 
 
@@ -61,6 +60,8 @@ def run_current_page(folder: Path) -> None:
         toolbar(_CAVEATS.get(page.url_path, ""))
         use_presentation()
         page.run()
+        draw_nearby()  # If the page had no plot to put them under.
+        check_plot()
 
 
 def report_error(error: Exception) -> bool:

@@ -1,24 +1,28 @@
 """A guided path: each step sets the controls, asks for a prediction, then shows the plot and what it says."""
 
-from contextlib import nullcontext
-
 import streamlit as st
 
 from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled
-from kpca_lab.lessons.scenes import SCENES
+from kpca_lab.lessons.subjects import OnPlane, differences
 from kpca_lab.settings import settings
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import page_store
-from kpca_lab.widgets.lesson import ask, lesson_menu, prose, stepper, title, use_place, use_style
-from kpca_lab.widgets.lesson_views import VIEWS, View, differences
+from kpca_lab.widgets.lesson import ask, lesson_menu, next_button, prose, stepper, title, use_place, use_style
+from kpca_lab.widgets.lesson_views import VIEWS, View, draw_scene
+from kpca_lab.widgets.nearby import keep_nearby
+from kpca_lab.widgets.publishing import publish_button
 from kpca_lab.widgets.state import control_state, use_controls
 from kpca_lab.widgets.text import callout, small_print
 
 use_style()
 catalogue = read_catalogue(settings().lessons_folder)
 place, problem = use_place(catalogue)
+if place.lesson not in catalogue.lessons:
+    title("This lesson cannot be shown")
+    callout("bad", "That link cannot be followed.", problem)
+    st.button("Try again", key="retry", help="The link is kept, and will work once the file is mended.")
+    lesson_menu(catalogue, place)
+    st.stop()
 lesson = catalogue.lessons[place.lesson]
 step = lesson.steps[place.index]
 with st.container(
@@ -30,20 +34,23 @@ with st.container(
         stepper(catalogue, place)
 use_controls(*step.subject.linked(step.controls).values())
 revealed = place.key(step) in place.predictions
+pictures_first = isinstance(step.subject, OnPlane)
+keep_nearby(step.sliders if revealed or pictures_first else ())
+if pictures_first:  # All of its controls are under the plot.
+    st.html('<style>@media (min-width: 769px) { [data-testid="stSidebar"] { display: none; } }</style>')
 body, store = st.container(key="step", gap="xsmall"), page_store()
 
 
 def show_question() -> None:
-    left, right = st.columns(2) if step.before else (nullcontext(), nullcontext())
-    with left:
+    scene = step.subject.opening(
+        control_state().values if pictures_first else step.controls, step.before, store
+    )
+    picture, words = st.columns(2) if len(scene.figures) == 1 else (st.container(), st.container())
+    with picture, st.container(key="scene", gap="xsmall"):
+        draw_scene(scene, ["before" if step.before else "picture", "picture_2", "picture_3"])
+    with words:
         prose(step.text)
         ask(step, place)
-    if step.before:
-        with right:
-            scene = SCENES["spectrum"](store, Simulation.from_values(step.before), 1)
-            small_print(f"Before: {differences(step, step.before, step.controls)}")
-            alt, figure = next(iter(scene.figures.items()))
-            outputs.plot(figure, "before", alt)
 
 
 def show_answer(prediction: int | None) -> None:
@@ -61,7 +68,7 @@ def show_answer(prediction: int | None) -> None:
 
 def show_way_back() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if moved := differences(step, control_state().values, step.controls):
+        if moved := differences(step.subject, control_state().values, step.controls):
             here = place.lesson, place.index
             st.button("Restore the step's settings", key="restore", on_click=place.go, args=here)
             small_print(f"The plot and its sentence follow your {moved}. The question and its answer do not.")
@@ -74,26 +81,31 @@ def ask_again() -> None:
 
 def show_revealed(view: View) -> None:
     show_answer(place.predictions[place.key(step)])
-    view.draw()
+    with st.container(key="scene", gap="xsmall"):
+        view.draw()
     show_way_back()
     with st.container(horizontal=True):
+        next_button(catalogue, place)
         st.button("Ask again", key="again", on_click=ask_again)
         if view.link:
             st.link_button("Open the full page", view.link)
-    if view.notes:
-        small_print(view.notes)
 
 
 with body:
     if problem:
         callout("bad", "That link cannot be followed.", problem)
+    for remark in lesson.remarks(place.index):
+        callout("doubt", "A mistake in the lesson's file.", remark)
     view = VIEWS[type(step.subject)](step.subject, step, store, revealed)
     if revealed:
         show_revealed(view)
     else:
         show_question()
+        next_button(catalogue, place)
     small_print(f"{lesson.title} · Step {place.index + 1} of {len(lesson.steps)}")
     lesson_menu(catalogue, place)
+    publish_button(lesson, place.lesson)
+
 if catalogue.mistakes:
     with st.expander(f"For the lecturer: mistakes in the lessons folder ({len(catalogue.mistakes)})"):
         for mistake in catalogue.mistakes.values():

@@ -18,6 +18,7 @@ from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.method_page import answering, kept
+from kpca_lab.widgets.nearby import draw_nearby
 from kpca_lab.widgets.private import withholding_messages
 from kpca_lab.widgets.results import is_large
 from kpca_lab.widgets.sidebar import seed_button
@@ -98,6 +99,7 @@ def plots(test: str, view: Callable[[str], go.Figure], alt: str, along: str, sha
     raw, kernel, last = st.columns(3, gap="xsmall")
     with raw:
         outputs.plot(view("raw"), f"{test}_raw", f"The raw rows: {alt}")
+        draw_nearby()
     with kernel:
         outputs.plot(view(along), f"{test}_kernel", f"The rows in feature space: {alt}")
     with last:

@@ -28,7 +28,9 @@ from kpca_lab.topics.residuals import (
 from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.cache import page_store
 from kpca_lab.widgets.inputs import switch
+from kpca_lab.widgets.nearby import draw_nearby
 from kpca_lab.widgets.pin import pin_button, pin_line
+from kpca_lab.widgets.publishing import publish_button
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import use_controls
 
@@ -115,6 +117,8 @@ def draw(name: str, drawn: live.Frame) -> None:
 ours = our_bounds(settings, study, lambda: draw("theorem6", paper) if settings.m > SLOW_M else None)
 whole = paper if ours is None else frame(settings, study, ours)
 draw("residuals", whole)
+with left:
+    draw_nearby()
 if ours is not None:
     numbers = numbers.join(ours)
 live.follow_sliders(whole.sentence, frame_at)
@@ -133,3 +137,4 @@ if switch(ESTIMATE):
     outputs.section(estimate_section(store, settings, study))
 outputs.method(FORMULAS)
 outputs.table_and_downloads(numbers, "residuals")
+publish_button()

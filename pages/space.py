@@ -4,15 +4,18 @@ from contextlib import suppress
 
 import streamlit as st
 
-from kpca_lab.analysis.bumps import fit_bumps, two_columns
+from kpca_lab.analysis.bumps import BumpFit, fit_bumps, two_columns
 from kpca_lab.analysis.controls import ALONG
 from kpca_lab.topics import space as controls
 from kpca_lab.topics import space as figures
 from kpca_lab.topics import space as sentences
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
+from kpca_lab.widgets.handles import follow_handles
 from kpca_lab.widgets.inputs import menu, slider
 from kpca_lab.widgets.method_page import answering, kept
+from kpca_lab.widgets.nearby import draw_nearby
+from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import withholding_messages
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, open_table
@@ -39,7 +42,8 @@ $$
 $$
 
 A table's density is unknown, so this page weighs its $m$ rows equally, and the Gram eigenvalues $\mu_k$ stand
-where the $\lambda_k$ do. The bumps sit on rows, so all the terms together give $\alpha' K \alpha$ exactly.
+where the $\lambda_k$ do. While the bumps sit on rows, all the terms together give
+$\alpha' K \alpha$ exactly. A bump that you put between rows has a part that no row sees, which is left out.
 Another measure has other terms, and the same total.
 
 The **weights** minimise $\frac1m \sum_r (y_r - g(x_r))^2 + \rho\,\|g\|^2$, where $y$ is the response at
@@ -61,12 +65,44 @@ def chosen_columns(frame: TableFrame) -> tuple[str | None, str | None]:
     return along, response
 
 
+def place_bumps(fit: BumpFit) -> None:
+    """Follow the handles, and offer the same to a keyboard."""
+    state, control = control_state(), controls.PLACES
+
+    def put(places: tuple[float, ...] | None) -> None:
+        state.edit(control, places)
+        state.edit(controls.BUMPS, len(places or fit.centers))
+        state.revision += 1
+
+    def take_typed() -> None:
+        try:
+            put(control.parse(text) if (text := st.session_state[control.name].strip()) else None)
+        except ValueError:
+            st.toast(f"The places must be {control.expects}.")
+
+    follow_handles(lambda index, x, _, tapped: put(controls.moved_places(fit, index, x, tapped)))
+    if is_shown(control.name):
+        st.session_state[control.name] = control.format(state.values[control.name] or ())
+        st.text_input(
+            control.label,
+            key=control.name,
+            help=control.help,
+            on_change=take_typed,
+            placeholder="evenly spaced",
+        )
+
+
 with withholding_messages():
     st.title("What is this space?", anchor=False)
     frame = open_table(
         "sine", ALONG, controls.RESPONSE, *controls.FIT, controls.PROBE, controls.EIGENFUNCTION
     )
     table, values, chosen = frame.explorable, control_state().values, chosen_columns(frame)
+    if (places := values[controls.PLACES.name]) and len(places) != values[controls.BUMPS.name]:
+        if frame.linked:
+            values[controls.BUMPS.name] = len(places)
+        else:  # The slider has moved.
+            values[controls.PLACES.name] = None
     with frame.sidebar:
         for control in (controls.PROBE, controls.BUMPS, controls.BUMP_WIDTH, controls.PENALTY):
             slider(control)
@@ -77,24 +113,33 @@ with withholding_messages():
         key = "space", table.within is None, columns, *settings.items()
         fit = kept(frame, key, lambda _: fit_bumps(table, *columns, **settings))
 
+    with frame.sidebar:
+        place_bumps(fit)
     z = fit.place(values[controls.PROBE.name])
     left, right = st.columns([2, 1], gap="xsmall")
     with left:
         outputs.plot(figures.bumps_figure(fit, z), "bumps", "Weighted kernel bumps, their sum, and the rows")
+        draw_nearby()
     with right:
         alt = "Each bump's inner product with the probe, adding up to the function's value there"
         outputs.plot(figures.reproducing_figure(fit, z), "reproducing", alt)
     with st.container(key="verdict", gap="xsmall"):
         headline("plain", "A space of functions, each a sum of bumps", sentences.bumps_sentence(fit, z))
     unused = " The held-out file is not used here." * (frame.data.held_out is not None)
-    small_print(sentences.fit_notes(fit, figures.reach(fit)) + f"{unused} {frame.sealed_words}")
+    how = "Drag a triangle to move its bump. Tap one to remove it, or tap beside them to add one."
+    small_print(f"{how} {sentences.fit_notes(fit, figures.reach(fit))}{unused} {frame.sealed_words}")
 
-    st.header("Why a small norm means a smooth function", anchor=False)
+    st.header("Why, within one space, a small norm means a smooth function", anchor=False)
     st.markdown(
         "The same g is also a sum of the kernel's **eigenfunctions** φₖ. They are all of one size on the "
         "rows, but each wiggles more than the last, and has a smaller eigenvalue μₖ. The norm charges "
         "gₖ²/μₖ for an amount gₖ of one. So slow waves are cheap, and fast ones soon cost more than any "
-        "fit would pay. Raise k to see it, or change the bump's shape to change the prices."
+        "fit would pay. Raise k to see it, or change the bump's shape to change the prices.\n\n"
+        "**Each width and shape is another space, with prices of its own, so norms compare only "
+        "within one.** "
+        "Narrow bumps make fast wiggles cheap: a jagged fit can have a smaller norm there than a "
+        "smooth fit has "
+        "among wide bumps."
     )
     with st.container(width=420):
         slider(controls.EIGENFUNCTION)

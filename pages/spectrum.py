@@ -30,7 +30,9 @@ from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.band import deferred_band
 from kpca_lab.widgets.cache import page_store
 from kpca_lab.widgets.inputs import switch
+from kpca_lab.widgets.nearby import draw_nearby
 from kpca_lab.widgets.pin import pin_button, pin_line
+from kpca_lab.widgets.publishing import publish_button
 from kpca_lab.widgets.sidebar import simulation_sidebar
 from kpca_lab.widgets.state import use_controls
 
@@ -38,6 +40,9 @@ LIVE_ROUNDING_M = 1_000  # Past this, the ordinary eigenvalue routine is too slo
 
 
 st.title("How much of the true spectrum does a sample see?", anchor=False)
+st.html(
+    '<a class="first-look" href="lessons?lesson=first-look">New to kernel PCA? Start with five pictures →</a>'
+)
 use_controls(*SIMULATION, DEEP, ROUNDING, BAND, INTERVALS, LOG_LOG, ESTIMATE, PIN)
 settings = simulation_sidebar(live=True)
 too_large, unbounded = too_large_for_plain(settings), math.isinf(settings.radius_squared)
@@ -91,6 +96,7 @@ left, right = st.columns([3, 2])
 with left:
     spectra = spectrum_figure(table, last_k, plain, band=band, intervals=intervals, pinned=pinned)
     live.plot(log_log(spectra, with_log), "spectrum", "Process and Gram eigenvalues against k")
+    draw_nearby()
 with right:
     ratio = ratio_figure(table, ratio_k, log=deep, band=band, pinned=pinned)
     live.plot(log_log(ratio, with_log), "ratio", "Gram over process eigenvalue against k")
@@ -137,3 +143,4 @@ def numbers() -> pd.DataFrame:
 
 
 outputs.table_and_downloads(numbers, "spectrum")
+publish_button()

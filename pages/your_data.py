@@ -105,7 +105,6 @@ def page() -> None:
     data, state = frame.data, control_state()
     with frame.sidebar:
         choices = sidebar(frame)
-    usual = [controls.TABLE] * (state.values["table"] == FIRST_EXAMPLE)
     try:
         question = judging(frame, "components", choices)
         top, meanwhile = st.container(gap=None), st.empty()
@@ -128,7 +127,7 @@ def page() -> None:
         refusal("No verdict with these settings:", f"{str(error).removesuffix('.')}.", str(error))
         return
     finally:
-        frame.keep_link(usual if frame.is_on_server else frame.controls)
+        frame.keep_link(FIRST_EXAMPLE, with_settings=False)
 
     def turn_to_tab() -> None:
         state.edit(VIEW, next(slug for slug, name in VIEW.options if name == st.session_state["view"]))

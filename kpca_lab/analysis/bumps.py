@@ -1,5 +1,6 @@
 """A sum of kernel bumps along one column of a table, fitted to another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,6 +57,10 @@ class BumpFit:
         """The point so far through the rows' range."""
         return float(self.x.min() + np.ptp(self.x) * percent / 100)
 
+    def percent(self, x: float) -> float:
+        """How far through the rows' range a point is, to a tenth of a percent."""
+        return round(float(np.clip(100 * (x - self.x.min()) / np.ptp(self.x), 0, 100)), 1)
+
     def bumps(self, z: float) -> DataFrame:
         """Each bump, and its term of ⟨g, κ(z, ·)⟩."""
         weights, overlap = self.function.weights, self.similarity(self.centers, z)
@@ -84,20 +89,33 @@ def two_columns(table: Table, along: str | None = None, response: str | None = N
 
 
 def fit_bumps(
-    table: Table, along: str, response: str, *, bump_shape: str, bumps: int, bump_width: float, penalty: float
+    table: Table,
+    along: str,
+    response: str,
+    *,
+    bump_shape: str,
+    bumps: int,
+    bump_width: float,
+    penalty: float,
+    places: Sequence[float] | None = None,
 ) -> BumpFit:
-    """The weights that minimise the mean of (y − g(x))² plus `penalty`·‖g‖²."""
+    """The weights that minimise the mean of (y − g(x))² plus `penalty`·‖g‖².
+
+    `places` puts the bumps so many percent of the way through the rows' range, whatever their count `bumps`.
+    """
     x, y, notes = _rows(table, along, response)
     origin, spread = float(np.median(x)), float(np.ptp(x))
     bandwidth = bump_width * spread * median_distance((x - origin) / spread)
     if spread > 1e9 * bandwidth:
         raise ValueError(f"column {quoted(along)} spans over a billion bump widths: remove its outliers")
     kernel, distinct = named_kernel(bump_shape, b=0.5), np.unique(x)
-    if bumps > len(distinct):
+    if bumps > len(distinct) and not places:
         notes.append(f"The column has only {len(distinct)} different values, so there are that many bumps.")
         bumps = len(distinct)
     centers = distinct[((np.arange(bumps) + 0.5) * len(distinct) / bumps).astype(int)]
 
+    if places:
+        centers, bumps = x.min() + spread * np.sort(places) / 100, len(places)
     grid = _grid(x, centers, bandwidth)
     rows, anchors, drawn = ((values - origin) / bandwidth for values in (x, centers, grid))
     root = np.linalg.cholesky(kernel(anchors) + JITTER * np.eye(bumps)).T

@@ -1,15 +1,19 @@
 """The controls of the work on a table, for every page, link, flag and lesson."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
+
+import pydantic
 
 from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS
 from kpca_lab.analysis.choices import FOLDS, MAX_COMPONENTS, Choices, choices_from
 from kpca_lab.analysis.columns import numeric_columns
 from kpca_lab.controls import Choice, Compound, Number, Setting, Switch
-from kpca_lab.reading import Table
+from kpca_lab.reading import ReadOptions, Table
+from kpca_lab.reading.options import GUESS
 from kpca_lab.simulation import controls
 
 
@@ -50,7 +54,25 @@ class Columns(Compound):
         return ",".join(map(str, value)) or "none"
 
 
-TABLE = TableName()
+class Corrections(Compound):
+    """How one of the server's tables is read, as JSON of the `ReadOptions` that are no guesses."""
+
+    name, label, help = "reading", "Reading", ""
+    expects = 'reading options in JSON, such as {"part":"Sheet2"}'
+
+    def parse(self, text: str) -> ReadOptions:
+        try:
+            return pydantic.TypeAdapter(ReadOptions).validate_json(text, extra="forbid")
+        except ValueError:
+            raise ValueError(f"it must be {self.expects}") from None
+
+    def format(self, value: ReadOptions) -> str:
+        own = {name: given for name, given in asdict(value).items() if given != getattr(GUESS, name)}
+        return json.dumps(own, separators=(",", ":"), ensure_ascii=False)
+
+
+TABLE, READING = TableName(), Corrections()
+SECOND_FILE = Switch("second_file", "Held-out file", "That one was uploaded. The link does not hold it.")
 ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
 
 GROUP = Columns(

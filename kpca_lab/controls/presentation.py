@@ -1,11 +1,12 @@
-"""How a link asks for the pages to be presented: the size of the type, and which controls show."""
+"""How a link asks for the pages to be presented: the size of the type, and what shows."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from kpca_lab.contents import PAGES
 
-LARGE, CONTROLS = "large", "controls"
+LARGE, CONTROLS, PLOT = "large", "controls", "plot"
 
 # The names that `controls=` takes. A control that has a query parameter goes by that name.
 SIDEBAR = (
@@ -14,7 +15,18 @@ SIDEBAR = (
 )
 ABOVE_PLOTS = (
     *("deep", "rounding", "intervals", "band", "linear", "paper_only", "eigenfunction", "summed", "draws"),
-    *("guarantees", "k", "target", "to_limit", "samples", "pin", "log_log", "all_curves", "estimate"),
+    *(
+        "guarantees",
+        "k",
+        "target",
+        "to_limit",
+        "samples",
+        "pin",
+        "log_log",
+        "all_curves",
+        "estimate",
+        "publish",
+    ),
 )
 YOUR_DATA = (
     "table",
@@ -33,7 +45,8 @@ YOUR_DATA = (
 METHODS = (
     *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),
     *("width", "reg", "cv", "keep_na", "merge_classes", "drawn", "projection", "rows"),
-    *("along", "bump_shape", "bumps", "bump_width", "penalty", "probe"),
+    *("along", "places", "bump_shape", "bumps", "bump_width", "penalty", "probe"),
+    *("new_x", "new_y"),
 )
 NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
 
@@ -42,13 +55,16 @@ NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
 class Presentation:
     large: bool = False
     controls: tuple[str, ...] | None = None  # None shows them all.
+    plot: str = ""  # The name of one that is to stand alone.
 
     def shows(self, name: str) -> bool:
         return self.controls is None or name in self.controls
 
     @property
     def needs_sidebar(self) -> bool:
-        return self.controls is None or not set(self.controls) <= set(ABOVE_PLOTS)
+        if self.controls is None:
+            return not self.plot
+        return not set(self.controls) <= set(ABOVE_PLOTS)
 
     @property
     def link(self) -> dict[str, str]:
@@ -56,7 +72,7 @@ class Presentation:
         link = {LARGE: "true"} if self.large else {}
         if self.controls is not None:
             link[CONTROLS] = ",".join(self.controls) or "none"
-        return link
+        return link | ({PLOT: self.plot} if self.plot else {})
 
 
 def _all_names() -> tuple[str, ...]:
@@ -71,7 +87,12 @@ def _all_names() -> tuple[str, ...]:
 
 def read_presentation(query: Mapping[str, str], before: Presentation) -> tuple[Presentation, dict[str, str]]:
     """`before`, changed as the query asks, and by parameter the reason for refusing a value."""
-    now, refused = before, {}
+    now, refused = replace(before, plot=query.get(PLOT, "").strip().lower()), {}
+    if not re.fullmatch(r"[a-z0-9_-]{0,40}", now.plot):
+        now, refused[PLOT] = (
+            replace(now, plot=""),
+            "The link's plot is no plot's name, so the whole page shows.",
+        )
     if LARGE in query:
         word = query[LARGE].strip().lower()
         now = replace(now, large=word in ("true", "1"))

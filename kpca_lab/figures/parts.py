@@ -21,6 +21,10 @@ _GUIDE: Spec = {"type": "line", "line": {"color": GREY, "width": 1, "dash": "dot
 _ACROSS, _UP = {"xref": "paper", "x0": 0, "x1": 1}, {"yref": "paper", "y0": 0, "y1": 1}
 LEGEND = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
 _LONGEST_NAME = 40
+# The `meta` of a figure of residuals, and of one that divides by them.
+_SPANNED = "the components kept span all that this kernel sees of the data, so every residual is zero"
+NO_RESIDUAL = {"why": f"{_SPANNED}, or too small to resolve, and a log axis cannot show that"}
+NO_RATIO = {"why": f"{_SPANNED}, or too small to resolve, and nothing can be divided by it"}
 
 
 def round_end(k: float, available: int) -> int:
@@ -36,7 +40,7 @@ def plain_list(values: ArrayLike) -> list[float | None]:
 def positive(values: ArrayLike) -> NDArray[np.float64]:
     """The values that a log axis can show, and gaps for the rest. Plotly would plunge towards a zero."""
     numbers = np.asarray(values, dtype=float)
-    return np.where(numbers > 0, numbers, np.nan)
+    return np.where((numbers > 0) & (numbers < np.inf), numbers, np.nan)
 
 
 def curve(quantity: str | Style, x: ArrayLike, y: ArrayLike, **overrides: Any) -> Spec:
@@ -83,7 +87,7 @@ def k_axis(last_k: int, title: str = "Component k") -> Spec:
 def log_axis(title: str, shown: ArrayLike) -> Spec:
     """A log axis over whole decades, labelled in powers of ten, that holds every positive value shown."""
     values = np.asarray(shown, dtype=float)
-    exponents = np.log10(values[values > 0])
+    exponents = np.log10(values[(values > 0) & (values < np.inf)])
     low, high = (math.floor(exponents.min()), math.ceil(exponents.max())) if exponents.size else (-1, 0)
     low = min(low, high - 1)
     span = high - low
@@ -157,6 +161,21 @@ def figure(traces: Sequence[Spec], *, height: int = 420, **layout: Any) -> go.Fi
         "hovermode": "x unified",
     }
     return LazyFigure({"data": list(traces), "layout": frame | layout})
+
+
+def nothing_drawn(drawn: go.Figure) -> str:
+    """The sentence that stands in for a figure with no value on its axes; or ''.
+
+    Its `meta` may give a `why`.
+    """
+    spec = drawn.to_dict()
+    least = 0 if spec["layout"].get("yaxis", {}).get("type") == "log" else -math.inf
+    curves = (trace for trace in spec["data"] if trace.get("showlegend", True) or len(spec["data"]) == 1)
+    heights = (y for trace in curves for y in trace.get("y", ()) if y is not None)
+    if any(isinstance(y, str) or y > least for y in heights):
+        return ""
+    why = spec["layout"].get("meta", {}).get("why", "every value is exactly zero, or too small to resolve")
+    return f"There is nothing to draw: {why}."
 
 
 def interval_bars(intervals: pd.DataFrame, bottom: float) -> Spec:

@@ -26,7 +26,8 @@ def tail_figure(tail: pd.DataFrame, truth: "pd.Series[float] | None" = None) -> 
     axis = parts.short_log_axis("Sum of the eigenvalues past k", shown.to_numpy().ravel())
     traces.append(parts.band("The estimate's band", ends.clip(lower=10 ** (axis["range"][0] - 1)), BLUE))
     shapes = parts.unknown_shade(estimate[:last_k], last_k, "estimate unknown")
-    return parts.figure(traces, xaxis=parts.k_axis(last_k, "Components kept, k"), yaxis=axis, shapes=shapes)
+    x = parts.k_axis(last_k, "Components kept, k")
+    return parts.figure(traces, xaxis=x, yaxis=axis, shapes=shapes, meta=parts.NO_RESIDUAL)
 
 
 def nested_figure(nested: pd.DataFrame) -> go.Figure:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -43,3 +44,12 @@ def _target(folder: Path, name: str) -> Path | None:
         return path if path.is_file() and not any(part.startswith(".") for part in parts) else None
     except (OSError, RuntimeError, ValueError):  # Gone, a loop of links, or outside.
         return None
+
+
+def file_stamp(folder: Path, name: str) -> tuple[int, ...] | None:
+    """What changes when the file is edited or replaced. None if it has gone."""
+    with suppress(OSError):
+        if path := _target(folder, name):
+            found = path.stat()
+            return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return None

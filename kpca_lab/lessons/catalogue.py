@@ -23,6 +23,7 @@ class Catalogue:
         if isinstance(found, Lesson):
             self.lessons[name] = found
         else:
+            self.lessons.pop(name, None)  # The class must not get a built-in one in its place.
             self.mistakes[name] = found
 
 
@@ -43,6 +44,23 @@ def read_catalogue(folder: Path | None) -> Catalogue:
     for path in paths[:MAX_FILES]:
         catalogue.add(path.stem, _from_folder(path, folder))
     return catalogue
+
+
+def find_lesson(name: str, folder: Path | None) -> Lesson:
+    """The lesson in the file of that `name`, or else that of the catalogue.
+
+    Any mistake raises `ValueError`.
+    """
+    if (path := Path(name)).is_file():
+        with path.open("rb") as file:
+            return read_lesson(path.name, file.read(MAX_BYTES + 1))
+    catalogue = read_catalogue(folder)
+    if name not in catalogue.lessons:
+        known = ", ".join(catalogue.lessons)
+        raise LessonError(
+            catalogue.mistakes.get(name, f"there is no file or lesson “{name}”: the lessons are {known}")
+        )
+    return catalogue.lessons[name]
 
 
 def _from_folder(path: Path, folder: Path) -> Lesson | str:

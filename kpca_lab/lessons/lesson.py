@@ -8,12 +8,21 @@ from functools import partial
 from typing import Annotated, Any
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, PlainValidator, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    PlainValidator,
+    ValidationInfo,
+)
 
 from kpca_lab.lessons.claims import PLACEHOLDER, Claim, among, control_value, read_claim, read_term
 from kpca_lab.lessons.places import Source
+from kpca_lab.lessons.plane import PICTURES
 from kpca_lab.lessons.scenes import SCENES
-from kpca_lab.lessons.subjects import METHODS, OnSimulation, OnTable, Subject, example
+from kpca_lab.lessons.subjects import METHODS, OnPlane, OnSimulation, OnTable, Subject, example
 from kpca_lab.reading import EXAMPLES
 from kpca_lab.simulation.store import Store
 from kpca_lab.topics.comparison import Values
@@ -22,12 +31,12 @@ FORMAT = 1
 MAX_BYTES = 50_000
 MAX_LINES = 1_000
 LETTERS = "ABCDEF"
+_BRACED = re.compile(r"\{\s*[A-Za-z_]\w*\s*(?:\([^{}]*)?\}")
 _MOST = 20  # Of steps in a lesson, and of claims or numbers in a step.
 # The keys that only some plots take, and those plots.
 _OF_SOME_PLOTS = {
-    "before": ("spectrum",),
+    "before": ("spectrum", "classes"),
     "table": tuple(METHODS),
-    "sidebar": tuple(METHODS),
     **{control.name: (plot,) for plot, method in METHODS.items() for control in method.columns},
 }
 # What to say when pydantic finds one of these of the wrong type or length.
@@ -104,7 +113,7 @@ def _names(value: Any, known: Collection[str], what: str, least: int = 0) -> tup
     return tuple(among(known, "{} is not " + what, name) for name in names)
 
 
-def _sidebar(value: Any, step: ValidationInfo) -> tuple[str, ...]:
+def _sliders(value: Any, step: ValidationInfo) -> tuple[str, ...]:
     return _names(value, step.data["subject"].controls, "a control" + step.data["subject"].whose)
 
 
@@ -117,9 +126,9 @@ _Asked = Annotated[_Words, AfterValidator(_without_numbers)]
 
 
 class Step(pydantic.BaseModel, frozen=True):
-    """`answer` indexes `choices`. `sidebar` names the controls that a step on a table shows."""
+    """`answer` indexes `choices`. `sliders` names the controls under the plot."""
 
-    subject: InstanceOf[OnSimulation] | InstanceOf[OnTable]
+    subject: InstanceOf[OnSimulation] | InstanceOf[OnTable] | InstanceOf[OnPlane]
     title: _Asked
     text: _Asked = ""
     question: _Asked
@@ -128,12 +137,17 @@ class Step(pydantic.BaseModel, frozen=True):
     explanation: Annotated[_Words, AfterValidator(_with_numbers)] = ""
     controls: Annotated[Values, PlainValidator(_controls)] = Field({}, validate_default=True)
     before: Annotated[Values | None, PlainValidator(_controls)] = None
-    sidebar: Annotated[tuple[str, ...], PlainValidator(_sidebar)]
+    sliders: Annotated[tuple[str, ...], PlainValidator(_sliders)] = Field(
+        validation_alias=AliasChoices("sidebar", "sliders")
+    )
+    names_sliders: bool
     claims: tuple[Annotated[Claim, PlainValidator(_claim)], ...] = Field((), max_length=_MOST)
 
 
 class _Plot(pydantic.BaseModel):
-    plot: Annotated[_Words, AfterValidator(partial(among, [*SCENES, *METHODS], "there is no plot {}"))]
+    plot: Annotated[
+        _Words, AfterValidator(partial(among, [*SCENES, *METHODS, *PICTURES], "there is no plot {}"))
+    ]
 
 
 def _check_keys(table: Values, known: Collection[str], whose: str) -> None:
@@ -146,14 +160,26 @@ def _with_subject(table: Any) -> Any:
     """A step's keys, and the subject that its plot, table and columns make."""
     if not isinstance(table, dict):
         return table
-    _check_keys(table, dict.fromkeys([*list(Step.model_fields)[1:], "plot", *_OF_SOME_PLOTS]), "a step")
+    own = [name for name in Step.model_fields if name not in ("subject", "names_sliders")]
+    _check_keys(table, dict.fromkeys([*own, "plot", *_OF_SOME_PLOTS, "sidebar"]), "a step")
     plot = _Plot.model_validate(table).plot
     for name, takers in _OF_SOME_PLOTS.items():
         if name in table and plot not in takers:
             with _at(name):
                 raise ValueError(f"{name} goes only with plot = " + " or ".join(f'"{p}"' for p in takers))
-    subject: Subject = _on_table(plot, table) if plot in METHODS else OnSimulation(plot)
-    return {"subject": subject, "sidebar": list(subject.controls), **table}
+    subject: Subject = (
+        _on_table(plot, table)
+        if plot in METHODS
+        else OnPlane(plot)
+        if plot in PICTURES
+        else OnSimulation(plot)
+    )
+    return {
+        "subject": subject,
+        "sliders": list(subject.usual_sliders),
+        "names_sliders": bool({"sidebar", "sliders"} & table.keys()),
+        **table,
+    }
 
 
 def _on_table(plot: str, table: Values) -> OnTable:
@@ -179,6 +205,22 @@ class Lesson(pydantic.BaseModel, frozen=True):
         alias="step", min_length=1, max_length=_MOST
     )
     source: Source
+
+    def remarks(self, index: int) -> list[str]:
+        """Words in braces that look like a placeholder and are none.
+
+        The step still opens, with them as typed.
+        """
+        step = self.steps[index]
+        advice = (
+            "is no placeholder, so it is shown as typed: write one such as "
+            f"{{{step.subject.sample_quantity}}}"
+        )
+        return [
+            self.source.message(("step", index, key), f"{braced} {advice}", braced)
+            for key in ("title", "text", "question", "choices", "explanation")
+            for braced in _BRACED.findall(PLACEHOLDER.sub("", str(getattr(step, key))))
+        ]
 
     def objections(self, index: int, store: Store) -> list[str]:
         """The settings of a step that this server cannot give; or else its claims that do not hold."""

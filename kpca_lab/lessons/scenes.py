@@ -1,6 +1,6 @@
 """What a step reveals: the other pages' figures, and their sentences, at whatever the controls now say."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +8,16 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kpca_core.guarantees.records import OVER_RESIDUALS
+from kpca_lab._internals.plotly import LazyFigure
+from kpca_lab.analysis.columns import numeric_columns
 from kpca_lab.figures import parts
+from kpca_lab.figures.panels import axis, panel
+from kpca_lab.figures.style import LOOKS, PURPLE, Style
 from kpca_lab.methods import Comparison
+from kpca_lab.methods.comparison import KINDS
+from kpca_lab.reading import Table
 from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store, too_large_for_plain
+from kpca_lab.simulation.store import Store, bounded_components, too_large_for_plain
 from kpca_lab.topics import residuals, spectrum, tail
 from kpca_lab.topics.comparison import method_of
 from kpca_lab.topics.estimate import estimate_section
@@ -19,6 +25,7 @@ from kpca_lab.topics.residuals import excess_sentence, no_theorem_sentence, ours
 from kpca_lab.topics.tail import eigenfunction_sentence, largest_aligned_m, rough_axes_sentence
 
 _SPECTRA = "Process and Gram eigenvalues against k"
+PLOT_HEIGHT = 340  # So that the answer, the plot, its controls and its sentence share a laptop's screen.
 _RESIDUALS = "The residuals against k"
 
 
@@ -28,6 +35,9 @@ class Scene:
 
     figures: dict[str, go.Figure]
     sentence: str
+    captions: tuple[str, ...] = ()  # Over the figures, as literal text.
+    warnings: Sequence[str] = ()
+    notes: str = ""
 
 
 def _spectrum(store: Store, settings: Simulation, _: int) -> Scene:
@@ -127,9 +137,71 @@ def comparison(store: Store, before: Simulation, now: Simulation) -> Scene:
     return Scene({f"Before: {_SPECTRA}": figures[0], f"Now: {_SPECTRA}": figures[1]}, sentence)
 
 
-def table_scene(result: Comparison, values: Mapping[str, Any]) -> Scene:
-    """The kernel method's view, the linear one's, and their scores. The examples hold no user's text."""
+def main_scene(store: Store, settings: Simulation) -> Scene:
+    """The first plots of the spectrum and residuals pages, less the split bound, which is slow."""
+    study = store.study(settings)
+    table, quick = (
+        study.table,
+        [bound.name for bound in OVER_RESIDUALS if bound.ours and bound.name != "split_bound"],
+    )
+    ours = study.guarantees(bounded_components(settings), columns=quick)
+    figures = {
+        _SPECTRA: spectrum.spectrum_figure(table, spectrum.first_view(table)),
+        _RESIDUALS: residuals.residuals_figure(
+            table, last_k := residuals.first_view(table), guarantees=ours, every=False
+        ),
+    }
+    sentences = (
+        spectrum.spectrum_sentence(table),
+        residuals.bound_sentence(table, study.radius_squared),
+        ours_sentence(table, ours),
+        residuals.held_out_sentence(table, settings.held_out, min(last_k, len(table))),
+    )
+    return Scene(figures, "\n\n".join(filter(None, sentences)))
+
+
+def sample_scene(store: Store, settings: Simulation) -> Scene:
+    """What a simulation starts from, which gives no answer away."""
+    figure = spectrum.sample_plot(store, settings, store.spectra(settings))
+    return Scene({"The sample over its density, with the kernel to scale": figure}, "")
+
+
+def rows_scene(table: Table, columns: Sequence[str]) -> Scene:
+    """An example's rows, likewise: along two numeric `columns`, and by class if one has classes."""
+    numeric = [
+        name for name in dict.fromkeys([*columns, *table.named("feature")]) if name in numeric_columns(table)
+    ]
+    label = next((name for name in columns if table.frame[name].nunique() <= len(LOOKS)), None)
+    x, y = sorted([name for name in numeric if name != label][:2], key=list(table.frame).index)
+    groups = table.frame.groupby(label) if label else [("Rows", table.frame)]
+    traces = [
+        parts.curve(
+            Style(str(name), colour, marker=symbol), rows[x], rows[y], mode="markers", hoverinfo="skip"
+        )
+        for (name, rows), (colour, symbol) in zip(groups, LOOKS, strict=False)
+    ]
+    return Scene({f"The rows of the table, along {x} and {y}": panel("", traces, axis(x), axis(y))}, "")
+
+
+def _with_earlier_boundary(now: go.Figure, before: go.Figure) -> go.Figure:
+    faint = {
+        "name": "Earlier boundary",
+        "meta": "earlier_boundary",
+        "line": {"color": PURPLE, "dash": "dot", "width": 2.5},
+    }
+    earlier = [trace | faint for trace in before.to_dict()["data"] if trace["meta"] == "boundary"]
+    return LazyFigure({**now.to_dict(), "data": [*now.to_dict()["data"], *earlier]})
+
+
+def table_scene(result: Comparison, values: Mapping[str, Any], before: Comparison | None = None) -> Scene:
+    """The kernel method's view, the linear one's, and their scores. The examples hold no user's text.
+
+    `before` is a result whose boundary lies in the same plane.
+    """
     method = method_of(result)
     finding = method.finding(result, values)
     figures = {plot.alt: plot.figure for plot in method.plots(result)}
+    for alt, kind in zip(figures, KINDS, strict=False):
+        if before:
+            figures[alt] = _with_earlier_boundary(figures[alt], method.view(before, kind))
     return Scene(figures, f"**{finding.claim or finding.heading}{result.caveat}.** {finding.detail}")

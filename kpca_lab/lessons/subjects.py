@@ -1,4 +1,4 @@
-"""What a step is about, a simulation or an example table: its controls, and the numbers that it gives."""
+"""What a step is about, a simulation, a table or the plane: its controls, pictures and numbers."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,6 +17,8 @@ from kpca_core.study import COLUMNS
 from kpca_lab.analysis import controls
 from kpca_lab.controls import Choice, Control, Setting
 from kpca_lab.controls.links import write_link
+from kpca_lab.lessons import plane
+from kpca_lab.lessons.scenes import SCENES, Scene, comparison, rows_scene, sample_scene, table_scene
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import example_table
 from kpca_lab.simulation.controls import SIMULATION
@@ -94,6 +96,28 @@ class OnSimulation:
     def linked(self, values: Values) -> Mapping[str, Control]:
         """The controls in the link of a step that has these values."""
         return self.controls
+
+    @property
+    def usual_sliders(self) -> tuple[str, ...]:
+        """The controls under the plot of a step that names none."""
+        own = {"eigenfunctions": (EIGENFUNCTION.name,), "theorem6": ("delta",), "bounds": ("held_out",)}
+        return "m", *own.get(self.plot, ("b", "variance")), "seed"
+
+    def opening(self, values: Values, before: Values | None, store: Store) -> Scene:
+        """The picture beside the question, for a step's `controls` and `before`."""
+        if not before:
+            return sample_scene(store, Simulation.from_values(values))
+        alt, figure = next(iter(SCENES[self.plot](store, Simulation.from_values(before), 1).figures.items()))
+        return Scene({alt: figure}, "", (f"Before: {differences(self, before, values)}",))
+
+    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Scene:
+        """What is revealed at these values of the controls, for a `step`'s own and its `before`."""
+        now = Simulation.from_values(values)
+        if not before:
+            return SCENES[self.plot](store, now, int(values[EIGENFUNCTION.name]))
+        sides = ("Before", differences(self, before, values)), ("Now", differences(self, values, before))
+        captions = tuple(f"{when}: {changed}" if changed else when for when, changed in sides)
+        return replace(comparison(store, Simulation.from_values(before), now), captions=captions)
 
 
 @dataclass(frozen=True)
@@ -181,8 +205,81 @@ class OnTable:
         """These values become the defaults, so that a link names only what differs from the step."""
         return {name: _with_default(control, values[name]) for name, control in self.controls.items()}
 
+    @property
+    def usual_sliders(self) -> tuple[str, ...]:
+        return *(control.name for control in self.method.readings), "width", "reg", "seed"
 
-Subject = OnSimulation | OnTable
+    def opening(self, values: Values, before: Values | None, store: Store) -> Scene:
+        if not before or self.unmet(before, store):
+            names = [str(name) for _, chosen in self.columns for name in np.atleast_1d(chosen)[:1]]
+            return rows_scene(example(self.table), names)
+        plot = self.method.plots(self.result(before, store))[0]
+        return Scene({plot.alt: plot.figure}, "", (f"Before: {differences(self, before, values)}",))
+
+    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Scene:
+        """Values that give no result raise `ValueError`.
+
+        Any fit but the step's is a second try on the held-out rows.
+        """
+        result, earlier = self.result(values, store), None
+        result = replace(
+            result, choices=replace(result.choices, retuned=self.fit_key(values) != self.fit_key(step))
+        )
+        if before:
+            then = {**values, **{name: value for name, value in before.items() if value != step[name]}}
+            # With more features, each fit is drawn along directions of its own.
+            in_one_plane = len(result.split.features) == 2 or self.fit_key(then) == self.fit_key(values)
+            earlier = self.result(then, store) if in_one_plane and then != values else None
+        return replace(
+            table_scene(result, values, earlier), warnings=result.warnings, notes=" ".join(result.notes)
+        )
+
+
+@dataclass(frozen=True)
+class OnPlane:
+    """One of the PICTURES of two rings. It is in view from the start, and so are its controls."""
+
+    plot: str
+
+    controls = MappingProxyType({control.name: control for control in plane.CONTROLS})
+    at_k, quantities = plane.AT_K, tuple(plane.QUANTITIES)
+    scope = " of a lesson's plane"
+    whose, sample_quantity, sample_setting = " of the plane", "separation(1)", "width=5"
+
+    @property
+    def usual_sliders(self) -> tuple[str, ...]:
+        return tuple(control.name for control in plane.PICTURES[self.plot][1])
+
+    def unmet(self, values: Values, store: Store) -> Sequence[str]:
+        return []
+
+    def value(self, name: str, k: int | None, values: Values, store: Store) -> float:
+        if (k or 1) > plane.LAST_K:
+            return math.nan
+        return float(plane.QUANTITIES[name](plane.Plane(values, store), k or 1))
+
+    def written(self, name: str, value: float) -> str:
+        if name in ("separation", "kept", "line_accuracy"):
+            return f"{value:.0%}"
+        return f"{value:.0f}" if name == "neighbours" else number(value)
+
+    def linked(self, values: Values) -> Mapping[str, Control]:
+        return {name: _with_default(control, values[name]) for name, control in self.controls.items()}
+
+    def opening(self, values: Values, before: Values | None, store: Store) -> Scene:
+        return replace(plane.PICTURES[self.plot][0](plane.Plane(values, store), False), sentence="")
+
+    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Scene:
+        return plane.PICTURES[self.plot][0](plane.Plane(values, store), True)
+
+
+Subject = OnSimulation | OnTable | OnPlane
+
+
+def differences(subject: Subject, these: Values, others: Values) -> str:
+    """Those of `these` values that the `others` do not share, in words."""
+    changed = [c for c in subject.controls.values() if these[c.name] != others[c.name]]
+    return ", ".join(f"{c.name} = {c.format(these[c.name])}" for c in changed)
 
 
 def _with_default(control: Setting, value: Any) -> Control:

@@ -127,3 +127,11 @@ def write_folder(folder: Path, files: Mapping[str, str], names: Sequence[str], *
     with staged(folder, names, lambda: check_folder(folder, names, overwrite=overwrite)) as staging:
         for name, text in files.items():
             (staging / name).write_bytes(encoded(text))
+
+
+def write_file(path: Path, content: bytes, *, overwrite: bool, inputs: Sequence[Path] = ()) -> None:
+    """All of one file, or none of it."""
+    with staged(
+        path.parent, [path.name], lambda: check_files([path], overwrite=overwrite, inputs=inputs)
+    ) as staging:
+        (staging / path.name).write_bytes(content)

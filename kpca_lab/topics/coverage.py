@@ -36,6 +36,7 @@ An experiment can refute a bound, but never prove one. Our bounds have proofs in
 `docs/explanation/guarantees.md`, which are not peer reviewed.
 """
 
+_UNKNOWN = "the expected residual of some sample is unknown, being too small to resolve"
 _STYLE_OF = {"eigenvalue_interval": "process_eigenvalue"}
 
 
@@ -93,6 +94,7 @@ def room_figure(replicates: Replicates) -> go.Figure:
         xaxis=parts.k_axis(expected.shape[1], "Components kept, k<br>(median; bars reach the lowest sample)"),
         yaxis=parts.log_axis("Bound ÷ expected residual<br>(under 1 is a miss)", np.concatenate(shown)),
         shapes=[parts.level(1, "")],
+        meta=parts.NO_RATIO if (expected == 0).any(axis=None) else {"why": _UNKNOWN},
     )
 
 

@@ -25,6 +25,7 @@ _TICKS = {
 _REJECTED = {"normal": "Normality rejected", "elliptical": "Ellipticity rejected"}
 
 
+_FEW, _CLEARLY = 0.15, 0.15  # A share that fails, and a gap between two. Both are choices, not tests.
 ARTEFACT_FROM = 0.8  # the correlation of the training projections with their weights
 
 DRAWN = Choice(
@@ -102,17 +103,28 @@ def _view(along: str, traces: list[parts.Spec], x: str, y: str) -> go.Figure:
 
 
 def normality_heading(experiment: NormalityExperiment) -> str:
-    """The comparison that counts: kernel against raw projections, on held-out rows."""
-    kernel, raw = (_share(experiment, "normal", along, "held_out") for along in ("random", "raw"))
+    """The answer, from the comparison that counts: kernel against raw projections, on held-out rows."""
+    kernel, raw = (experiment.table["normal_rejected"][along, "held_out"] for along in ("random", "raw"))
+    if math.isnan(kernel - raw):
+        return "Cannot say: these projections could not be tested"
+    if kernel <= _FEW:
+        if raw <= _FEW:
+            return "No sign either way: the data looks about normal with the kernel map and without it"
+        return "Here, nearly: new rows look about normal in feature space"
+    if kernel < raw - _CLEARLY:
+        return "No, but nearer: new rows look more normal in feature space, and still are not"
     return (
-        f"On these held-out rows, {kernel} of kernel projections fail a normality test, and {raw} of raw ones"
+        "No: new rows look " + ("less" if kernel > raw + _CLEARLY else "no more") + " normal in feature space"
     )
 
 
 def normality_sentence(experiment: NormalityExperiment) -> str:
-    """The other shares that Shapiro–Wilk rejects."""
+    """The shares that Shapiro–Wilk rejects."""
+    new, plain = (_share(experiment, "normal", along, "held_out") for along in ("random", "raw"))
     kernel, raw = (_share(experiment, "normal", along, "training") for along in ("random", "raw"))
     return (
+        f"On these held-out rows, {new} of kernel projections fail a normality test, and {plain} of "
+        "raw ones. "
         f"On the training rows it is {kernel} and {raw}. Of truly normal draws, "
         f"{_share(experiment, 'normal', 'normal', 'held_out')} fail. {_components(experiment, 'normal')} "
         "This is one experiment: another bandwidth or split gives other shares."

@@ -118,6 +118,7 @@ def residuals_figure(
         ),
         # Plotly lets a legend that starts in the margin use its width, which makes room for a second column.
         legend={**parts.LEGEND, "x": -0.15, "xanchor": "left"},
+        meta=parts.NO_RESIDUAL,
     )
 
 
@@ -130,6 +131,7 @@ def excess_figure(table: pd.DataFrame, last_k: int, pinned: pd.DataFrame | None 
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis=parts.log_axis("Residual ÷ process tail", shown),
         shapes=[parts.level(1, "process tail")],
+        meta=parts.NO_RATIO,
     )
 
 

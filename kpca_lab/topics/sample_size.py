@@ -96,6 +96,7 @@ def sample_size_figure(curve: pd.DataFrame, target: float, found: Mapping[str, S
         xaxis=x_axis,
         yaxis=parts.log_axis("Residual (mean squared distance)", [target, *values[values >= floor]]),
         shapes=[parts.level(target, "")],
+        meta=parts.NO_RESIDUAL,
         annotations=[*labels, {"text": "target", "showarrow": False, **position}],
         margin={"l": 60, "r": 50, "t": 34, "b": 48},  # With room for the target's label.
     )
@@ -118,7 +119,11 @@ def _callout(m: int, target: float, colour: str, *, above: bool) -> parts.Spec:
 def verdict(found: Mapping[str, SampleSize], k: int, target: float, tail: float, *, centered: bool) -> str:
     """The m that really reaches the target, beside the m at which Theorem 6 says so."""
     real, goal = found["expected_residual"], f"{target:g}"
-    reason = "is not stated for centred features" if centered else "does not apply, as R² is infinite"
+    reason = (
+        "is not stated for centred features"
+        if centered
+        else "does not apply, as κ(x, x) has no bound under this density: R² is infinite"
+    )
     absent = "" if "theorem6" in found else f" Theorem 6 {reason}."
     if real.outcome == "never":
         least = "more" if math.isnan(tail) else f"{tail:.4g}"

@@ -71,6 +71,7 @@ def shortfall_figure(table: pd.DataFrame) -> go.Figure:
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis=parts.log_axis("Excess over the training residual", shown),
         shapes=parts.unknown_shade(table["shortfall"], last_k, "shortfall too small to resolve"),
+        meta=parts.NO_RESIDUAL,
     )
 
 
@@ -87,6 +88,7 @@ def share_figure(table: pd.DataFrame, process_tail: "pd.Series[float]") -> go.Fi
             "range": [1.1 * low - 0.1, 1.1],
         },
         shapes=[parts.level(1, "all of it"), parts.level(0, "none", label_below=True)],
+        meta=parts.NO_RATIO,
     )
 
 

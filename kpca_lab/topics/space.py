@@ -1,5 +1,7 @@
 """A function as a sum of bumps, and as a sum of eigenfunctions."""
 
+from dataclasses import replace
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -7,8 +9,9 @@ from kpca_core._utils.arrays import Vector
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis.bumps import COMPONENTS, BumpFit
 from kpca_lab.analysis.controls import Columns
-from kpca_lab.controls import Choice, Count, Number
+from kpca_lab.controls import Choice, Compound, Count, Number
 from kpca_lab.figures import parts
+from kpca_lab.figures.gestures import handles
 from kpca_lab.figures.panels import axis
 from kpca_lab.figures.parts import literal
 from kpca_lab.figures.style import BLUE, GOLD, GREEN, GREY, PURPLE, Style
@@ -19,6 +22,7 @@ _FUNCTION = Style("Their sum g", PURPLE, marker="diamond", width=3.5)
 _UP = Style("Bumps, α > 0", BLUE, width=1.3)
 _DOWN = Style("α < 0", GOLD, "dash", width=1.3)
 _PROBE = Style("Probe κ(z, ·)", GREEN, "dot", width=2.5)
+_HANDLE = Style("Drag a bump", BLUE, marker="triangle-up")
 _ROWS = Style("Rows", GREY, "dot", "circle-open", width=1)
 _LEGEND = parts.LEGEND | {"itemwidth": 30}
 _MARGIN = {"l": 56, "r": 26, "t": 34, "b": 44}
@@ -38,7 +42,7 @@ SHAPE = Choice(
 BUMPS = Count(
     "bumps",
     "Bumps",
-    "How many bumps there are. They sit on values of the column, at evenly spaced ranks.",
+    "How many bumps there are. They start on values of the column, at evenly spaced ranks.",
     high=60,
     default=10,
 )
@@ -73,7 +77,42 @@ EIGENFUNCTION = Count(
     high=COMPONENTS,
     default=12,
 )
-FIT = (SHAPE, BUMPS, BUMP_WIDTH, PENALTY)
+
+
+class Places(Compound):
+    """Where the reader has put the bumps, in percent of the rows' range."""
+
+    name, label = "places", "Bumps' places (% of range)"
+    help = (
+        "Drag a bump's handle in the plot, tap beside them to add one, or tap a handle to remove it. Or "
+        "type here."
+    )
+    expects = f"1 to {BUMPS.high} numbers from 0 to 100, with commas between"
+
+    def parse(self, text: str) -> tuple[float, ...]:
+        try:
+            places = sorted(map(replace(PROBE, whole=False).parse, text.split(",")))
+        except ValueError:
+            places = []
+        if not 0 < len(places) <= BUMPS.high:
+            raise ValueError(f"it must be {self.expects}")
+        return tuple(places)
+
+    def format(self, value: tuple[float, ...]) -> str:
+        return ",".join(f"{place:g}" for place in value)
+
+
+PLACES = Places()
+FIT = (SHAPE, BUMPS, BUMP_WIDTH, PENALTY, PLACES)
+
+
+def moved_places(fit: BumpFit, index: int, x: float, tapped: bool) -> tuple[float, ...]:
+    """The places once a handle is dragged to `x`. A tap removes a handle, or adds one where there is none."""
+    places = list(map(fit.percent, fit.centers))
+    after = [place for i, place in enumerate(places) if i != index] + [fit.percent(x)] * (
+        index < 0 or not tapped
+    )
+    return tuple(sorted(after if 0 < len(after) <= BUMPS.high else places))
 
 
 def reach(fit: BumpFit) -> float:
@@ -98,9 +137,10 @@ def bumps_figure(fit: BumpFit, z: float) -> go.Figure:
         _trace(_FUNCTION, fit.grid, fit(fit.grid)),
         _trace(_PROBE, z + offsets, shape[:-1], fill="tozeroy", fillcolor="rgba(0, 158, 115, 0.12)"),
         _trace(_PROBE, np.array([z]), value, mode="markers", marker=point, name="g(z)"),
+        handles(_HANDLE, fit.centers, np.full(len(fit.centers), -0.93 * top), slides=True),
     ]
     y = axis(f"{literal(fit.response)}, standardised", range=[-top, top], zeroline=True)
-    return _figure(traces, _along(fit), y, hovermode="closest")
+    return _figure(traces, _along(fit), y, hovermode="closest", dragmode=False)
 
 
 def reproducing_figure(fit: BumpFit, z: float) -> go.Figure:

@@ -5,12 +5,14 @@ Streamlit's own sliders have no log scale and cannot rest between their stops, s
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v2 import component
 
 from kpca_lab.controls import Choice, Number, Switch
+from kpca_lab.widgets.nearby import put_off
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.state import control_state
 
@@ -22,8 +24,11 @@ _slider = component(
         <button id="ask" type="button" aria-describedby="help">?</button>
         <span id="help" role="tooltip"></span>
         <button id="play" type="button" hidden></button>
-        <span class="reading"><span class="value"></span><span class="aside"></span></span>
+        <span class="reading"><span class="value" contenteditable="plaintext-only" role="textbox"
+          inputmode="decimal" enterkeyhint="done" title="Type a value"></span><span
+          class="aside"></span></span>
       </div>
+      <div id="refusal" role="alert" hidden></div>
       <input id="input" type="range" role="slider" min="0" step="1" aria-describedby="help">
     </div>""",
     css=Path(__file__).with_name("slider.css").read_text(encoding="utf-8"),
@@ -45,7 +50,8 @@ def slider(
     call `live.follow_sliders`. With `sweeps`, a play button runs through those values.
     While the control is not set, the thumb rests at `unset_as`.
     """
-    if not is_shown(control.name):
+    again = partial(slider, control, aside, live_up_to=live_up_to, sweeps=sweeps, unset_as=unset_as)
+    if not is_shown(control.name) or put_off(control.name, again):
         return
     state = control_state()
     value = state.values[control.name] if unset_as is None else unset_as
@@ -68,6 +74,8 @@ def slider(
             "label": control.label,
             "help": control.help,
             "value": value,
+            "whole": control.whole,
+            "session": state.token,
             "stops": tuple(stops),  # Streamlit takes long to see that a list is no data frame.
             "asides": tuple(map(aside, stops)) if aside else (),
             "state_revision": state.revision,
@@ -81,7 +89,7 @@ def slider(
 
 def menu(control: Choice, offered: Sequence[str] | None = None) -> None:
     """A drop-down list of the control's options, or of those `offered`."""
-    if not is_shown(control.name):
+    if not is_shown(control.name) or put_off(control.name, partial(menu, control, offered)):
         return
     state, labels = control_state(), dict(control.options)
     # Set at every run: each page makes a new widget, which would otherwise start from its default.
@@ -100,7 +108,7 @@ def switch(control: Switch, *, disabled: bool = False) -> bool:
     """A toggle, and whether it is on. A disabled one shows as off, and keeps its value for later."""
     state = control_state()
     on = bool(state.values[control.name]) and not disabled
-    if not is_shown(control.name):
+    if not is_shown(control.name) or put_off(control.name, partial(switch, control, disabled=disabled)):
         return on
     st.session_state[control.name] = on  # At every run, as in `menu`.
     return st.toggle(

@@ -128,7 +128,7 @@ def _confirm(
         _describe(split, choices, target)
         st.button("Confirm", key="confirm", type="primary", on_click=setattr, args=(own, "plan", plan))
     frame.show_reading()
-    frame.keep_link(frame.controls)
+    frame.keep_link(with_settings=False)
     st.stop()
 
 

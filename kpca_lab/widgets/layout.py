@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from kpca_lab.controls.presentation import Presentation
+from kpca_lab.figures.style import STYLE_SHEET
 
 _SIDEBAR_WIDTH = 260
 _PLOTS = (
@@ -34,11 +35,25 @@ def _stacked(width: int) -> str:
     }}"""
 
 
+def _alone(name: str) -> str:
+    """Hide all but one plot and any warnings, if the page has that plot."""
+    kept = f'.st-key-{name}_plot, .stAlert, .stHtml [role="alert"]'
+    parts = ".stElementContainer, .stColumn, [data-testid=stLayoutWrapper]"
+    return f""".stApp:has(.st-key-{name}_plot) {{
+      [data-testid="stHeader"], .stMain :is({parts}):not({kept}, :has({kept}), .st-key-{name}_plot *)
+        {{ display: none !important; }}
+      .stColumn {{ flex: 1 1 100%; }}
+      [data-testid="stMainBlockContainer"] {{ padding-block: 0.5rem; }}
+    }}"""
+
+
 @lru_cache(maxsize=64)
 def style_sheet(chosen: Presentation) -> str:
-    rules = [asset("frame.css"), asset("large.css") if chosen.large else ""]
+    rules = [STYLE_SHEET, asset("frame.css"), asset("large.css") if chosen.large else ""]
     least = 920 if chosen.large else 720  # The room that two plots need side by side.
     rules.append(_stacked(least + _SIDEBAR_WIDTH * chosen.needs_sidebar))
+    if chosen.plot:
+        rules.append(_alone(chosen.plot))
     if hidden := [selector for name, selector in _PICKERS.items() if not chosen.shows(name)]:
         rules.append(f'[data-testid="stSidebar"] :is({", ".join(hidden)}) {{ display: none; }}')
     if not chosen.needs_sidebar:  # On a phone the sidebar also holds the menu.

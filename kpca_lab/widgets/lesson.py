@@ -11,12 +11,16 @@ import streamlit as st
 from kpca_lab.controls.links import write_link
 from kpca_lab.lessons.catalogue import Catalogue
 from kpca_lab.lessons.lesson import LETTERS, Step
-from kpca_lab.lessons.subjects import METHODS, OnSimulation, OnTable
+from kpca_lab.lessons.subjects import METHODS, OnPlane, OnSimulation, OnTable
 from kpca_lab.widgets.layout import asset
 from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.state import ControlState, control_state
 
-_OF_ANY_STEP = {*OnSimulation.controls, *(name for plot in METHODS for name in OnTable(plot, "").controls)}
+_OF_ANY_STEP = {
+    *OnSimulation.controls,
+    *OnPlane.controls,
+    *(name for plot in METHODS for name in OnTable(plot, "").controls),
+}
 
 
 @dataclass
@@ -48,15 +52,18 @@ def _state(scope: str) -> ControlState:
 
 
 def use_place(catalogue: Catalogue) -> tuple[Place, str]:
-    """Follow the link or the last button, and set the controls. Also, what was wrong with the link; or ''."""
+    """Follow the link or the last button, and set the controls. Also, what was wrong with the link; or ''.
+
+    The link to a lesson that does not open stays as it is, for when the file is mended.
+    """
     place: Place = st.session_state.setdefault("lesson_place", Place())
     left, query, problem = _state(place.scope), st.query_params, ""
     name, number = place.lesson, str(place.index + 1)
     if not (place.moved or left.edited) and ("lesson" in query or "step" in query):
         name, number = query.get("lesson", Place.lesson), query.get("step", "1")
     if name not in catalogue.lessons:
-        problem = catalogue.mistakes.get(name, f"There is no lesson called “{name[:60]}”")
-        problem, name, number = f"{problem.rstrip('.')} — another lesson is shown instead.", Place.lesson, "1"
+        place.lesson, place.moved = name, False
+        return place, catalogue.mistakes.get(name, f"There is no lesson called “{name[:60]}”.")
     steps = catalogue.lessons[name].steps
     if number not in [str(i + 1) for i in range(len(steps))]:
         problem, number = f"The link's step must be from 1 to {len(steps)}, so the first is shown.", "1"
@@ -111,6 +118,17 @@ def stepper(catalogue: Catalogue, place: Place) -> None:
         st.button("Next", key="next", disabled=index + 1 == count, on_click=place.go, args=(name, index + 1))
 
 
+def next_button(catalogue: Catalogue, place: Place) -> None:
+    """At the foot of a step: on to the next, or after the last to the next lesson."""
+    names = list(catalogue.lessons)
+    if place.index + 1 < len(catalogue.lessons[place.lesson].steps):
+        st.button(
+            "Next step", key="onward", type="primary", on_click=place.go, args=(place.lesson, place.index + 1)
+        )
+    elif later := names[names.index(place.lesson) + 1 :]:
+        st.button("Next lesson", key="onward", type="primary", on_click=place.go, args=(later[0], 0))
+
+
 def lesson_menu(catalogue: Catalogue, place: Place) -> None:
     """The list of lessons."""
     titles = [lesson.title for lesson in catalogue.lessons.values()]
@@ -118,13 +136,14 @@ def lesson_menu(catalogue: Catalogue, place: Place) -> None:
         name: lesson.title if titles.count(lesson.title) == 1 else f"{lesson.title} ({name})"
         for name, lesson in catalogue.lessons.items()
     }
-    st.session_state["lesson_name"] = place.lesson
+    st.session_state["lesson_name"] = place.lesson if place.lesson in labels else None
     st.selectbox(
         "Lesson",
         list(labels),
+        None,
         format_func=labels.__getitem__,
         key="lesson_name",
-        on_change=lambda: place.go(st.session_state["lesson_name"], 0),
+        on_change=lambda: place.go(st.session_state["lesson_name"] or place.lesson, 0),
         width=380,
     )
 

@@ -24,6 +24,7 @@ from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
 from kpca_lab.widgets.method_downloads import method_downloads
+from kpca_lab.widgets.nearby import draw_nearby
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import private, withholding_messages
 from kpca_lab.widgets.progress import page_progress
@@ -206,6 +207,7 @@ def answering(frame: TableFrame) -> Iterator[None]:
     except ValueError as error:
         frame.keep_link()
         refusal("No answer with these settings:", f"{str(error).removesuffix('.')}.", str(error))
+        draw_nearby()
         st.stop()
     frame.keep_link()
 

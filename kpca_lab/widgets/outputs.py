@@ -8,14 +8,22 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from kpca_lab.figures.parts import nothing_drawn
 from kpca_lab.text.tables import table_csv
 from kpca_lab.topics import Plot, Section
+from kpca_lab.widgets.nearby import draw_nearby
+from kpca_lab.widgets.text import callout
 
 Numbers = pd.DataFrame | Callable[[], pd.DataFrame]  # A function is called only once its table is asked for.
 
 
 def plot(figure: go.Figure, name: str, alt: str, *, edition: int = 0) -> None:
     """Draw a figure, with a button that saves it as `name`.svg. A new `edition` draws it afresh."""
+    st.session_state.setdefault("plots", {})[name] = None  # For a link that asks for one alone.
+    if reason := nothing_drawn(figure):
+        with st.container(key=f"{name}_plot"):
+            callout("plain", f"{alt}.", reason)
+        return
     st.plotly_chart(
         figure,
         key=f"{name}_plot",
@@ -38,6 +46,7 @@ def plots(
     for place, (name, alt, figure) in zip(places, these, strict=True):
         with place:
             plot(figure, name, alt)
+            draw_nearby()
 
 
 def section(shown: Section, widths: Sequence[float] = (3, 2)) -> None:

@@ -9,6 +9,7 @@ from kpca_lab.widgets.reading import rejection_panel
 from kpca_lab.widgets.results import forget_results
 from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
+from kpca_lab.widgets.text import callout
 
 _LARGE_BYTES = 20 * 2**20
 
@@ -17,7 +18,11 @@ def pick_data(controls: DeltaGenerator) -> tuple[Data, DeltaGenerator]:
     """Draw the pickers in `controls`. Also returns the place here that is to say how the data was read."""
     sources, reading = private(Sources), st.container(gap="xsmall", key="reading")
     with reading.container(gap="xsmall"):  # One place, whatever it holds, so that the rest keep theirs.
+        sources.refresh()
         _read_pending(sources)
+        if sources.gone:
+            callout("bad", "This is not what you had before.", " ".join(sources.gone.values()))
+            st.button("Carry on with this", key="carry_on", on_click=sources.gone.clear)
         if sources.rejected:
             rejection_panel(sources, sources.rejected)
     with controls:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kpca_lab.controls.links import excerpt
-from kpca_lab.controls.presentation import CONTROLS, LARGE, Presentation, read_presentation
+from kpca_lab.controls.presentation import CONTROLS, LARGE, PLOT, Presentation, read_presentation
 from kpca_lab.widgets.layout import style_sheet
 
 _USUAL = Presentation()
@@ -21,9 +21,9 @@ def is_shown(name: str) -> bool:
 
 def use_presentation() -> None:
     """Read the link's presentation, apply it, and point out what is wrong in it."""
-    query = {name: st.query_params[name] for name in (LARGE, CONTROLS) if name in st.query_params}
+    query = {name: st.query_params[name] for name in (LARGE, CONTROLS, PLOT) if name in st.query_params}
     chosen, refused = read_presentation(query, presentation())
-    st.session_state["presentation"] = chosen
+    st.session_state["presentation"], st.session_state["plots"] = chosen, {}
     # The menu empties the query. A refused value stays in it, and so its note stays until the page changes.
     if missing := {name: value for name, value in chosen.link.items() if name not in query}:
         st.query_params.update(missing)
@@ -33,3 +33,10 @@ def use_presentation() -> None:
         with st.container(gap="xsmall", key="presentation_note"):
             st.warning(" ".join(refused.values()))
             st.text("The link said: " + ", ".join(f"{name}={excerpt(query[name])}" for name in refused))
+
+
+def check_plot() -> None:
+    """After the page has run, say so if it has no plot of the name that the link asks for."""
+    if (wanted := presentation().plot) and wanted not in (drawn := st.session_state["plots"]):
+        names = ", ".join(f"`{name}`" for name in drawn) or "none"
+        st.warning(f"The link's plot is not here, so the whole page shows. Its plots are: {names}.")

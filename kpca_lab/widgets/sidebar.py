@@ -24,6 +24,7 @@ from kpca_lab.simulation.controls import (
 )
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.nearby import put_off
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.state import control_state
 
@@ -77,6 +78,8 @@ def _sliders(settings: Simulation, live: bool) -> None:
 
 def seed_button(label: str, control: Number) -> None:
     """A button that draws another seed, and the present one."""
+    if put_off(control.name, lambda: seed_button(label, control)):
+        return
     state = control_state()
     seed = state.values[control.name]
 

@@ -23,6 +23,7 @@ const isOutOfView = (element) => {
   return top + 40 >= innerHeight || bottom - 40 <= 0;
 };
 
+const written = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 17 });
 const app = () => document.querySelector(".stApp")?.dataset ?? {};
 
 // A release is the slider's own value, and runs the page. A move asks live.js for a frame.
@@ -111,13 +112,14 @@ export default function ({ parentElement, data, setStateValue }) {
 
   // The thumb is the user's: a late answer from the server must not pull it back.
   // It follows the server only when the value was set from elsewhere.
-  if (input.revision === data.revision) return;
-  input.revision = data.revision;
+  if (input.session === data.session) delete input.unheard;
+  if (input.revision === data.revision && input.session === data.session) return;
+  Object.assign(input, { revision: data.revision, session: data.session });
 
   const chosen = () => input.stops[input.valueAsNumber];
   const show = () => {
-    const text = chosen().toLocaleString("en-US", { maximumSignificantDigits: 17 });
-    const aside = data.asides[input.valueAsNumber] ?? "";
+    const text = written(chosen());
+    const aside = data.asides[data.stops.indexOf(chosen())] ?? "";
     find(".value").textContent = text;
     find(".aside").textContent = aside;
     input.setAttribute("aria-valuenow", chosen());
@@ -142,6 +144,8 @@ export default function ({ parentElement, data, setStateValue }) {
   };
   const release = () => {
     setSweep(null);
+    if (moved && app().testConnectionState !== "CONNECTED") input.unheard = chosen();
+    else if (moved) delete input.unheard;
     if (moved) report(input, false);
     moved = repeating = false;
   };
@@ -154,10 +158,38 @@ export default function ({ parentElement, data, setStateValue }) {
     move();
   };
 
-  input.stops = data.stops;
+  // A value between the stops becomes one of them.
+  const rest = (value) => {
+    input.stops = [...new Set([...data.stops, value])].sort((a, b) => a - b);
+    input.max = input.stops.length - 1;
+    input.value = input.stops.indexOf(value);
+  };
+  const choose = (value) => {
+    rest(value);
+    show();
+    moved = true;
+    release();
+  };
+  const [box, refusal, low, high] = [find(".value"), find("#refusal"), data.stops[0], data.stops.at(-1)];
+  const takeTyped = () => {
+    const text = box.textContent.replace(/\s/g, "").replace("−", "-");
+    const isGrouped = /^[1-9]\d{0,2}(,\d{3})+$/.test(text) && data.whole;
+    const value = text ? Number(isGrouped ? text.replaceAll(",", "") : text.replace(",", ".")) : chosen();
+    refusal.hidden = value >= low && value <= high && (!data.whole || Number.isInteger(value));
+    refusal.textContent = `Type a ${data.whole ? "whole " : ""}number from ${written(low)} to ${written(high)}.`;
+    if (refusal.hidden && value !== chosen()) choose(value);
+    else show();
+  };
+  box.onfocus = () => getSelection().selectAllChildren(box);
+  box.onblur = takeTyped;
+  box.onkeydown = (event) => {
+    event.stopPropagation(); // Streamlit has keys of its own.
+    if (event.key === "Escape") show();
+    if (["Enter", "Escape"].includes(event.key)) event.preventDefault(), input.focus();
+  };
+
+  rest(data.value);
   input.rested = data.value;
-  input.max = data.stops.length - 1;
-  input.value = data.stops.indexOf(data.value);
   input.setAttribute("aria-label", data.label);
   input.setAttribute("aria-valuemin", data.stops[0]);
   input.setAttribute("aria-valuemax", data.stops.at(-1));
@@ -167,7 +199,11 @@ export default function ({ parentElement, data, setStateValue }) {
   setSweep(null);
   show();
 
-  input.oninput = () => (setSweep(null), move());
+  // The server that heard nothing of a move, being down, hears of it now.
+  if (input.unheard !== undefined) setTimeout(choose, 0, input.unheard);
+  delete input.unheard;
+
+  input.oninput = () => ((refusal.hidden = true), setSweep(null), move());
   // A held key is a drag, which ends when the key comes up.
   input.onkeydown = (event) => void (repeating = event.repeat);
   input.onchange = () => repeating || release();

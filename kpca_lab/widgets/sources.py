@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from kpca_core._utils.messages import InputError
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.split import complete_rows, split_table
-from kpca_lab.hosting.data_folder import file_content, file_names
+from kpca_lab.hosting.data_folder import file_content, file_names, file_stamp
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
 from kpca_lab.reading.files import read_second
 from kpca_lab.reading.limits import server_limits
@@ -33,6 +33,7 @@ class Source:
     table: Table | None = None
     dropped: tuple[str, ...] = ()
     shared: bool = False  # Whether it comes from the data folder.
+    stamp: tuple[int, ...] | None = None  # If so, the file's, when it was read.
     used: ReadOptions | None = None  # For a held-out file: `options`, with what it takes from the first file.
 
     def read(self, options: ReadOptions) -> Table:
@@ -100,6 +101,10 @@ class Sources:
     held_out: dict[str, Source] = field(default_factory=dict)
     pending: list[Source] = field(default_factory=list)
     rejected: RejectedFile | None = None
+    gone: dict[str, str] = field(
+        default_factory=dict
+    )  # What the user had and has no more, and the words for it.
+    wanted: str = ""  # The table that the last link named.
     uploads: int = 0
     revision: int = 0  # Counts the readings, so that their controls know when to start afresh.
 
@@ -121,17 +126,38 @@ class Sources:
         if not self.picked:
             self.chosen = example
 
-    def choose(self, key: str, *, picked: bool = True) -> None:
-        """Turn to one of `names`. A file of the data folder has to be read first."""
-        self.picked = picked
-        self.rejected, folder, name = None, settings().data_folder, key.removeprefix(SHARED)
-        if folder is None or key == name or key in self.tables:
+    def choose(self, key: str, *, picked: bool = True, options: ReadOptions | None = None) -> None:
+        """Turn to one of `names`, read with any `options`. A file of the data folder has to be read first."""
+        self.picked, self.rejected, self.gone = picked, None, {}
+        if key in self.tables or not key.startswith(SHARED):
             self.chosen = key
-            return
+            if options and key != UPLOAD and (source := self.in_use()[0]).options != options:
+                self.pending.append(replace(source, options=options))
+        else:
+            self._fetch(key.removeprefix(SHARED), options or ReadOptions())
+
+    def _fetch(self, name: str, options: ReadOptions) -> Source | None:
+        folder = settings().data_folder
+        assert folder
         try:
-            self.pending.append(Source(name, file_content(folder, name, server_limits()), shared=True))
+            stamp, content = file_stamp(folder, name), file_content(folder, name, server_limits())
         except ValueError as error:
             self.rejected = RejectedFile(Source(name, b""), str(error))
+            return None
+        self.pending.append(Source(name, content, options, shared=True, stamp=stamp))
+        return self.pending[-1]
+
+    def refresh(self) -> None:
+        """Read the shared file in use again if it has been replaced, and say so."""
+        source, folder = self.tables.get(self.chosen), settings().data_folder
+        if not (source and source.shared and folder) or self.pending:
+            return
+        if (stamp := file_stamp(folder, source.name)) != source.stamp:
+            self.tables[self.chosen] = replace(source, stamp=stamp)
+            if (new := self._fetch(source.name, source.options)) and new.content != source.content:
+                self.gone["version"] = f"{source.name} has been replaced on the server, and is read again."
+                if self.chosen in self.held_out:
+                    self.gone["version"] += " Your held-out file went with the earlier one: upload it again."
 
     def attempt(self, source: Source) -> None:
         """Put `source` to use, or else record why not and change nothing."""
@@ -153,6 +179,8 @@ class Sources:
 
     def _adopt(self, source: Source) -> None:
         self.picked = True
+        if source.held_out or not (source.shared or source.content is None):
+            self.gone = {}
         if source.held_out:
             self.held_out = {self.chosen: source}  # One at a time, to bound the memory.
             return

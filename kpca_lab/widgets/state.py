@@ -1,5 +1,6 @@
 """The controls' values: kept in the session, so that they outlive a page, and mirrored in the URL."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from kpca_lab.controls import Control, Number
 from kpca_lab.controls.links import Refusal, read_link, write_link
 from kpca_lab.simulation.controls import DENSITY, SIMULATION
 from kpca_lab.simulation.description import settle
+from kpca_lab.widgets.nearby import keep_nearby
 
 
 @dataclass
@@ -34,6 +36,7 @@ class ControlState:
     values: dict[str, Any] = field(default_factory=dict)
     # Counts the changes made from outside the sliders, so that they know when to move their thumbs.
     revision: int = 0
+    token: str = field(default_factory=secrets.token_hex)  # After a restart the count begins again.
     # Whether the user has changed a value since the link was last written.
     edited: bool = False
     link: dict[str, str] = field(default_factory=dict)
@@ -68,6 +71,7 @@ def read_controls(controls: Sequence[Control]) -> bool:
     """The first half of `use_controls`. Returns whether the values came from a link."""
     state = control_state()
     state.motion.come_to_rest()
+    keep_nearby()
     query = _query(controls)
 
     # A query that we did not write is a link, or the Back button. But the menu empties the query,

@@ -1,6 +1,6 @@
 """The start of a page that puts a question to a table: the table, its columns, and the link to both."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +14,8 @@ from kpca_lab.analysis.controls import (
     MATRIX,
     PAIRWISE,
     RADIUS_SQUARED,
+    READING,
+    SECOND_FILE,
     SEED,
     SPLIT,
     TABLE,
@@ -23,6 +25,7 @@ from kpca_lab.analysis.groups import candidates, with_group
 from kpca_lab.analysis.ledger import Ledger
 from kpca_lab.controls import Control, Number
 from kpca_lab.reading import EXAMPLES, Table
+from kpca_lab.reading.options import GUESS
 from kpca_lab.widgets.inputs import menu
 from kpca_lab.widgets.picker import pick_data
 from kpca_lab.widgets.presentation import is_shown
@@ -32,6 +35,10 @@ from kpca_lab.widgets.sources import UPLOAD, Data, Sources
 from kpca_lab.widgets.state import control_state, read_controls, write_controls
 from kpca_lab.widgets.text import callout
 
+_UPLOADS_GO = (
+    "that was uploaded is gone, because an upload lasts only until a reload or a restart. Upload it again."
+)
+_OF_SOURCE = (TABLE, READING, SECOND_FILE)
 OF_SPLIT: tuple[Control, ...] = (GROUP, SPLIT, HELD_OUT_SHARE, SEED)
 
 
@@ -73,10 +80,16 @@ class TableFrame:
         """How the file was read, with every control in view."""
         reading_details(private(Sources))
 
-    def keep_link(self, leave_out: Sequence[Control] = ()) -> None:
-        """Write the controls into the URL. Nothing that tells of an upload enters it."""
-        telling = () if self.is_on_server else (TABLE, *_of_one_table(self.controls))
-        write_controls(self.controls, leave_out=(*leave_out, *telling))
+    def keep_link(self, usual_table: str = "", *, with_settings: bool = True) -> None:
+        """Write the controls into the URL. Of an upload it tells only that there is one."""
+        sources, values = private(Sources), control_state().values
+        options, is_upload = self.data.options[0], sources.chosen == UPLOAD
+        values[TABLE.name] = sources.wanted if "table" in sources.gone else sources.chosen
+        values[READING.name] = None if is_upload or options == GUESS else options
+        values[SECOND_FILE.name] = self.data.held_out is not None or "second" in sources.gone
+        usual = [TABLE] * (values[TABLE.name] == usual_table and not values[SECOND_FILE.name])
+        telling = _of_one_table(self.controls) if with_settings else self.controls[len(_OF_SOURCE) :]
+        write_controls(self.controls, leave_out=(*usual, *(telling if is_upload else ())))
 
     def chosen(self, control: Columns) -> Any:
         """The name that the user has chosen, or the names; or None."""
@@ -125,16 +138,12 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     A page with the control SPLIT gives a verdict. Call it inside `withholding_messages()`, and `keep_link`
     once the controls are settled.
     """
-    state, sources, every = control_state(), private(Sources), (TABLE, *controls)
+    state, sources, every = control_state(), private(Sources), (*_OF_SOURCE, *controls)
     linked, trouble = read_controls(every), st.empty()
-    # A link's column numbers are those of its own table. One written for an upload names neither.
+    # A link's column numbers are those of its own table. One written for an upload has none.
     is_own = sources.chosen == UPLOAD or sources.chosen in sources.held_out
     if linked and (state.values[TABLE.name] or not is_own):
-        wanted = state.values[TABLE.name] or example
-        if wanted == UPLOAD or wanted not in sources.names():
-            trouble.warning("The link's table is not on this server, so an example is used.")
-            wanted, linked = example, False
-        sources.choose(wanted, picked=wanted != example)
+        linked = _follow_link(sources, state.values, example)
     sources.suggest(example)
     sidebar = st.sidebar.container(gap="xsmall")
     data, reading = pick_data(sidebar)
@@ -175,6 +184,20 @@ def open_table(example: str, *controls: Control) -> TableFrame:
         with suppress(ValueError):  # The fit says so, if the label was chosen.
             data = replace(data, table=with_group(data.table, group))
     return TableFrame(data, sidebar, every, linked, is_public, is_on_server, is_unconfirmed, group)
+
+
+def _follow_link(sources: Sources, values: Mapping[str, Any], example: str) -> bool:
+    """Turn to the link's table, and return whether it is there. Whatever is not is noted as gone."""
+    wanted = sources.wanted = values[TABLE.name] or example
+    if is_there := wanted in sources.names():
+        sources.choose(wanted, picked=wanted != example, options=values[READING.name] or GUESS)
+        if values[SECOND_FILE.name] and wanted not in sources.held_out:
+            sources.gone["second"] = f"The held-out file {_UPLOADS_GO} Until then, the table itself is split."
+    else:
+        sources.choose(example, picked=False)
+        lack = f"The file {_UPLOADS_GO}" if wanted == UPLOAD else "The link's table is not on this server."
+        sources.gone["table"] = f"{lack} This is an example in its place."
+    return is_there and wanted != UPLOAD
 
 
 def _group_menu(table: Table) -> str | None:

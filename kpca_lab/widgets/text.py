@@ -13,9 +13,6 @@ from kpca_lab.widgets.layout import asset
 
 Tone = Literal["good", "doubt", "bad", "plain"]
 
-_COLOURS = {"good": "0, 158, 115", "doubt": "230, 159, 0", "bad": "213, 60, 40", "plain": "128, 132, 149"}
-_WRAP = "overflow-wrap: anywhere; white-space: pre-wrap"
-
 
 def callout(tone: Tone, lead: str, text: str) -> None:
     """A tinted box of `text`, after a few bold words that make the colour unnecessary."""
@@ -37,12 +34,8 @@ def headline(tone: Tone, heading: str, text: str) -> None:
 
 def small_print(text: str) -> None:
     """Like `st.caption`, but literal."""
-    st.html(f'<div style="font-size: 0.875rem; opacity: 0.75; {_WRAP}">{escape(text)}</div>')
+    st.html(f'<div class="small-print">{escape(text)}</div>')
 
 
 def _box(tone: Tone, body: str, role: str) -> None:
-    colour = _COLOURS[tone]
-    st.html(
-        f'<div role="{role}" style="background: rgba({colour}, 0.1); border-left: 4px solid rgb({colour}); '
-        f'border-radius: 0.3rem; padding: 0.5rem 0.9rem; font-size: 0.9rem; {_WRAP}">{body}</div>'
-    )
+    st.html(f'<div role="{role}" class="callout {tone}">{body}</div>')

@@ -1,15 +1,6 @@
-// After a restart, or on another replica, the server knows none of the page's widgets, and would ignore the
-// next click. So the page runs once as soon as the connection is back.
-let rerun;
-const app = document.querySelector(".stApp");
-if (app) {
-  const heed = () => app.dataset.testConnectionState === "CONNECTED" && rerun?.();
-  new MutationObserver(heed).observe(app, { attributeFilter: ["data-test-connection-state"] });
-}
-
 // Every page keeps its view in the address, so the link is the address, with its base path and embed options.
 export default function ({ parentElement, data, setStateValue }) {
-  rerun = () => setStateValue("reconnected", Date.now());
+  follow(data, setStateValue);
   const find = (selector) => parentElement.querySelector(selector);
   const [receipt, field, glossary] = ["#receipt", "input", "dialog"].map(find);
 

@@ -1,12 +1,14 @@
 """“Copy link” and the glossary. Both work in the browser alone, so neither reruns or disturbs the page.
 
-Being on every page, the component also wakes a new server after a lost connection: see toolbar.js.
+Being on every page, the component also carries page.js and gestures.js.
 """
 
 from streamlit.components.v2 import component
 
+from kpca_lab.figures.gestures import GESTURES
 from kpca_lab.text.glossary import GLOSSARY
 from kpca_lab.widgets.layout import asset
+from kpca_lab.widgets.nearby import is_narrow
 
 _TERMS = "".join(f"<dt>{term}</dt><dd>{meaning}</dd>" for term, meaning in GLOSSARY.items())
 
@@ -25,10 +27,11 @@ _toolbar = component(
       <dl tabindex="0" autofocus>{_TERMS}</dl>
     </dialog>""",
     css=asset("toolbar.css"),
-    js=asset("toolbar.js"),
+    js=GESTURES + asset("page.js") + asset("toolbar.js"),
 )
 
 
 def toolbar(caveat: str = "") -> None:
     """Draw the two buttons in the header. `caveat` says what this page's link leaves out."""
-    _toolbar(key="toolbar", data={"caveat": caveat}, on_reconnected_change=lambda: None)
+    data = {"caveat": caveat, "narrow": is_narrow()}
+    _toolbar(key="toolbar", data=data, on_reconnected_change=lambda: None, on_narrow_change=lambda: None)

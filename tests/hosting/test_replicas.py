@@ -60,7 +60,7 @@ class Site(ExitStack):
         for old, new in (
             ("/etc/resolv.conf", f"{self.folder}/resolv.conf"),
             (', "valid=5s;"', f' ":{names}", "valid=1s;"'),
-            ("exec nginx", f"exec {nginx}"),
+            ("exec nginx", f"exec {nginx} -g 'user nobody nogroup;'"),
         ):
             assert old in script
             script = script.replace(old, new)

@@ -195,7 +195,7 @@ def test_users_text_reaches_nothing_that_reads_markdown_nor_the_url():
         marked += [str(getattr(element, "label", "")) for element in [*app.main, *app.sidebar]]
         assert not [text for text in marked for word in AWKWARD if word in text]
     assert len(app.get("download_button")) > 10
-    assert not app.query_params
+    assert app.query_params == {"table": "upload"}
 
 
 def test_results_are_bounded_and_belong_to_their_session(monkeypatch):
