@@ -4,7 +4,7 @@ import streamlit as st
 
 from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled
-from kpca_lab.lessons.subjects import OnPlane, differences
+from kpca_lab.lessons.subjects import OnPlane, OnTable, differences
 from kpca_lab.settings import settings
 from kpca_lab.widgets.cache import page_store
 from kpca_lab.widgets.lesson import ask, lesson_menu, next_button, prose, stepper, title, use_place, use_style
@@ -36,7 +36,7 @@ use_controls(*step.subject.linked(step.controls).values())
 revealed = place.key(step) in place.predictions
 pictures_first = isinstance(step.subject, OnPlane)
 keep_nearby(step.sliders if revealed or pictures_first else ())
-if pictures_first:  # All of its controls are under the plot.
+if pictures_first or (isinstance(step.subject, OnTable) and step.names_sliders):  # It has no other controls.
     st.html('<style>@media (min-width: 769px) { [data-testid="stSidebar"] { display: none; } }</style>')
 body, store = st.container(key="step", gap="xsmall"), page_store()
 

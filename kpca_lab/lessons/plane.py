@@ -6,9 +6,10 @@ from functools import cache, cached_property
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from kpca_core import GaussianKernel, gram_spectrum
-from kpca_core._utils.arrays import Mask, Matrix, Vector
+from kpca_core._utils.arrays import Matrix, Vector
 from kpca_core.solvers import Spectrum
 from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
 from kpca_lab.controls import Count, Number
@@ -39,7 +40,7 @@ _CLEAR = "rgba(128, 132, 149, 0)"
 
 
 @cache
-def rings() -> tuple[Matrix, Mask]:
+def rings() -> tuple[Matrix, NDArray[np.bool_]]:
     """200 points of the example, at radii 3 and 10, and whether each is on the outer ring."""
     frame = example_table("rings").frame[:200]
     return 10 * frame[["x", "y"]].to_numpy(), (frame["ring"] == "outer").to_numpy()
@@ -145,7 +146,11 @@ def _colours(name: str, values: Vector, low: float, high: float) -> parts.Spec:
         "zsmooth": "best",
         "opacity": 0.75,
         "colorscale": [[i / (len(scale) - 1), colour] for i, colour in enumerate(scale)],
-        "colorbar": {"title": {"text": name, "side": "right"}, "thickness": 10, "outlinewidth": 0},
+        "colorbar": {
+            "title": {"text": name * (low == 0), "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
         "hovertemplate": f"{name}: %{{z}}<extra></extra>",
     }
 
@@ -159,7 +164,9 @@ def _points(plane: Plane, revealed: bool) -> Scene:
         f"**The best of the lines that we tried, in 720 directions, sorts {share:.0%} of the points "
         "rightly.**"
     )
-    return Scene({"Points on two rings, one inside the other": _picture([], line * revealed)}, sentence)
+    return Scene(
+        {"Points on two rings, one inside the other": _picture([], line * revealed)}, sentence, height=400
+    )
 
 
 def _bump(plane: Plane, _: bool) -> Scene:
@@ -168,7 +175,7 @@ def _bump(plane: Plane, _: bool) -> Scene:
     sentence = (
         f"**{plane.neighbours} of the {len(rings()[0])} points lie where this bump is over half its height.**"
     )
-    return Scene({"The kernel as a bump round the new point": figure}, sentence)
+    return Scene({"The kernel as a bump round the new point": figure}, sentence, height=400)
 
 
 def _components(plane: Plane, _: bool) -> Scene:
@@ -195,7 +202,7 @@ def _new_point(plane: Plane, _: bool) -> Scene:
         "own points is "
         f"{number(float(plane.residuals(rings()[0]).mean()))} on average."
     )
-    return Scene({"The residual, as colours over the plane": figure}, sentence)
+    return Scene({"The residual, as colours over the plane": figure}, sentence, height=400)
 
 
 def _spectrum(plane: Plane, _: bool) -> Scene:

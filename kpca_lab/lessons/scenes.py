@@ -25,7 +25,6 @@ from kpca_lab.topics.residuals import excess_sentence, no_theorem_sentence, ours
 from kpca_lab.topics.tail import eigenfunction_sentence, largest_aligned_m, rough_axes_sentence
 
 _SPECTRA = "Process and Gram eigenvalues against k"
-PLOT_HEIGHT = 340  # So that the answer, the plot, its controls and its sentence share a laptop's screen.
 _RESIDUALS = "The residuals against k"
 
 
@@ -38,6 +37,7 @@ class Scene:
     captions: tuple[str, ...] = ()  # Over the figures, as literal text.
     warnings: Sequence[str] = ()
     notes: str = ""
+    height: int = 340  # So that the answer, the plot, its controls and its sentence share a laptop's screen.
 
 
 def _spectrum(store: Store, settings: Simulation, _: int) -> Scene:
@@ -157,7 +157,7 @@ def main_scene(store: Store, settings: Simulation) -> Scene:
         ours_sentence(table, ours),
         residuals.held_out_sentence(table, settings.held_out, min(last_k, len(table))),
     )
-    return Scene(figures, "\n\n".join(filter(None, sentences)))
+    return Scene(figures, "\n\n".join(filter(None, sentences)), height=420)
 
 
 def sample_scene(store: Store, settings: Simulation) -> Scene:

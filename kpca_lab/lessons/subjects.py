@@ -20,7 +20,7 @@ from kpca_lab.controls.links import write_link
 from kpca_lab.lessons import plane
 from kpca_lab.lessons.scenes import SCENES, Scene, comparison, rows_scene, sample_scene, table_scene
 from kpca_lab.methods import Comparison
-from kpca_lab.reading import example_table
+from kpca_lab.reading import EXAMPLES, example_table
 from kpca_lab.simulation.controls import SIMULATION
 from kpca_lab.simulation.description import Simulation, settle
 from kpca_lab.simulation.store import Store, too_large_for_plain
@@ -231,7 +231,9 @@ class OnTable:
             in_one_plane = len(result.split.features) == 2 or self.fit_key(then) == self.fit_key(values)
             earlier = self.result(then, store) if in_one_plane and then != values else None
         return replace(
-            table_scene(result, values, earlier), warnings=result.warnings, notes=" ".join(result.notes)
+            table_scene(result, values, earlier),
+            warnings=result.warnings,
+            notes=" ".join([*result.notes, f"{EXAMPLES[self.table].label}: {EXAMPLES[self.table].credit}"]),
         )
 
 

@@ -37,8 +37,9 @@ class Dial(NamedTuple):
             texts = [
                 (dict(control.options) if isinstance(control, Choice) else _ON_OFF)[link] for link in links
             ]
+        label = "New sample (seed)" if control.name == SEED.name else control.label
         start = self.stops.index(self.start)
-        return {"name": control.name, "label": control.label, "links": links, "texts": texts, "start": start}
+        return {"name": control.name, "label": label, "links": links, "texts": texts, "start": start}
 
 
 _ON_OFF = {"true": "on", "false": "off"}

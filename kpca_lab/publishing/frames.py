@@ -72,7 +72,7 @@ def _frame(scene: Scene, digits: int) -> Json:
             "caption": caption,
             "lack": nothing_drawn(figure),
             "data": [_text(_rounded(trace, digits)) for trace in figure.to_dict()["data"]],
-            "layout": _text(_rounded(figure.to_dict()["layout"], digits)),
+            "layout": _text(_rounded(figure.to_dict()["layout"] | {"height": scene.height}, digits)),
         }
         for (alt, figure), caption in zip(scene.figures.items(), (*scene.captions, "", "", ""), strict=False)
     ]

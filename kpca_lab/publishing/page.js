@@ -24,7 +24,7 @@ async function unpack(id) {
 }
 const [library, lines] = await Promise.all([unpack("plotly"), unpack("frames").then((text) => text.split("\n"))]);
 document.head.append(make("script", { textContent: library }));
-const { steps, letters, height } = JSON.parse(lines[0]);
+const { steps, letters } = JSON.parse(lines[0]);
 const piece = (number) => JSON.parse(lines[number + 1]);
 const isLesson = "question" in steps[0];
 const predictions = new Map(); // By step. They stay out of the address, so that no link gives an answer away.
@@ -96,11 +96,11 @@ function figureOf(plot, pinned) {
     }
   }
   const [color, paper] = isDark() ? ["#fafafa", "#0e1117"] : ["#31333f", "#fff"];
-  const axis = { gridcolor: "#80849533", zerolinecolor: "#80849566", automargin: true };
+  const axis = { gridcolor: "#80849533", zerolinecolor: "#80849566", automargin: true, title: { font: { size: state.large ? 16 : 14 } } };
   const font = { color, size: state.large ? 16 : 13, family: "system-ui, sans-serif" };
   const theme = { font, paper_bgcolor: paper, plot_bgcolor: paper, xaxis: { ...axis, showgrid: false }, yaxis: axis };
   Object.assign(layout, { template: { layout: theme }, dragmode: false, uirevision: state.index });
-  layout.height = isLesson || innerWidth < 800 ? height : layout.height;
+  if (innerWidth < 800) layout.height = Math.min(layout.height, 360);
   return { data, layout, config: { displayModeBar: false, responsive: true } };
 }
 

@@ -15,7 +15,6 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_lab.figures.gestures import GESTURES
 from kpca_lab.figures.style import STYLE_SHEET
 from kpca_lab.lessons.lesson import LETTERS, Lesson
-from kpca_lab.lessons.scenes import PLOT_HEIGHT
 from kpca_lab.publishing.frames import Pieces, lesson_steps, main_steps
 
 FORMAT = 1
@@ -33,7 +32,7 @@ def publish(lesson: Lesson | None = None, *, jobs: int = -1, progress: Progress 
             else main_steps(pieces, jobs, progress)
         )
         progress("Packing the file", 0)
-        head = json.dumps({"steps": steps, "letters": LETTERS, "height": PLOT_HEIGHT}, allow_nan=False)
+        head = json.dumps({"steps": steps, "letters": LETTERS}, allow_nan=False)
         template = Environment(autoescape=True).from_string(
             (_HERE / "page.html.jinja").read_text(encoding="utf-8")
         )

@@ -140,7 +140,7 @@ def lesson_menu(catalogue: Catalogue, place: Place) -> None:
     st.selectbox(
         "Lesson",
         list(labels),
-        None,
+        0 if place.lesson in labels else None,
         format_func=labels.__getitem__,
         key="lesson_name",
         on_change=lambda: place.go(st.session_state["lesson_name"] or place.lesson, 0),

@@ -10,7 +10,7 @@ from kpca_lab._internals.plotly import LazyFigure
 from kpca_lab.analysis.controls import in_effect
 from kpca_lab.lessons.lesson import Step
 from kpca_lab.lessons.plane import NEW_X, NEW_Y
-from kpca_lab.lessons.scenes import PLOT_HEIGHT, Scene
+from kpca_lab.lessons.scenes import Scene
 from kpca_lab.lessons.subjects import OnPlane, OnSimulation, OnTable
 from kpca_lab.methods.comparison import KINDS
 from kpca_lab.reading import EXAMPLES
@@ -48,7 +48,7 @@ def draw_scene(scene: Scene, names: list[str], plot: Callable[..., None] = outpu
                 st.container(key="now" if i else "before").caption(scene.captions[i])
             spec, height = (
                 figure.to_dict(),
-                PLOT_HEIGHT - 30 * bool(scene.captions) - 30 * presentation().large,
+                scene.height - 30 * bool(scene.captions) - 30 * presentation().large,
             )
             plot(LazyFigure({**spec, "layout": {**spec["layout"], "height": height}}), names[i], alt)
             if is_narrow():
@@ -93,7 +93,6 @@ def _table_view(subject: OnTable, step: Step, store: Store, _: bool) -> View:
         callout("bad", "No answer with these settings:", f"{reason.removesuffix('.')}.")
     with st.sidebar, st.container(gap="xsmall"):
         st.header(example.label, anchor=False)
-        st.caption(example.credit)  # Its description could give the answer away.
         if not unmet:
             draw_dials(subject.method, subject.result(values, store), shown)
         draw_controls([c for c in (*subject.method.tuning, *in_effect(values)) if c.name in shown])

@@ -35,7 +35,7 @@ def put_off(name: str, draw: Callable[[], object]) -> bool:
 def draw_nearby() -> None:
     """Draw here, side by side, whatever still waits."""
     if waiting := [draw for draw in st.session_state.pop("nearby", {}).values() if draw]:
-        with st.container(key="nearby", horizontal=True, vertical_alignment="center"):
+        with st.container(key="nearby", horizontal=True, vertical_alignment="bottom"):
             for draw in waiting:
                 with st.container():
                     draw()

@@ -5,16 +5,19 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
+from sklearn.decomposition import KernelPCA
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
 from kpca_core._utils.progress import silent
 from kpca_lab.analysis.choices import Choices
+from kpca_lab.figures.parts import nothing_drawn
 from kpca_lab.hosting.memo import Memo
 from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled, read_claim
 from kpca_lab.lessons.lesson import LessonError, read_lesson
+from kpca_lab.lessons.plane import PICTURES, Plane, rings
 from kpca_lab.lessons.scenes import SCENES, comparison, table_scene
-from kpca_lab.lessons.subjects import METHODS, OnSimulation, OnTable
+from kpca_lab.lessons.subjects import METHODS, OnPlane, OnSimulation, OnTable
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import EXAMPLES, example_table
 from kpca_lab.simulation.controls import M
@@ -37,6 +40,7 @@ def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
     catalogue = read_catalogue(None)
     assert not catalogue.mistakes
     assert {name: len(lesson.steps) for name, lesson in catalogue.lessons.items()} == {
+        "first-look": 5,
         "paper": 9,
         "statistics": 7,
     }
@@ -70,8 +74,8 @@ def test_a_claim_can_fail(claim, objection):
 
 
 def test_the_manual_names_every_quantity_and_plot_and_quotes_a_real_message():
-    assert all(f"`{name}" in MANUAL for name in OnSimulation.quantities)
-    assert all(f'`"{name}"`' in MANUAL for name in (*SCENES, *METHODS, *EXAMPLES))
+    assert all(f"`{name}" in MANUAL for name in (*OnSimulation.quantities, *OnPlane.quantities))
+    assert all(f'`"{name}"`' in MANUAL for name in (*SCENES, *METHODS, *EXAMPLES, *PICTURES))
     for plot, method in METHODS.items():
         subject = OnTable(plot, method.example)
         assert all(f"`{name}()`" in MANUAL for name in subject.quantities)
@@ -191,3 +195,35 @@ def test_the_sentence_of_a_prior_counts_the_rows_that_the_plot_rings():
     ringed = next(trace for trace in next(iter(scene.figures.values())).data if trace.meta == "wrong")
     assert missed > added
     assert missed + added == sum(x is not None for x in ringed.x)
+
+
+def test_every_step_has_a_picture_before_its_answer_and_after():
+    for lesson in read_catalogue(None).lessons.values():
+        for step in lesson.steps:
+            opening = step.subject.opening(step.controls, step.before, CORE)
+            for scene in (opening, step.subject.scene(step.controls, step.controls, step.before, CORE)):
+                assert scene.figures
+                assert not any(map(nothing_drawn, scene.figures.values()))
+            assert not opening.sentence
+
+
+def test_the_earlier_boundary_is_that_of_the_earlier_prior():
+    step = read_catalogue(None).lessons["statistics"].steps[1]
+
+    def boundaries(values):
+        figure = next(iter(step.subject.scene(values, step.controls, step.before, CORE).figures.values()))
+        return {trace.meta: trace.y for trace in figure.data if "boundary" in trace.meta}
+
+    now, earlier = boundaries(step.controls), boundaries(step.before)
+    assert now["earlier_boundary"] == earlier.pop("boundary") != now["boundary"]
+    assert not earlier
+
+
+def test_the_plane_is_scikit_learns_kernel_pca():
+    plane, points = Plane({"width": 4, "k": 7, "new_x": 6, "new_y": -2}, CORE), rings()[0]
+    peer = KernelPCA(7, kernel="rbf", gamma=1 / 32).fit(points)
+    gram, row = plane.kernel(points), plane.kernel(plane.point, points)
+    residual = 1 - 2 * row.mean() + gram.mean() - np.square(peer.transform(plane.point)).sum()
+    assert plane.eigenvalues[:7] == pytest.approx(peer.eigenvalues_ / 200)
+    assert plane.residuals(plane.point)[0] == pytest.approx(residual)
+    assert abs(plane.colours(1)[-1]) == pytest.approx(abs(peer.transform([[15, 15]])[0, 0]))

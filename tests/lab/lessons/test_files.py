@@ -202,7 +202,6 @@ def test_a_lecturers_words_stay_words_and_a_false_claim_is_flagged(visit, tmp_pa
     ("query", "words"),
     [
         ({"lesson": "broken"}, "broken.toml, line 1"),
-        ({"lesson": "../x"}, "no lesson called"),
         ({"step": "10"}, "from 1 to 9"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 
 from kpca_core.kernels import KERNELS
 from kpca_lab.simulation.description import Simulation
-from support.pages import visit
+from support.pages import text, visit
 
 PAGES = {
     "spectrum": {"band": "false", "estimate": "true"},
@@ -47,3 +47,10 @@ def test_a_page_draws_something_or_says_why_not(page, kernel, density, dimension
         assert not app.exception
         assert all(map(has_something, app.get("plotly_chart")))
         assert app.markdown or app.info
+
+
+@pytest.mark.parametrize("page", ["residuals", "shortfall", "sample_size"])
+def test_the_linear_kernel_on_a_line_leaves_nothing_to_draw(page):
+    app = visit(page, kernel="linear", m="10")
+    assert not app.get("plotly_chart")
+    assert "the components kept span all that this kernel sees" in text(app)
