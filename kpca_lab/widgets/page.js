@@ -17,19 +17,18 @@ if (app) {
   new MutationObserver(heed).observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
-// A page completes its address after the menu has changed it, and again after Back. Neither is a step of the
-// user's, so an address that holds no settings is replaced, and so is any other that Back has just reached.
+// A change of page rewrites the address several times: the old page's query is emptied, the path changes, and
+// the new page fills the query in. So whatever the user does makes one entry in the history, and no more.
 const push = history.pushState.bind(history);
-let wentBack = false;
-addEventListener("popstate", () => (wentBack = true));
-for (const type of ["pointerdown", "keydown", "input", "click"]) {
-  addEventListener(type, () => (wentBack = false), { capture: true });
+let isNewStep = false;
+addEventListener("popstate", () => (isNewStep = false));
+for (const type of ["pointerup", "keydown", "input", "change", "click", "drop", "kpca-lab-release"]) {
+  addEventListener(type, () => (isNewStep = true), { capture: true });
 }
-history.pushState = (state, title, url) => {
-  const isSamePage = new URL(url, location).pathname === location.pathname;
-  const isBare = [...new URLSearchParams(location.search).keys()].every((name) => /^(embed|large$|controls$)/.test(name));
-  if (isSamePage && (isBare || wentBack)) history.replaceState(state, title, url);
-  else push(state, title, url);
+history.pushState = (...entry) => {
+  if (isNewStep) push(...entry);
+  else history.replaceState(...entry);
+  isNewStep = false;
 };
 
 // The next step of a lesson starts at its top.

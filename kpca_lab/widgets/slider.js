@@ -36,6 +36,7 @@ function send(report) {
   flying = input.data.live_up_to ? { tries: 1, ...report, serial, busyAt: sentAt, fetching: false } : null;
   if (!moving) {
     input.rested = value;
+    dispatchEvent(new Event("kpca-lab-release"));
     input.setStateValue("choice", { value, serial, revision: input.data.state_revision });
   } else if (input.rested !== null && app().testScriptState === "running") {
     // Work under way, such as the band, would redraw the page in mid-drag. Only a run of the page abandons it.
@@ -195,6 +196,7 @@ export default function ({ parentElement, data, setStateValue }) {
   input.setAttribute("aria-valuemax", data.stops.at(-1));
   find("label").textContent = data.label;
   find("#ask").setAttribute("aria-label", `Help for ${data.label}`);
+  box.setAttribute("aria-label", `Type the value of ${data.name}`);
   find("#help").textContent = data.help;
   setSweep(null);
   show();

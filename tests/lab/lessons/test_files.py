@@ -125,11 +125,11 @@ def test_a_folder_gives_its_good_lessons_and_names_the_rest(tmp_path):
     (folder / "loop.toml").symlink_to(folder / "loop.toml")
     os.mkfifo(folder / "pipe.toml")
     catalogue = read_catalogue(folder)
-    assert list(catalogue.lessons) == ["paper", "statistics", "in", "windows"]
+    assert list(catalogue.lessons) == ["first-look", "paper", "statistics", "in", "windows"]
     assert set(catalogue.mistakes) == {"latin", "large", "nested", "out", "loop", "pipe"}
     assert "line 2: this is not UTF-8" in catalogue.mistakes["latin"]
     assert "outside the lessons folder" in catalogue.mistakes["out"]
-    assert list(read_catalogue(tmp_path / "gone").lessons) == ["paper", "statistics"]
+    assert list(read_catalogue(tmp_path / "gone").lessons) == ["first-look", "paper", "statistics"]
 
     (folder / "latin.toml").write_text(TEXT)
     assert read_catalogue(folder).lessons["latin"].steps[1].controls["m"] == 200
@@ -198,18 +198,26 @@ def test_a_lecturers_words_stay_words_and_a_false_claim_is_flagged(visit, tmp_pa
     assert "mine.toml, line 24: the claim ratio(2) &gt; 5 is false" in shown(app)
 
 
-@pytest.mark.parametrize(
-    ("query", "words"),
-    [
-        ({"lesson": "broken"}, "broken.toml, line 1"),
-        ({"step": "10"}, "from 1 to 9"),
-    ],
-)
-def test_a_link_that_cannot_be_followed_says_why(visit, tmp_path, query, words):
-    (tmp_path / "broken.toml").write_text("format = ")
-    page = shown(visit(**query))
-    assert words in page
+def test_a_step_that_does_not_exist_says_so(visit):
+    page = shown(visit(step="10"))
+    assert "from 1 to 9" in page
     assert "Step 1 of 9" in page
+
+
+@pytest.mark.parametrize("name", ["mine", "paper"])
+def test_the_link_to_a_broken_lesson_is_kept_until_it_is_mended(visit, tmp_path, name):
+    (tmp_path / f"{name}.toml").write_text("format = ")
+    link = {"lesson": name, "step": "2", "seed": "7"}
+    app = visit(**link)
+    assert f"{name}.toml, line 1" in shown(app)
+    assert "Step 1" not in shown(app)
+    assert query_of(app) == link
+    (tmp_path / f"{name}.toml").write_text(TEXT.replace("It is", "It is {ratoi}, {0, 1} or"))
+    app.button("retry").click().run()
+    assert "Step 2 of 2" in shown(app)
+    assert shown(app).count("is no placeholder") == shown(app).count("{ratoi} is no placeholder") == 1
+    assert link.items() <= query_of(app).items()
+    assert "no lesson called" in shown(visit(lesson="../x"))
 
 
 def query_of(app):

@@ -16,47 +16,37 @@ from support.pages import text, visit
 NAMES = [page.name for section in PAGES.values() for page in section if page.name != "lessons"]
 # Values that differ from the defaults, where just any would not go with the others or would be slow.
 CHOSEN = {
-    **{
-        "kernel": "matern52",
-        "density": "uniform",
-        "dimension": "1",
-        "m": "40",
-        "components": "12",
-        "held_out": "100",
-    },
-    **{
-        "samples": "20",
-        "draws": "10",
-        "target": "0.9",
-        "k": "2",
-        "to_limit": "false",
-        "cv": "false",
-        "pin": "m:50",
-    },
-    **{
-        "table": "parabola",
-        "reading": '{"ignore":["x5"]}',
-        "second_file": "false",
-        "group": "none",
-        "matrix": "features",
-    },
-    **{
-        "along": "3",
-        "response": "2",
-        "first": "1",
-        "second": "2,3",
-        "label": "6",
-        "places": "10,50",
-        "bumps": "2",
-    },
-    **{
-        "decay_from": "2",
-        "decay_to": "9",
-        "held_out_share": "0.4",
-        "radius_squared": "2",
-        "b": "2",
-        "prior": "30",
-    },
+    "kernel": "matern52",
+    "density": "uniform",
+    "dimension": "1",
+    "m": "40",
+    "components": "12",
+    "held_out": "100",
+    "samples": "20",
+    "draws": "10",
+    "target": "0.9",
+    "k": "2",
+    "to_limit": "false",
+    "cv": "false",
+    "pin": "m:50",
+    "table": "parabola",
+    "reading": '{"ignore":["x5"]}',
+    "second_file": "false",
+    "group": "none",
+    "matrix": "features",
+    "along": "3",
+    "response": "2",
+    "first": "1",
+    "second": "2,3",
+    "label": "6",
+    "places": "10,50",
+    "bumps": "2",
+    "decay_from": "2",
+    "decay_to": "9",
+    "held_out_share": "0.4",
+    "radius_squared": "2",
+    "b": "2",
+    "prior": "30",
 }
 
 
@@ -66,7 +56,7 @@ def other_than_default(control):
     if isinstance(control, Choice):
         return control.options[1][0]
     assert isinstance(control, Number), f"give {control.name} a value in CHOSEN"
-    return control.format(next(stop for stop in control.stops if stop > control.default))
+    return control.format(control.default + 1 if control.whole else 1.1 * control.default)
 
 
 @pytest.mark.slow
