@@ -5,11 +5,8 @@ near-black. What belongs to the process is blue, and what belongs to the sample 
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from kpca_core.guarantees.records import BOUNDS, LineStyle
-
-STYLE_SHEET = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
 BLUE = "#1680C4"
 VERMILION = "#D55E00"

@@ -12,8 +12,8 @@ from plotly.offline import get_plotlyjs
 
 from kpca_core import __version__
 from kpca_core._utils.progress import Progress, silent
+from kpca_lab.figures import STYLE_SHEET
 from kpca_lab.figures.gestures import GESTURES
-from kpca_lab.figures.style import STYLE_SHEET
 from kpca_lab.lessons.lesson import LETTERS, Lesson
 from kpca_lab.publishing.frames import Pieces, lesson_steps, main_steps
 

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from kpca_lab.controls.presentation import Presentation
-from kpca_lab.figures.style import STYLE_SHEET
+from kpca_lab.figures import STYLE_SHEET
 
 _SIDEBAR_WIDTH = 260
 _PLOTS = (

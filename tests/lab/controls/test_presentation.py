@@ -7,6 +7,7 @@ from kpca_lab.analysis import Choices, analyze_table, words
 from kpca_lab.controls.presentation import Presentation, read_presentation
 from kpca_lab.reading import example_table
 from support.machine import ROOT
+from support.pages import text
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,7 @@ def test_a_link_restores_an_examples_analysis_and_never_certifies_a_retuned_one(
 
 def test_bad_values_in_a_link_to_a_table_get_a_note():
     app = your_data(table="../secret.csv", keep="90", b="wide", components="5")
-    for words_of_note in ("keep must be", "the default, median,", "table is not on this server"):
+    for words_of_note in ("keep must be", "the default, median,"):
         assert words_of_note in " ".join(warning.value for warning in app.warning)
-    assert query_of(app) == {"components": "5"}
+    assert "table is not on this server" in text(app, "alert")
+    assert query_of(app) == {"components": "5", "table": "../secret.csv"}

@@ -76,7 +76,7 @@ def test_an_upload_takes_its_own_columns_and_stays_out_of_the_link_and_the_share
     assert said(app) == words(predict(read_table(content, "mine.csv")))
     labelled(app.selectbox, "Response").set_value("<b>").run()
     assert said(press(app, "certify")) == words(predict(read_table(content, "mine.csv"), response="<b>"))
-    assert link(app) == {"seed": "0"}
+    assert link(app) == {"table": "upload", "seed": "0"}
 
 
 def test_a_question_with_no_answer_is_told_and_can_be_mended():
@@ -88,9 +88,7 @@ def test_a_question_with_no_answer_is_told_and_can_be_mended():
     assert "too many for classes" in text(visit("classes", table="parabola"), "alert")
 
 
-@pytest.mark.parametrize(
-    "query", [{"table": "upload"}, {"label": "9"}, {"label": "x"}, {"width": "0"}, {"class": "0"}]
-)
+@pytest.mark.parametrize("query", [{"label": "9"}, {"label": "x"}, {"width": "0"}, {"class": "0"}])
 def test_a_bad_link_gets_a_note_and_the_default(query):
     app = visit("classes", **query)
     assert next(iter(query)) in app.warning[0].value

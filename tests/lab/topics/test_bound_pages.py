@@ -11,7 +11,7 @@ import pytest
 from kpca_core import Premises
 from kpca_core.sample_size import SampleSize
 from kpca_lab.topics import capture, sample_size, shortfall
-from support.pages import visit
+from support.pages import text, visit
 
 CORNERS = {
     "few points": {"m": "10", "k": "40", "kernel": "periodic", "density": "circle", "target": "1e-6"},
@@ -28,9 +28,10 @@ def test_the_corners_give_valid_plots_and_a_sentence(page, plots, query):
     app = visit(page, **query)
     assert not app.exception
     charts = [go.Figure(json.loads(chart.proto.spec)) for chart in app.get("plotly_chart")]
-    assert len(charts) == plots
+    is_spanned = (page, query.get("kernel")) == ("sample_size", "linear")
+    assert (len(charts), "There is nothing to draw" in text(app)) == (plots - is_spanned, is_spanned)
     assert app.main.markdown[0].value.startswith("**")
-    assert not re.search(r"\b(nan|inf|None)\b", " ".join(text.value for text in app.main.markdown))
+    assert not re.search(r"\b(nan|inf|None)\b", " ".join(words.value for words in app.main.markdown))
 
 
 def by_k(**columns):

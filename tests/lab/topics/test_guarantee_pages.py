@@ -45,7 +45,7 @@ def test_residuals_draws_our_bounds_as_ours_under_theorem_6():
     ("query", "ours", "words"),
     [
         ({"centered": "true"}, ["held_out_bound"], "not stated for centred"),
-        ({"kernel": "linear"}, [], "R² is infinite"),
+        ({"kernel": "linear", "dimension": "3"}, [], "R² is infinite"),
         ({"kernel": "polynomial", "centered": "true", "linear": "true"}, [], "R² is infinite"),
         ({"kernel": "linear", "density": "uniform"}, OURS, "Theorem 6"),
         ({"kernel": "brownian", "density": "uniform"}, OURS, "Theorem 6"),

@@ -68,7 +68,8 @@ def test_the_figures_and_files_hold_the_experiments_numbers():
 
 def test_what_is_unknown_is_said_to_be():
     experiment = SETS.experiment(Choices(width=0.001))
-    assert "an unknown share of kernel projections" in sentences.normality_heading(experiment)
+    assert sentences.normality_heading(experiment).startswith("Cannot say")
+    assert "an unknown share of kernel projections" in sentences.normality_sentence(experiment)
     assert "an unknown number fail in training" in sentences.normality_sentence(experiment)
     assert "206 of the 806 projections" in sentences.unknown_sentence(experiment)
     assert [note.text for note in share_figure(experiment).layout.annotations] == ["unknown"] * 3
@@ -87,7 +88,7 @@ def test_uploads_large_or_too_small():
     app = start(rows="30", kernel="polynomial")
     app.file_uploader[0].set_value(("big.csv", csv(5000), "text/csv")).run()
     assert "30 training rows and 30 held out, drawn at random from 5,000" in text(app)
-    assert "table" not in app.query_params
+    assert app.query_params["table"] == "upload"
     app.file_uploader[0].set_value(("few.csv", csv(41, ("<b>u</b>", "v")) + b",1\n", "text/csv")).run()
     assert "missing value in “<b>u</b>”" in text(app)
     app.file_uploader[0].set_value(("few.csv", csv(30), "text/csv")).run()

@@ -98,7 +98,7 @@ def test_a_link_sets_the_page_and_an_upload_stays_out_of_the_link_and_the_shared
     assert not app.warning
     next(menu for menu in app.selectbox if menu.label == "Along").select("**b**").run()
     assert re.search(r"function g of .\*\*b\*\*.", text(app))
-    assert set(app.query_params) == {"bumps", "probe"}
+    assert (set(app.query_params), app.query_params["table"]) == ({"bumps", "probe", "table"}, "upload")
 
     next(menu for menu in app.selectbox if menu.label == "Response").select("**b**").run()
     assert "cannot be both columns" in text(app)
