@@ -14,6 +14,7 @@ from kpca_core.diagnostics.tail import estimate_tail
 from kpca_core.kernels import (
     ArcCosineKernel,
     BrownianKernel,
+    CosineKernel,
     FunctionKernel,
     GaussianKernel,
     Kernel,
@@ -39,6 +40,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ArcCosineKernel",
     "BrownianKernel",
+    "CosineKernel",
     "Density",
     "FunctionKernel",
     "GaussianKernel",

@@ -20,6 +20,11 @@ class Estimate:
     rounding: Vector
     truncation: Vector | float = 0.0
 
+    def first(self, count: int) -> "Estimate":
+        """The first `count` values."""
+        truncation = np.broadcast_to(self.truncation, len(self.value))[:count]
+        return Estimate(self.value[:count], self.rounding[:count], truncation.copy())
+
     @property
     def error(self) -> Vector:
         """The whole absolute error."""

@@ -5,23 +5,31 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Matrix
 from kpca_core._utils.messages import ArgumentError
+from kpca_core.estimators.names import kernel_by_name
 from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel, as_points
 from kpca_core.kernels import GaussianKernel, Kernel, checked_kernel
 from kpca_core.kernels.matrix import MatrixKernel
+from kpca_core.kernels.sparse import Rows, sparse_median_distance
 
 
-class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """A transformer whose kernel's fields are parameters too, as in `kernel__b`."""
+class KernelEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose kernel's fields are parameters too, as in `kernel__b`."""
 
+    _takes_sparse: ClassVar[bool] = False
     _kernel_parameters: ClassVar[tuple[str, ...]] = ("kernel",)
     kernel: Kernel | str | None
     seed: int
+    # A pickle of format 1 lacks these.
+    gamma: float | None = None
+    degree: int = 3
+    coef0: float = 1.0
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters and, with `deep`, each kernel's fields."""
@@ -42,17 +50,26 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         super().set_params(**params)
         return self
 
-    def __sklearn_is_fitted__(self) -> bool:
-        # A fit that fails has already recorded the columns, which scikit-learn would take for success.
-        return hasattr(self, "_n_features_out")
-
-    def _points(self, X: ArrayLike, *, fitting: bool = False) -> Matrix:
-        """X as float64 rows, checked against the columns seen in `fit`."""
+    def _rows(self, X: ArrayLike, *, fitting: bool = False) -> Rows:
+        """X as float64 rows, checked against the columns seen in `fit`. If it may be sparse, it stays so."""
         if not fitting:
             check_is_fitted(self)
+        return self._checked_rows("X", X, reset=fitting)
+
+    def _checked_rows(self, name: str, X: ArrayLike, *, reset: bool) -> Rows:
         if np.ma.isMaskedArray(X):  # scikit-learn would drop the mask, and read what lies under it
-            checks.points("X", X)
-        points = checks.points("X", validate_data(self, X, dtype=np.float64, reset=fitting))
+            checks.points(name, X)
+        layout = "csr" if self.__sklearn_tags__().input_tags.sparse else False
+        rows = validate_data(self, X, dtype=np.float64, reset=reset, accept_sparse=layout)
+        if isinstance(rows, np.ndarray):
+            return checks.points(name, rows)
+        rows = csr_array(rows, copy=True)
+        rows.sum_duplicates()
+        return rows
+
+    def _points(self, X: ArrayLike, *, fitting: bool = False) -> Rows:
+        """Those rows, or the points that stand for them in a precomputed kernel."""
+        points = self._rows(X, fitting=fitting)
         if self.kernel != PRECOMPUTED:
             return points
         if fitting:
@@ -69,15 +86,37 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == PRECOMPUTED  # Then a split takes rows and columns together.
+        tags.input_tags.sparse = self._takes_sparse and self.kernel != PRECOMPUTED
         return tags
 
-    def _chosen_kernel(self, kernel: Kernel | str | None, points: Matrix) -> Kernel:
-        """The given kernel, or the Gaussian of median bandwidth."""
+    def _chosen_kernel(self, kernel: Kernel | str | None, points: Rows) -> Kernel:
+        """The given kernel, or the one of that name, or the Gaussian: of median bandwidth, or of `gamma`."""
         if kernel == PRECOMPUTED:
             return self._given
-        return (
-            GaussianKernel.from_median(points, seed=self.seed) if kernel is None else checked_kernel(kernel)
-        )
+        if isinstance(kernel, str) or (kernel is None and self.gamma is not None):
+            name = "rbf" if kernel is None else kernel
+            return kernel_by_name(name, points.shape[1], self.gamma, self.degree, self.coef0)
+        if kernel is None and issparse(points):
+            seed = checks.whole("seed", self.seed, least=0)
+            return GaussianKernel._of_median(sparse_median_distance(points, seed))
+        if kernel is None:
+            return GaussianKernel.from_median(points, seed=self.seed)
+        given = (getattr(self, name) for name in self._kernel_parameters)
+        if (self.gamma, self.degree, self.coef0) != (None, 3, 1) and not any(
+            isinstance(k, str) for k in given
+        ):
+            raise ValueError(
+                "gamma, degree and coef0 are for a kernel given by its name: a Kernel has its own"
+            )
+        return checked_kernel(kernel)
+
+
+class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):  # type: ignore[misc]
+    """One that gives each row new features."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        # A fit that fails has already recorded the columns, which scikit-learn would take for success.
+        return hasattr(self, "_n_features_out")
 
 
 def _fields(kernel: object) -> list[str]:

@@ -60,7 +60,7 @@ class CanonicalEstimator(KernelTransformer):
         checked_search(self.cv)
         if target is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        points = self._points(X, fitting=True)
+        points: Matrix = self._points(X, fitting=True)
         if len(points) < 2:
             raise ValueError("X has only 1 sample, and at least 2 are needed")
         return points

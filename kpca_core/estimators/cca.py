@@ -23,7 +23,8 @@ class KernelCCA(CanonicalEstimator):
     """The `n_components` pairs of functions, one of X and one of Y, that correlate best.
 
     `kernel` serves both views unless there is a `kernel_y`; None is each view's own Gaussian of median
-    bandwidth. `reg`, `cv`, `tolerance`, `memory` and `seed` are as in `KernelFDA`, and apply to both views.
+    bandwidth. `reg`, `cv`, `tolerance`, `memory`, `seed`, `gamma`, `degree` and `coef0` are as in
+    `KernelFDA`, and apply to both views.
 
     After `fit`: `kernel_`, `kernel_y_`, `reg_`, `cv_results_`, `n_components_` (fewer than asked if the ranks
     allow no more), the regularised `correlations_` ρ, `error_` (a bound on the error in each ρ²), and the
@@ -44,11 +45,14 @@ class KernelCCA(CanonicalEstimator):
         kernel: Kernel | str | None = None,
         reg: float = 1e-3,
         *,
-        kernel_y: Kernel | None = None,
+        kernel_y: Kernel | str | None = None,
         cv: int | Search | None = None,
         tolerance: float | None = None,
         memory: int = MEMORY,
         seed: int = 0,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
     ) -> None:
         self.n_components = n_components
         self.kernel = kernel
@@ -58,6 +62,7 @@ class KernelCCA(CanonicalEstimator):
         self.tolerance = tolerance
         self.memory = memory
         self.seed = seed
+        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -80,6 +85,8 @@ class KernelCCA(CanonicalEstimator):
         Y = _either(Y, y)
         x = self._start_fit(X, Y)
         assert Y is not None
+        if self.kernel_y == PRECOMPUTED:
+            raise ValueError("kernel_y cannot be 'precomputed': only X can be a matrix")
         y = checks.points("Y", Y)
         require_same_length(x, "Y", len(y))
         samples = {

@@ -30,7 +30,8 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
 
     Args:
         n_components: Limits `transform` alone: predictions use every direction.
-        kernel: None is the Gaussian of median bandwidth.
+        kernel: None is the Gaussian of median bandwidth. One given by name takes `gamma`, `degree` and
+            `coef0`.
         reg: The ridge, as a share of the covariance's trace.
         priors: Weights in the order of `classes_`, or by label. None takes the classes' shares of the rows.
         cv: A number of folds, or a `Search`, with which to choose the bandwidth and the ridge.
@@ -56,6 +57,9 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
         tolerance: float | None = None,
         memory: int = MEMORY,
         seed: int = 0,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
     ) -> None:
         self.n_components = n_components
         self.kernel = kernel
@@ -65,6 +69,7 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
         self.tolerance = tolerance
         self.memory = memory
         self.seed = seed
+        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, progress: Progress | None = None

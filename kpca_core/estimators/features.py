@@ -19,7 +19,8 @@ class KernelFeatures(KernelTransformer):
 
     Features are added until they leave at most `tolerance` of K's trace, or until there are `n_components` of
     them (None: up to 4,000), or until they fill `memory` bytes. A `kernel` of None is the Gaussian of median
-    bandwidth. After `fit`: `kernel_`, `n_components_`, the `landmarks_` that `seed` drew to build them on,
+    bandwidth, and one given by name takes `gamma`, `degree` and `coef0`. After `fit`: `kernel_`,
+    `n_components_`, the `landmarks_` that `seed` drew to build them on,
     and `error_` = trace(K − FF′)/m, which bounds how far any eigenvalue of FF′/m is from K/m's.
     """
 
@@ -31,12 +32,16 @@ class KernelFeatures(KernelTransformer):
         tolerance: float = 1e-8,
         memory: int = MEMORY,
         seed: int = 0,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
     ) -> None:
         self.n_components = n_components
         self.kernel = kernel
         self.tolerance = tolerance
         self.memory = memory
         self.seed = seed
+        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
         """Choose the landmarks from `X`, with reports to `progress`, and return self. `y` is ignored."""

@@ -6,30 +6,49 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_array, check_is_fitted
 
-from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core._utils import checks
+from kpca_core._utils.arrays import Matrix, Vector, blocks
+from kpca_core._utils.messages import ArgumentError
 from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.estimators.base import KernelTransformer
 from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.matrix import MatrixKernel
-from kpca_core.solvers import MEMORY, solve
-from kpca_core.solvers.problem import sample_problem
+from kpca_core.kernels.sparse import Rows, SparseKernel, dense_parts
+from kpca_core.solvers import MEMORY, Spectrum, solve
+from kpca_core.solvers.expansion import ExpansionAxes
+from kpca_core.solvers.problem import Problem, sample_problem
 from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
+from kpca_core.uses import Preimages, Subspace
+from kpca_core.uses.subspace import LEAST_RANK
 
-_LEAST_RANK = 128  # scores are less accurate than eigenvalues, and a factor this small costs little
+_FIRST_TRY = 32  # components, where a share of the variance is asked for
+
+
+def _has_rows(pca: "KernelPCA") -> bool:
+    if pca.kernel == PRECOMPUTED:
+        raise AttributeError("a precomputed kernel has no rows to rebuild")
+    return True
 
 
 class KernelPCA(KernelTransformer):
-    """Scores on the first `n_components` axes in feature space. If `centered`, scikit-learn's up to sign.
+    """Scores on the first axes in feature space. If `centered`, scikit-learn's up to sign.
 
-    A `kernel` of None is the Gaussian of median bandwidth. With "precomputed", `X` holds each row's
-    similarities
-    to the training rows, and `negative_share_` says how far that matrix is from semi-definite. `solver`,
-    `tolerance`, `memory` and `seed` are as
-    in `gram_spectrum`. Each axis is signed so that its largest training score in size is positive, and those
-    past the data's rank score zero. After `fit`: `kernel_`, `eigenvalues_` (μ, which is scikit-learn's
-    divided by m), `eigenvalue_errors_`, `solver_` and the whole `spectrum_`.
+    Each axis is signed so that its largest training score in size is positive, and those past the data's rank
+    score zero. After `fit`: `kernel_`, `n_components_`, `eigenvalues_` (μ, which is scikit-learn's divided by
+    m), `eigenvalue_errors_`, `explained_variance_ratio_`, `solver_` and the whole `spectrum_`.
+
+    Args:
+        n_components: How many axes; or the share of the variance in feature space that they are to keep;
+            or None, for all that differ from zero.
+        kernel: None is the Gaussian of median bandwidth. "rbf", "poly", "linear" and "cosine" take `gamma`,
+            `degree` and `coef0` as in scikit-learn. With "precomputed", `X` holds each row's similarities to
+            the training rows, and `negative_share_` says how far that matrix is from semi-definite.
+        solver: As in `gram_spectrum`, and so are `tolerance`, `memory` and `seed`.
 
     Examples:
         >>> from kpca_core import LinearKernel
@@ -38,9 +57,11 @@ class KernelPCA(KernelTransformer):
         (array([[3.]]), array([16.]))
     """
 
+    _takes_sparse = True
+
     def __init__(
         self,
-        n_components: int = 2,
+        n_components: int | float | None = 2,
         kernel: Kernel | str | None = None,
         *,
         centered: bool = True,
@@ -48,6 +69,9 @@ class KernelPCA(KernelTransformer):
         tolerance: float | None = None,
         memory: int = MEMORY,
         seed: int = 0,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
     ) -> None:
         self.n_components = n_components
         self.kernel = kernel
@@ -56,6 +80,7 @@ class KernelPCA(KernelTransformer):
         self.tolerance = tolerance
         self.memory = memory
         self.seed = seed
+        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
         """Find the axes of the rows of `X`, with reports to `progress`, and return self. `y` is ignored."""
@@ -68,31 +93,105 @@ class KernelPCA(KernelTransformer):
 
     def _fit(self, X: ArrayLike, progress: Progress | None) -> Matrix:
         points = self._points(X, fitting=True)
-        kernel = self._chosen_kernel(self.kernel, points)
+        kernel = own = self._chosen_kernel(self.kernel, points)
+        if issparse(points):
+            kernel = SparseKernel(own, points)
+            points = kernel.points
         problem = sample_problem(
             kernel,
             points,
-            n_components=self.n_components,
+            n_components=1,
             centered=self.centered,
             seed=self.seed,
             tolerance=self.tolerance,
             memory=self.memory,
             progress=progress,
         )
-        problem = replace(problem, n_components=int(self.n_components), least_rank=_LEAST_RANK)
-        solver = "dense" if self.kernel == PRECOMPUTED and self.negative_share_ else self.solver
-        self.kernel_, self.spectrum_ = kernel, solve(problem, solver)
+        self.kernel_, self.spectrum_ = own, self._solved(replace(problem, least_rank=LEAST_RANK))
         self.eigenvalues_, self.eigenvalue_errors_ = self.spectrum_.eigenvalues, self.spectrum_.error
-        self.solver_, self._n_features_out = self.spectrum_.solver, problem.n_components
+        self.solver_, self._n_features_out = self.spectrum_.solver, len(self.eigenvalues_)
         scores, self.signs_ = oriented_scores(self.spectrum_, points, problem.progress)
+        self._way_back = None
+        if self.kernel != PRECOMPUTED:
+            self._way_back = Preimages(Subspace.of(self.spectrum_, points, self.signs_))
         return scores
+
+    def _solved(self, problem: Problem) -> Spectrum:
+        """The spectrum, as far as `n_components` asks."""
+        solver = "dense" if self.kernel == PRECOMPUTED and self.negative_share_ else self.solver
+        wanted, most = self.n_components, max(problem.rank, 1)
+        if wanted is not None and not (isinstance(wanted, float | np.floating) and 0 < wanted < 1):
+            count = checks.whole("n_components", wanted, most=checks.MAX_COMPONENTS)
+            return solve(replace(problem, n_components=count), solver)
+        count = most if wanted is None else min(_FIRST_TRY, most)
+        while count <= checks.MAX_COMPONENTS:
+            spectrum = solve(replace(problem, n_components=count), solver)
+            found = int(np.searchsorted(np.cumsum(self._shares(spectrum)), wanted or np.inf)) + 1
+            if found <= count or spectrum.axes.count < count or count == most:
+                return spectrum.first(max(min(found, spectrum.axes.count), 1))
+            count = min(4 * count, most)
+        words = f"may need more than {checks.MAX_COMPONENTS:,} components here: give a whole number"
+        raise ArgumentError("n_components", f"{wanted} {words}", joint="=")
+
+    def _shares(self, spectrum: Spectrum) -> Vector:
+        trace = spectrum.eigenvalues[0] + spectrum.tail.value[0]
+        if self.kernel == PRECOMPUTED and (negative := self.negative_share_):  # Of the positive ones' sum.
+            trace = trace * (1 - negative) / (1 - 2 * negative) if negative < 0.5 else np.nan
+        shares: Vector = spectrum.eigenvalues / (trace or np.nan)
+        return shares
+
+    @property
+    def n_components_(self) -> int:
+        """How many columns `transform` gives."""
+        return len(self.eigenvalues_)
+
+    @property
+    def explained_variance_ratio_(self) -> Vector:
+        """Each eigenvalue's share of the sum of them all, those past `n_components` included."""
+        return self._shares(self.spectrum_)
+
+    def _projected(self, rows: Rows, progress: Progress | None) -> tuple[Matrix, Vector]:
+        """Checked rows' scores and residuals."""
+        spectrum, report = self.spectrum_, checked_progress(progress)
+        if isinstance(spectrum.kernel, SparseKernel):
+            assert isinstance(spectrum.axes, ExpansionAxes)
+            kernel, rows = spectrum.kernel.extended(rows)
+            spectrum = replace(spectrum, kernel=kernel, axes=replace(spectrum.axes, kernel=kernel))
+        parts = [scores_and_residuals(spectrum, part, report) for part in dense_parts(rows)]
+        scores, residuals = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
+        scores *= self.signs_
+        return scores, residuals
 
     def transform(self, X: ArrayLike, *, progress: Progress | None = None) -> Matrix:
         """The scores of each row of `X`, a column an axis. The work reports to `progress`."""
-        points = self._points(X)
-        scores, _ = scores_and_residuals(self.spectrum_, points, checked_progress(progress))
-        scores *= self.signs_
-        return scores
+        return self._projected(self._points(X), progress)[0]
+
+    def inverse_transform(self, X: ArrayLike, *, progress: Progress | None = None) -> Matrix:
+        """The rows that best fit the scores `X`: see `Preimages`. The work reports to `progress`."""
+        check_is_fitted(self)
+        if self.kernel == PRECOMPUTED:
+            raise ValueError("kernel is 'precomputed', so there are no rows to go back to")
+        if (way_back := getattr(self, "_way_back", None)) is None:
+            raise ValueError(
+                "this estimator was pickled without the training rows that this needs: fit it again"
+            )
+        scores = checks.points("X", check_array(X))
+        if scores.shape[1] != self.n_components_:
+            raise ArgumentError("X", f"must have a score for each of the {self.n_components_} components")
+        rows: Matrix = way_back(scores[:, : way_back.subspace.count], checked_progress(progress))
+        return rows
+
+    @available_if(_has_rows)  # type: ignore[untyped-decorator]
+    def score(self, X: ArrayLike, y: object = None) -> float:
+        """Minus the mean squared distance from the rows of `X` to their pre-images. `y` is ignored.
+
+        It can choose a bandwidth. The residual cannot, since by that the widest kernel always wins.
+        """
+        rows, total = self._points(X), 0.0
+        scores, _ = self._projected(rows, None)
+        for block in blocks(len(scores), rows.shape[1], 2**22):
+            total += float(np.square(self.inverse_transform(scores[block]) - rows[block]).sum())
+        return -total / len(scores)
 
     def _checked_matrix(self, gram: Matrix) -> PrecomputedKernel:
         given = MatrixKernel.of_gram(gram, centered=bool(self.centered), name="X")
@@ -115,9 +214,7 @@ class KernelPCA(KernelTransformer):
             if self.negative_share_:
                 raise ValueError("there are no residuals: the training matrix is not positive semi-definite")
             points[:, 1] = self.kernel_.own_lengths(len(points), diagonal)
-        return np.concatenate(
-            [rest for *_, rest in self.spectrum_.project(points, progress=checked_progress(progress))]
-        )
+        return self._projected(points, progress)[1]
 
     def score_samples(self, X: ArrayLike) -> Vector:
         """Minus the residuals of `X`: as with scikit-learn's outlier detectors, lower is more novel."""

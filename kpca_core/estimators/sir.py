@@ -23,7 +23,7 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
     """The `n_components` functions of X along which the means of y's slices differ most.
 
     y is cut at its quantiles into `n_slices`, with equal values kept together. `kernel`, `reg`, `cv`,
-    `tolerance`, `memory` and `seed` are as in `KernelFDA`.
+    `tolerance`, `memory`, `seed`, `gamma`, `degree` and `coef0` are as in `KernelFDA`.
 
     After `fit`: `kernel_`, `reg_`, `cv_results_`, `n_slices_`, `n_components_` (fewer than asked if slices or
     rank allow no more), the `eigenvalues_` ν, and `error_`, a bound on the error in each.
@@ -45,6 +45,9 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         tolerance: float | None = None,
         memory: int = MEMORY,
         seed: int = 0,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
     ) -> None:
         self.n_components = n_components
         self.kernel = kernel
@@ -54,6 +57,7 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
         self.tolerance = tolerance
         self.memory = memory
         self.seed = seed
+        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, progress: Progress | None = None

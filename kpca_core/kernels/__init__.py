@@ -5,6 +5,7 @@ from importlib import import_module
 from kpca_core._utils import checks
 from kpca_core._utils.parameters import look_up, parameters_of
 from kpca_core.kernels.base import Kernel, NamedKernel, checked_kernel
+from kpca_core.kernels.cosine import CosineKernel
 from kpca_core.kernels.function import FunctionKernel
 from kpca_core.kernels.gaussian import GaussianKernel, WindowKernel, median_distance
 from kpca_core.kernels.matrix import MatrixKernel
@@ -16,6 +17,7 @@ __all__ = [
     "KERNELS",
     "ArcCosineKernel",
     "BrownianKernel",
+    "CosineKernel",
     "FunctionKernel",
     "GaussianKernel",
     "Kernel",

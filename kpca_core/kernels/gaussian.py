@@ -14,6 +14,8 @@ from kpca_core._utils.arrays import Matrix, Vector
 from kpca_core._utils.parameters import Parameter
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
+MEDIAN_ROWS = 1000  # the most that are drawn for a median distance
+
 
 @dataclass(frozen=True)
 class GaussianKernel(StationaryKernel):
@@ -30,7 +32,10 @@ class GaussianKernel(StationaryKernel):
     @classmethod
     def from_median(cls, sample: ArrayLike, *, seed: int = 0) -> "GaussianKernel":
         """The kernel whose bandwidth is the `median_distance` of `sample`, on the rows that `seed` picks."""
-        h = median_distance(sample, seed=seed)
+        return cls._of_median(median_distance(sample, seed=seed))
+
+    @classmethod
+    def _of_median(cls, h: float) -> "GaussianKernel":
         if not 1e-49 < h < 1e49:
             raise ValueError(
                 f"sample has a median distance of {h:.3g}, too extreme for a bandwidth: rescale it"
@@ -155,9 +160,9 @@ def median_distance(sample: ArrayLike, *, seed: int = 0) -> float:
     """
     points = checks.points("sample", sample)
     rows = points
-    if len(points) > 1000:
+    if len(points) > MEDIAN_ROWS:
         chosen = np.random.default_rng(checks.whole("seed", seed, least=0)).choice(
-            len(points), 1000, replace=False
+            len(points), MEDIAN_ROWS, replace=False
         )
         rows = points[np.lexsort(points.T[::-1])[chosen]]
     distances = pdist(rows)

@@ -1,7 +1,7 @@
 """Kernels whose κ(x, x) grows with x, so that R² is finite only on a bounded support."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -61,7 +61,7 @@ class LinearKernel(Kernel):
 
 
 @dataclass(frozen=True, eq=False)
-class _ShiftedLinear(Kernel):
+class _ShiftedLinear(Kernel):  # Pickles have this name.
     origin: Vector
     proven_definite: ClassVar[bool] = True
 
@@ -74,32 +74,34 @@ class _ShiftedLinear(Kernel):
 
 @dataclass(frozen=True)
 class PolynomialKernel(Kernel):
-    """κ(x, y) = (offset + x′y)^degree, for a whole `degree` from 1 to 20 and an `offset` of at least 0."""
+    """κ(x, y) = (`offset` + `scale`·x′y)^degree, for a whole `degree` from 1 to 20 and an offset ≥ 0."""
 
     degree: int = 2
     offset: float = 1.0
+    scale: float = field(default=1.0, kw_only=True)
     isotropic: ClassVar[bool] = True
     proven_definite: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "degree", checks.whole("degree", self.degree, most=20))
         object.__setattr__(self, "offset", checks.real("offset", self.offset))
+        object.__setattr__(self, "scale", checks.positive("scale", self.scale))
         if self.offset < 0:
             raise ValueError(
                 f"offset must be at least 0, for a positive semi-definite kernel; got {self.offset:g}"
             )
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
-        return (self.offset + x @ y.T) ** self.degree
+        return (self.offset + self.scale * (x @ y.T)) ** self.degree
 
     def diagonal(self, x: Matrix) -> Vector:
-        return (self.offset + _squared_norms(x)) ** self.degree
+        return (self.offset + self.scale * _squared_norms(x)) ** self.degree
 
     def check_domain(self, name: str, points: Matrix) -> None:
-        _require_room(name, points, self.degree, self.offset)
+        _require_room(name, points, self.degree, self.offset, self.scale)
 
     def radius_squared(self, reach: float = math.inf) -> float:
-        return math.pow(self.offset + reach**2, self.degree)
+        return math.pow(self.offset + self.scale * reach**2, self.degree)
 
     @property
     def non_negative(self) -> bool:  # type: ignore[override]
@@ -111,13 +113,16 @@ class PolynomialKernel(Kernel):
         return math.comb(dimension + self.degree, self.degree) - centered  # one monomial is the constant
 
 
+ShiftedLinear = _ShiftedLinear
+
+
 def _squared_norms(x: Matrix) -> Vector:
     norms: Vector = np.einsum("ij,ij->i", x, x)
     return norms
 
 
-def _require_room(name: str, points: Matrix, degree: int, offset: float) -> None:
-    if degree * math.log10(offset + _squared_norms(points).max() + 1) > 140:
+def _require_room(name: str, points: Matrix, degree: int, offset: float, scale: float = 1.0) -> None:
+    if degree * math.log10(offset + scale * _squared_norms(points).max() + 1) > 140:
         raise ValueError(f"{name} is so large that the kernel's values pass 1e140: rescale it")
 
 

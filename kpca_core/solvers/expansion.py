@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,12 @@ class ExpansionAxes:
     def width(self) -> int:
         """How many numbers a point needs while it is being projected."""
         return max(len(self.anchors), self.count)
+
+    def first(self, count: int) -> "ExpansionAxes":
+        """The first `count` axes."""
+        centre = self.centre and replace(self.centre, scores=self.centre.scores[:count])
+        own = np.ascontiguousarray(self.coefficients[:, :count])
+        return replace(self, coefficients=own, eigenvalues=self.eigenvalues[:count], centre=centre)
 
     def project(self, points: Matrix) -> tuple[Matrix, Vector]:
         """Each point's scores, and its squared distance from the span of all the axes."""

@@ -1,6 +1,6 @@
 """Axes written in the Mercer basis: what the deep solver finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,9 @@ class MercerAxes:
     @property
     def width(self) -> int:
         return len(self.coordinates)
+
+    def first(self, count: int) -> "MercerAxes":
+        return replace(self, slack=self.slack[:count], twin=self.twin and self.twin.first(count))
 
     def project(self, points: Matrix) -> tuple[Matrix, Vector]:
         # A remainder is a sum of small squares. As a difference of squared lengths it would stop at ε.

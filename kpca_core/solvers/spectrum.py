@@ -1,7 +1,7 @@
 """What every solver returns: eigenvalues with their errors, and axes to project new points on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,6 +56,11 @@ class Spectrum:
     def ties(self) -> Indices:
         """Each k at which μₖ = μₖ₊₁ > 0, so that the first k axes are not unique."""
         return ties_among(self.eigenvalue.shown)
+
+    def first(self, count: int) -> "Spectrum":
+        """The same spectrum, as far as its first `count` eigenvalues and axes."""
+        eigenvalue, tail = self.eigenvalue.first(count), self.tail.first(count)
+        return replace(self, eigenvalue=eigenvalue, tail=tail, axes=self.axes.first(count))
 
     def project(
         self, points: ArrayLike, *, progress: Progress = silent

@@ -88,7 +88,7 @@ def test_a_fit_does_not_follow_later_changes_to_the_data(kind):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"n_components": 0}, {"kernel": "rbf"}, {"tolerance": 2}, {"memory": 0}, {"seed": None}]
+    "setting", [{"n_components": 0}, {"kernel": "rfb"}, {"tolerance": 2}, {"memory": 0}, {"seed": None}]
 )
 def test_a_bad_setting_is_named_and_leaves_the_estimator_unfitted(kind, setting):
     model = kind(**setting)

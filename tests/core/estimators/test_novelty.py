@@ -1,0 +1,105 @@
+"""KernelNovelty against the conformal rule by hand, the Beta law, and Hotelling's T² from NumPy."""
+
+import numpy as np
+import pytest
+from scipy import sparse, stats
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils.estimator_checks import check_estimator
+
+from kpca_core import GaussianKernel
+from kpca_core.estimators import KernelNovelty, KernelPCA
+from kpca_core.uses import rows_needed
+
+X, NORMAL, NEW = np.random.default_rng(0).normal(size=(3, 199, 4))
+
+
+@pytest.mark.filterwarnings("ignore:false_alarms=0.1 needs")
+@pytest.mark.parametrize("hotelling", [False, True])
+def test_passes_scikit_learns_checks(hotelling):
+    results = check_estimator(KernelNovelty(false_alarms=0.1, hotelling=hotelling), on_skip=None)
+    assert {"check_outliers_train", "check_estimator_sparse_array"} <= {r["check_name"] for r in results}
+
+
+@pytest.mark.parametrize(("rate", "rank"), [(0.005, 1), (0.01, 2), (0.029, 5), (0.07, 14)])
+def test_p_values_and_the_limit_follow_the_conformal_rule(rate, rank):
+    watch, pca = KernelNovelty(8, false_alarms=rate).fit(X, calibration=NORMAL), KernelPCA(8).fit(X)
+    known, new = pca.residuals(NORMAL), pca.residuals(1.3 * NEW)
+    p = (1 + (known >= new[:, None]).sum(axis=1)) / 200
+    np.testing.assert_allclose(watch.residuals(1.3 * NEW), new, rtol=1e-10)
+    np.testing.assert_array_equal(watch.p_values(1.3 * NEW), p)
+    np.testing.assert_array_equal(watch.predict(1.3 * NEW), np.where(p <= rate, -1, 1))
+    assert watch.limit_ == pytest.approx(np.sort(known)[-rank], rel=1e-9)
+    assert watch.rate_range_ == pytest.approx(stats.beta(rank, 200 - rank).interval(0.9))
+
+
+def test_the_rate_holds_on_average_and_the_training_rows_limit_does_not():
+    rng, rates = np.random.default_rng(1), []
+    for _ in range(60):
+        train, normal, new = rng.normal(size=(60, 8)), rng.normal(size=(99, 8)), rng.normal(size=(400, 8))
+        fits = [KernelNovelty(false_alarms=0.05).fit(train, calibration=rows) for rows in (normal, train)]
+        rates.append([np.mean(fit.predict(new) < 0) for fit in fits])
+    held_out, training = np.mean(rates, axis=0)
+    assert held_out == pytest.approx(0.05, abs=0.009)  # three standard errors
+    assert training > 0.15
+
+
+def test_a_copy_of_a_normal_row_ties_with_it_whatever_its_batch():
+    kinds = np.random.default_rng(2).normal(size=(30, 6))
+    watch = KernelNovelty(5).fit(np.repeat(kinds, 5, axis=0), calibration=np.tile(kinds, (10, 1)))
+    assert all(np.all(watch.predict(kinds[start:]) == 1) for start in range(30))
+    assert watch.p_values(kinds).min() == 11 / 301
+
+
+def test_too_few_rows_give_a_warning_and_no_alarm():
+    assert [rows_needed(rate) for rate in (0.01, 0.001, 0.03, 0.05, 0.1)] == [99, 999, 33, 19, 9]
+    with pytest.warns(UserWarning, match="needs 99 rows for the limit, but has 98"):
+        watch = KernelNovelty().fit(X, calibration=NORMAL[:98])
+    assert (watch.limit_, watch.predict(100 * NEW).min()) == (np.inf, 1)
+    assert KernelNovelty().fit(X, calibration=NORMAL[:99]).predict(100 * NEW).max() == -1
+
+
+def test_a_group_stays_on_one_side_and_counts_once():
+    rows, groups = np.repeat(X[:100], 3, axis=0), np.repeat(np.arange(100), 3)
+    watch = KernelNovelty(None, false_alarms=0.1).fit(rows, groups=groups)
+    assert (watch.n_calibration_, watch.pca_.n_components_) == (30, 69)
+    assert watch.watch_.residuals.min() > 1e-6  # A row that the fit had seen would have none.
+    with pytest.warns(UserWarning, match="needs 99 groups"):
+        KernelNovelty().fit(X, calibration=rows[:150], groups=groups[:150])
+
+
+def test_in_time_order_the_last_rows_give_the_limit():
+    watch = KernelNovelty(5, false_alarms=0.1, ordered=True, held_out_share=0.5).fit(X[:100])
+    assert watch.limit_ == KernelNovelty(5, false_alarms=0.1).fit(X[:50], calibration=X[50:100]).limit_
+
+
+def test_t_squared_is_the_mahalanobis_distance_and_shares_the_rate():
+    watch = KernelNovelty(4, "linear", 0.1, hotelling=True).fit(X, calibration=NORMAL)
+    inverse = np.linalg.inv(np.cov(X.T, bias=True))
+    known, new = (np.einsum("ij,jk,ik->i", z, inverse, z) for z in (NORMAL - X.mean(0), NEW - X.mean(0)))
+    np.testing.assert_allclose(watch.t_squared(NEW), new)
+    assert watch.t_squared_limit_ == pytest.approx(np.sort(known)[-10])
+    assert not watch.residuals(1e3 * NEW).any()  # Four axes span it all: what is left is rounding.
+    np.testing.assert_array_equal(watch.predict(NEW) < 0, new > watch.t_squared_limit_)
+    np.testing.assert_array_equal(watch.predict(NEW) < 0, watch.p_values(NEW) <= 0.1)
+
+
+def test_blame_names_the_column_that_broke_the_relation():
+    load = np.random.default_rng(3).uniform(-1, 1, (500, 1))
+    rows = np.hstack([load, load**3, np.sin(load), np.exp(load), -load, np.tanh(2 * load)])
+    watch, broken = KernelNovelty(10).fit(rows), rows[:6] + 1.5 * np.eye(6)
+    assert np.abs(watch.blame(broken)).argmax(axis=1).tolist() == list(range(6))
+    assert watch.predict(broken).max() == -1
+
+
+def test_sparse_rows_and_a_precomputed_kernel_give_the_same_answer():
+    def p_values(kernel, train, new):
+        return KernelNovelty(6, kernel, 0.1).fit(train).p_values(new)
+
+    expected = p_values(GaussianKernel(0.25), X, NEW)
+    np.testing.assert_array_equal(p_values("rbf", sparse.csr_matrix(X), sparse.coo_array(NEW)), expected)
+    np.testing.assert_array_equal(p_values("precomputed", rbf_kernel(X), rbf_kernel(NEW, X)), expected)
+
+
+def test_a_single_column_is_watched_too():
+    watch = KernelNovelty(false_alarms=0.05).fit(X[:, :1], calibration=NORMAL[:, :1])
+    assert watch.predict([[0], [0.7], [6], [-6]]).tolist() == [1, 1, -1, -1]
