@@ -19,7 +19,9 @@ COMMANDS: dict[str, Command] = {
     ),
     "spectrum": LazyCommand("spectrum", "estimate how much of the true spectrum your own table hides"),
     "analyze": LazyCommand("analyze", "say how many components of your own table can be trusted"),
+    "monitor": LazyCommand("monitor", "set an alarm limit on normal rows, and say which new rows pass it"),
     **{page.command: LazyCommand("method", page.summary, (page,)) for page in METHOD_PAGES},
+    "apply": LazyCommand("apply", "give a saved model's scores, alarms or predictions for a later file"),
     "kernel-data": LazyCommand(
         "kernel_data", "export a table's kernel data as CSV or .mat, for R, SAS and MATLAB"
     ),
@@ -39,7 +41,7 @@ CLOSED_PIPE = 141
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # Whatever the code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # On any system.
     try:
         words = _with_command(sys.argv[1:] if arguments is None else arguments)
         options = _parser(words[0]).parse_args(words)

@@ -37,6 +37,7 @@ PAGES = {
         Page("residuals", "Residuals", "residuals"),
         Page("lessons", "Lessons", "lessons"),
         Page("your_data", "Your data", "your-data"),
+        Page("monitor", "Alarms", "monitor"),
     ),
     "The paper": (
         Page("tail", "Why the tail is underestimated", "tail"),

@@ -18,7 +18,7 @@ stroke-linecap="round"><path d="M3 4 29 17" stroke="#0072B2"/><path d="M3 4Q17 1
 
 # What a page's link leaves out, by URL path.
 _CAVEATS = dict.fromkeys(
-    ("your-data", *(page.path for page in PAGES[FEATURE_SPACE])),
+    ("your-data", "monitor", *(page.path for page in PAGES[FEATURE_SPACE])),
     "An upload is not in the link, nor is its reading or any choice of its columns: share a download "
     "in its place.",
 )
@@ -53,7 +53,8 @@ def run_current_page(folder: Path) -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Kernel PCA Lab", page_icon=_ICON, layout="wide")
     own_values = dict.fromkeys((entry.path for entry in PAGES[FEATURE_SPACE]), FEATURE_SPACE) | {
-        "your-data": "data"
+        "your-data": "data",
+        "monitor": "monitor",
     }
     st.session_state["control_scope"] = own_values.get(page.url_path, "")
     with quick_turn():

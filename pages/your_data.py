@@ -29,6 +29,7 @@ VIEWS = {
     "Stability": views.stability,
     "Learning curve": views.learning_curve,
     "Scores": views.scores,
+    "Rebuilt": views.rebuilt,
     "Bandwidths": views.bandwidths,
     "Other tools": views.other_tools,
     "Downloads": views.downloads,
@@ -98,6 +99,7 @@ def page() -> None:
         controls.SPLIT,
         controls.RETUNED,
         *controls.DECAY,
+        controls.USE,
         LOG_LOG,
         EVERY_CURVE,
         VIEW,
@@ -119,6 +121,7 @@ def page() -> None:
             )
             if not question.is_exploring and question.is_retuned(result.analysis.fit_key, controls.TUNING):
                 result.mark_retuned()
+            result.use = min(state.values[controls.USE.name], choices.components) or None
             verdict(result, question)
             if state.values[VIEW.name] == VIEW.default:
                 result.part("tail")

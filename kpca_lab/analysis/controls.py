@@ -73,6 +73,7 @@ class Corrections(Compound):
 
 TABLE, READING = TableName(), Corrections()
 SECOND_FILE = Switch("second_file", "Held-out file", "That one was uploaded. The link does not hold it.")
+NEW_FILE = replace(SECOND_FILE, name="new_file", label="File of new rows")
 ALONG = Columns("along", "Along", "The column on whose values the bumps are centred.")
 
 GROUP = Columns(
@@ -208,6 +209,16 @@ DECAY = (
     Number(
         "decay_to", "To k", "The last k of the power law's fit.", 3, MAX_COMPONENTS, 0, True, unset="auto"
     ),
+)
+USE = Number(
+    "use",
+    "Components to use",
+    "For the rebuilt table, and for a saved model's residual.",
+    1,
+    MAX_COMPONENTS,
+    0,
+    True,
+    unset="the verdict's",
 )
 # Those of kernel PCA's verdict: the ones that only query a fit, and the ones that shape it.
 QUESTION = (KEEP, DELTA, COMPONENTS)

@@ -95,8 +95,10 @@ class Split:
         return row_folds(len(self.train.rows), blocks, self.train.units, 0, ordered=True)
 
 
-def complete_rows(table: Table, features: list[str], target: str | None = None) -> tuple[Part, list[Note]]:
-    """The rows that have every feature and any `target`, and a note on the others."""
+def complete_rows(
+    table: Table, features: list[str], target: str | None = None, fate: str = "were dropped"
+) -> tuple[Part, list[Note]]:
+    """The rows that have every feature and any `target`, and a note on the `fate` of the others."""
     kinds = {column.name: column.kind for column in table.columns}
     for name in features:
         if name not in kinds:
@@ -136,7 +138,7 @@ def complete_rows(table: Table, features: list[str], target: str | None = None) 
             f"“{names[i]}” ({counts[i]:,})" for i in np.argsort(-counts, kind="stable")[:3] if counts[i]
         )
         more = " and others" if np.count_nonzero(counts) > 3 else ""
-        words = f"{dropped:,} of the {len(kept):,} rows of {table.name} were dropped for a missing value in"
+        words = f"{dropped:,} of the {len(kept):,} rows of {table.name} {fate} for a missing value in"
         notes.append(Note("dropped", f"{words} {worst}{more}.", rows=dropped))
     kept &= True if table.within is None else table.within
     return Part(table, np.flatnonzero(kept) + 1, values[kept]), notes

@@ -1,13 +1,15 @@
 """`kpca-lab analyze`: how many components of a user's table can be trusted."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
+from kpca_core._utils import checks
 from kpca_core._utils.messages import Note
-from kpca_lab.analysis import analyze_table, controls
+from kpca_lab.analysis import Choices, analyze_table, controls
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import add_result_flags
+from kpca_lab.commands.flags import ONE_FILE, add_result_flags
 from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.controls.flags import add_flags, spelling
 from kpca_lab.takeaway.analysis import NAMES, AnalysisExport
 
 _TUNED = Note(
@@ -19,7 +21,11 @@ _TUNED = Note(
 
 def add_arguments(parser: ArgumentParser) -> None:
     tables.add_source_flags(parser)
-    add_result_flags(parser)
+    add_result_flags(parser, save=True)
+    about = "also write the table, rebuilt from its components in its own units, as a CSV"
+    parser.add_argument("--denoised", metavar="FILE", default=SUPPRESS, help=about)
+    about = "the components behind --denoised, and behind a saved model's residual (default: the verdict's)"
+    add_flags(parser, controls.USE, default=SUPPRESS, help=about)
     table_flags.add_fit_flags(
         parser, controls.CENTERED, controls.COMPONENTS, controls.DELTA, controls.KEEP, width=False
     )
@@ -29,11 +35,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with tables.checked_run(options), terminal_progress() as progress:
-        tables.check_folder(options, NAMES)
+        tables.check_outputs(options, NAMES)
         choices = choices_from(vars(options))
+        use = _checked_use(options, choices)
         data, held_out, how = tables.read_tables(options)
         analysis = analyze_table(data, choices, held_out=held_out, progress=progress)
         tuned = [_TUNED] if "b" in options and analysis.b is not None and not choices.retuned else []
-        export = AnalysisExport(analysis, how, tables.paths(options), tuned, progress)
+        export = AnalysisExport(analysis, how, tables.paths(options), tuned, progress, use=use)
         show = tables.deliver(options, export, NAMES)
     show()
+
+
+def _checked_use(options: Namespace, choices: Choices) -> int | None:
+    wanted = [spelling(name) for name in ONE_FILE if name in options]
+    if wanted and choices.matrix:
+        raise ValueError(f"{wanted[0]} needs features, which a --matrix lacks")
+    if "use" not in options:
+        return None
+    if not wanted:
+        raise ValueError("--use needs --denoised or --save")
+    if checks.whole("use", options.use) > choices.components:
+        raise ValueError(f"--use {options.use} needs --components {options.use} or more")
+    return int(options.use)

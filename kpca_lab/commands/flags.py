@@ -18,6 +18,7 @@ VARIED: tuple[Setting, ...] = (
     controls.DELTA,
     controls.HELD_OUT,
 )
+ONE_FILE = {"save": "model", "denoised": "denoised"}  # By flag: the method of an export that makes its file.
 
 
 def add_fixed_flags(parser: ArgumentParser) -> None:
@@ -32,25 +33,35 @@ def add_fixed_flags(parser: ArgumentParser) -> None:
     )
 
 
-def add_result_flags(parser: ArgumentParser) -> None:
-    """Declare how the results are printed, and the folder for their files."""
+def add_format_flag(parser: ArgumentParser) -> None:
+    """Declare how the results are printed."""
+    about = "csv and json keep every digit"
+    parser.add_argument("--format", choices=("table", "csv", "json"), default="table", help=about)
+
+
+def add_result_flags(parser: ArgumentParser, *, save: bool = False) -> None:
+    """Declare that, the folder for the results' files, and perhaps a file in which to `save` the model."""
     add = parser.add_argument
-    add("--format", choices=("table", "csv", "json"), default="table", help="csv and json keep every digit")
+    add_format_flag(parser)
     add(
         "--output",
         metavar="FOLDER",
         default=SUPPRESS,
         help="also write the report, figures, tables and script here",
     )
-    add("--overwrite", action="store_true", help="replace earlier results in that folder")
+    add("--overwrite", action="store_true", help="replace earlier results")
+    if save:
+        about = "also write the fitted model here, for 'apply'. It has training rows in it"
+        add("--save", metavar="MODEL", default=SUPPRESS, help=about)
 
 
 def check_output_flags(options: Namespace, output: str = "folder") -> None:
     """Refuse those flags where they make no sense."""
-    if options.overwrite and not {"output", "save", "denoised"} & {*vars(options)}:
+    if options.overwrite and not {"output", *ONE_FILE} & {*vars(options)}:
         raise ValueError("--overwrite needs --output")
-    if getattr(options, "output", None) == "":
-        raise ValueError(f"--output needs a {output}'s name")
+    for name, what in ({"output": output} | dict.fromkeys(ONE_FILE, "file")).items():
+        if getattr(options, name, None) == "":
+            raise ValueError(f"{spelling(name)} needs a {what}'s name")
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser, page: Page) -> None:
     for name, flag in method.flags.items():
         group.add_argument(spelling(name), **flag)
     tables.add_source_flags(parser)
-    add_result_flags(parser)
+    add_result_flags(parser, save=True)
     table_flags.add_fit_flags(parser, controls.REG, controls.CV)
     table_flags.add_reading_flags(parser, label)
 
@@ -54,7 +54,7 @@ def run(options: Namespace, page: Page) -> None:
 
     with tables.checked_run(options), terminal_progress() as progress:
         arguments = method.tuned(values) | method.from_flags(values)
-        tables.check_folder(options, NAMES)
+        tables.check_outputs(options, NAMES)
         choices = choices_from(values)
         data, held_out, how = tables.read_tables(options, lambda data: method.needs(data, **ask(data)))
         comparison = method.run(data, choices, held_out=held_out, progress=progress, **ask(data), **arguments)

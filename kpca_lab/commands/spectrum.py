@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with tables.checked_run(options), terminal_progress() as progress:
-        tables.check_folder(options, NAMES)
+        tables.check_outputs(options, NAMES)
         choices, decay = choices_from(vars(options)), getattr(options, "decay", None)
         data, _, how = tables.read_tables(options)
         analysis = explore_table(data, choices, progress)

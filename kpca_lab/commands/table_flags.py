@@ -6,9 +6,10 @@ from typing import Any
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.choices import MATRICES, SPLITS
 from kpca_lab.controls import Number, Switch
-from kpca_lab.controls.flags import add_flags, count
+from kpca_lab.controls.flags import add_flags, count, spelling
 from kpca_lab.reading import FORMATS
 
+FURTHER = ("held_out", "new")  # The flags that name a further file.
 _SEVERAL = {"nargs": "+", "action": "extend"}
 _LAYOUT: dict[str, dict[str, Any]] = {
     "format": {"choices": FORMATS, "help": "the kind of file"},
@@ -35,35 +36,46 @@ _ROLES: dict[str, dict[str, Any]] = {
 }
 
 
-def read_flag(option: str, *, held_out: bool = False) -> str:
-    """The flag for a field of `ReadOptions`. `--format` is taken: it is the output's."""
-    name = "file-format" if option == "format" else option.replace("_", "-")
-    return f"--held-out-{name}" if held_out and option in _LAYOUT else f"--{name}"
+def read_flag(option: str, file: str = "") -> str:
+    """The flag for a field of `ReadOptions`, for the data or a further `file`. `--format` is the output's."""
+    name = "file_format" if option == "format" else option
+    return spelling(f"{file}_{name}" if file and option in _LAYOUT else name)
 
 
-def add_reading_flags(parser: ArgumentParser, label: str = "colours the scores") -> None:
+def add_reading_flags(
+    parser: ArgumentParser, label: str = "colours the scores", *, new: bool = False
+) -> None:
     """Declare the flags that override the reader's guesses. `label` says what the label is for."""
-    group = parser.add_argument_group(
-        "reading",
+    about = (
         "Each is guessed unless it is given. Those down to --missing apply to a held-out file too, unless it "
-        "has its own, such as --held-out-part or --held-out-decimal.",
+        "has its own, such as --held-out-part or --held-out-decimal."
     )
-    for name, spec in (_LAYOUT | _ROLES).items():
+    group = add_layout_flags(parser, about + " So it is with the new file, and --new-part." * new)
+    for name, spec in _ROLES.items():
         action = group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
         if name == "label":
             action.help = f"{label} and is not a feature; '' for none"
+    for file in FURTHER[: 1 + new]:
+        for name, spec in _LAYOUT.items():
+            flag = read_flag(name, file)
+            group.add_argument(flag, dest=f"{file}_read_{name}", default=SUPPRESS, **spec).help = SUPPRESS
+
+
+def add_layout_flags(parser: ArgumentParser, about: str) -> Any:
+    """Declare those that say how a file is laid out, and return their group."""
+    group = parser.add_argument_group("reading", about)
     for name, spec in _LAYOUT.items():
-        flag = read_flag(name, held_out=True)
-        group.add_argument(flag, dest=f"second_{name}", default=SUPPRESS, **spec).help = SUPPRESS
+        group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
+    return group
 
 
-def read_fields(options: Namespace, *, held_out: bool = False) -> dict[str, Any]:
-    """The fields of `ReadOptions` that were given, for the data or else for the held-out file."""
+def read_fields(options: Namespace, file: str = "") -> dict[str, Any]:
+    """The fields of `ReadOptions` that were given, for the data or else for a further `file`."""
     given = vars(options)
     return {
         name: given[f"{prefix}_{name}"]
-        for prefix in (("read", "second") if held_out else ("read",))
-        for name in (_LAYOUT if held_out else _LAYOUT | _ROLES)
+        for prefix in ("read", f"{file}_read")
+        for name in (_LAYOUT if file else _LAYOUT | _ROLES)
         if f"{prefix}_{name}" in given
     }
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.analysis.groups import with_group
 from kpca_lab.commands import table_flags
-from kpca_lab.commands.flags import check_output_flags, naming_flags
+from kpca_lab.commands.flags import ONE_FILE, check_output_flags, naming_flags
 from kpca_lab.controls.flags import spelling
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
-from kpca_lab.reading.files import read_second
+from kpca_lab.reading.files import Expected, read_second
 from kpca_lab.takeaway import writing
 from kpca_lab.takeaway.export import TableExport
 from kpca_lab.text.tables import printable
@@ -47,11 +47,18 @@ def add_source_flags(
 
 @contextmanager
 def checked_run(options: Namespace, output: str = "folder") -> Iterator[None]:
-    """Refuse flags that do not go together, and keep a file's text in any error from driving the terminal."""
-    try:
+    """Refuse flags that do not go together, and put any error in the terms of flags."""
+    with printable_errors():
         _check_flags(options, output)
         with naming_flags(options):
             yield
+
+
+@contextmanager
+def printable_errors() -> Iterator[None]:
+    """Keep a file's text in any error from driving the terminal."""
+    try:
+        yield
     except AmbiguousError as error:
         raise ValueError(printable(_question(error, spelling(error.option)))) from error
     except ValueError as error:
@@ -69,29 +76,41 @@ def about(flags: str) -> Iterator[None]:
 
 def paths(options: Namespace) -> list[str]:
     """The files that are to be read, in order."""
-    return [getattr(options, name) for name in ("file", "held_out") if name in options]
+    return [getattr(options, name) for name in ("file", *table_flags.FURTHER) if name in options]
 
 
-def check_folder(options: Namespace, names: Sequence[str]) -> None:
-    """Refuse, before any work, an --output that could not take files of these names."""
+def check_outputs(options: Namespace, names: Sequence[str]) -> None:
+    """Refuse, before any work, an --output that could not take files of these names, or a --save."""
+    inputs, taken = list(map(Path, paths(options))), set[Path]()
     if "output" in options:
-        inputs = map(Path, paths(options))
         writing.check_folder(Path(options.output), names, overwrite=options.overwrite, inputs=inputs)
+        taken = {Path(options.output, name).resolve() for name in ("", *names)}
+    for name in (name for name in ONE_FILE if name in options):
+        flag, path = spelling(name), Path(getattr(options, name))
+        writing.check_files([path], overwrite=options.overwrite, inputs=inputs, flag=flag)
+        if path.resolve() in taken:
+            raise ValueError(f"{flag} names {path}, which is another of the results: choose another name")
+        taken.add(path.resolve())
 
 
 def read_tables(options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None) -> Tables:
     """The second file has the first one's features, or the `needed` columns, however they look there."""
     how = ReadOptions(**table_flags.read_fields(options))
-    with _naming(getattr(options, "file", None) or options.example):
+    with naming_file(getattr(options, "file", None) or options.example):
         data = example_table(options.example, how) if "example" in options else read_file(options.file, how)
     data = with_group(data, getattr(options, "group", None))
-    features = tuple(needed(data) if needed else data.named("feature"))
+    expected = Expected.of(data, needed(data) if needed else data.named("feature"))
     if "held_out" not in options:
         return Tables(data, None, (how,))
-    second_how = ReadOptions(**table_flags.read_fields(options, held_out=True))
-    with _naming(options.held_out, held_out=True):
-        second, second_how = read_second(partial(read_file, options.held_out), second_how, data, features)
+    second, second_how = read_further(options, "held_out", expected)
     return Tables(data, second, (how, second_how))
+
+
+def read_further(options: Namespace, file: str, expected: Expected) -> tuple[Table, ReadOptions]:
+    """The file that this flag names, and how it was read."""
+    path, how = getattr(options, file), ReadOptions(**table_flags.read_fields(options, file))
+    with naming_file(path, file):
+        return read_second(partial(read_file, path), how, expected)
 
 
 def remark(text: str) -> None:
@@ -103,6 +122,11 @@ def remark(text: str) -> None:
 def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) -> Callable[[], None]:
     """Finish the work and write any folder. The function returned prints, once the progress bar is gone."""
     files = export.texts() if "output" in options else {}
+    singles = {name: getattr(export, ONE_FILE[name])() for name in ONE_FILE if name in options}
+    for name, content in singles.items():
+        writing.write_file(
+            Path(getattr(options, name)), content, overwrite=options.overwrite, flag=spelling(name)
+        )
     if files:
         writing.write_folder(Path(options.output), files, names, overwrite=options.overwrite)
     text = {"csv": lambda: export.text("table.csv"), "json": export.json}.get(
@@ -117,6 +141,8 @@ def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) 
             for warning in export.warnings:
                 remark(f"warning: {warning}")
             remark(f"{export.finding_word}: {' '.join(export.verdict())}")
+        for name in singles:
+            remark(f"Wrote {getattr(options, name)}." + " It has training rows in it." * (name == "save"))
         if files:
             remark(f"Wrote {len(files)} files to {options.output}. Start with report.html.")
 
@@ -129,8 +155,10 @@ def _check_flags(options: Namespace, output: str) -> None:
     if "b" in options and "width" in options:
         raise ValueError("--b and --width both give the bandwidth: choose one")
     check_output_flags(options, output)
-    if "held_out" not in options and any(name.startswith("second_") for name in vars(options)):
-        raise ValueError("a flag says how to read a held-out file, but there is no --held-out FILE")
+    for file in table_flags.FURTHER:
+        if file not in options and any(name.startswith(f"{file}_read_") for name in vars(options)):
+            words = f"a flag says how to read a {file.replace('_', '-')} file"
+            raise ValueError(f"{words}, but there is no {spelling(file)} FILE")
 
 
 def _question(error: AmbiguousError, flag: str) -> str:
@@ -139,12 +167,12 @@ def _question(error: AmbiguousError, flag: str) -> str:
 
 
 @contextmanager
-def _naming(path: str, *, held_out: bool = False) -> Iterator[None]:
+def naming_file(path: str, file: str = "") -> Iterator[None]:
     """An error in reading names the file, and the flag that would settle an ambiguity."""
     try:
         yield
     except AmbiguousError as error:
-        flag = table_flags.read_flag(error.option, held_out=held_out)
+        flag = table_flags.read_flag(error.option, file)
         raise ValueError(f"{path}: {_question(error, flag)}") from error
     except ArgumentError as error:
         raise ValueError(f"{path}: {error.naming(table_flags.read_flag(error.argument))}") from error

@@ -41,6 +41,10 @@ YOUR_DATA = (
     "radius_squared",
     "decay_from",
     "decay_to",
+    "use",
+    "false_alarms",
+    "hotelling",
+    "row",
 )
 METHODS = (
     *("label", "class", "prior", "first", "second", "level", "response", "directions", "slices"),

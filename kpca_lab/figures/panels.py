@@ -11,7 +11,15 @@ HEIGHT = 400
 _MARGIN = {"l": 48, "r": 26, "t": 34, "b": 44}
 
 
-def panel(name: str, traces: list[parts.Spec], x: parts.Spec, y: parts.Spec, **layout: object) -> go.Figure:
+def panel(
+    name: str,
+    traces: list[parts.Spec],
+    x: parts.Spec,
+    y: parts.Spec,
+    *,
+    height: int = HEIGHT,
+    **layout: object,
+) -> go.Figure:
     """One of the plots that stand side by side. `name` leads its legend."""
     legend = parts.LEGEND | {
         "title": {"text": f"<b>{name}</b>" if name else ""},
@@ -21,7 +29,7 @@ def panel(name: str, traces: list[parts.Spec], x: parts.Spec, y: parts.Spec, **l
     if name:  # The name's row has room for the buttons, and the legend's entries may then take the width.
         layout["modebar"] = {"orientation": "h"}
     return parts.figure(
-        traces, height=HEIGHT, margin=_MARGIN, hovermode="closest", legend=legend, xaxis=x, yaxis=y, **layout
+        traces, height=height, margin=_MARGIN, hovermode="closest", legend=legend, xaxis=x, yaxis=y, **layout
     )
 
 

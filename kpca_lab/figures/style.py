@@ -94,6 +94,12 @@ STYLES = {
     "fitted": Style("Fitted line", PURPLE),
     "boundary": Style("Boundary", GREY, width=2.5),
     "wrong": Style("Wrong", GREY, marker="circle-open"),
+    "new_row": Style("New", BLUE),
+    "alarm": Style("Alarm", PURPLE, marker="diamond"),
+    "limit": Style("Limit", GREEN, width=2.5),
+    "training_limit": Style("Limit from the training rows", VERMILION, "dash"),
+    "original": Style("Before", GREY, marker="circle-open"),
+    "rebuilt": Style("Rebuilt", BLUE),
     "kernel_method": Style("Kernel method", PURPLE, marker="diamond"),
     "linear_method": Style("Linear method", GREY, marker="square-open"),
 }

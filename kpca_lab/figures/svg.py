@@ -106,7 +106,7 @@ def _drawn(traces: Sequence[Spec], layout: Spec) -> Figure:
             ncols=_legend_columns(names),
             frameon=False,
             fontsize=8,
-            handlelength=3 if any("lines" in trace["mode"] for trace in traces) else 1,
+            handlelength=3 if any("lines" in trace.get("mode", "") for trace in traces) else 1,
             columnspacing=1.2,
         )
     return canvas
@@ -138,9 +138,11 @@ def _line(line: Spec) -> dict[str, Any]:
 
 
 def _trace(axes: Axes, trace: Spec) -> Artist:
-    if trace["type"] != "scatter":
-        raise ValueError("figure has bars or a map, which cannot be written as SVG")
+    if trace["type"] != "scatter" and trace.get("orientation") != "h":
+        raise ValueError("figure has upright bars or a map, which cannot be written as SVG")
     x, y = (np.array(trace[name], dtype=float) for name in "xy")
+    if trace["type"] == "bar":
+        return axes.barh(y, x, color=trace["marker"]["color"]).patches[0]
     if trace.get("fill") == "toself":
         return axes.fill(x, y, color=trace["fillcolor"], alpha=trace.get("opacity"), linewidth=0)[0]
     if trace["mode"] == "text":

@@ -16,7 +16,7 @@ from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
 from kpca_core._utils.groups import group_means
 from kpca_core._utils.messages import ArgumentError, InputError, Note
 from kpca_core._utils.progress import Progress, silent
-from kpca_core.canonical.methods import NoSpreadError
+from kpca_core.canonical.methods import Discriminant, NoSpreadError
 from kpca_core.canonical.permutation import PermutationTest
 from kpca_core.estimators import KernelFDA
 from kpca_lab.analysis.choices import Choices
@@ -31,10 +31,10 @@ from kpca_lab.methods.comparison import (
     Finding,
     all_points,
     fit_arguments,
-    numbered,
     split_for,
 )
 from kpca_lab.methods.labels import numbered_classes, spelling_note, spellings, with_classes
+from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed, quoted
 from kpca_lab.text.numbers import p_words
@@ -255,24 +255,21 @@ class Classification(Comparison):
         ]
         return {"confusion": pd.DataFrame(rows, columns=["method", "true", "predicted", "held_out_rows"])}
 
-    def predictions(self, points: Matrix) -> dict[str, object]:
-        return self._predicted({kind: self.models[kind].transform(points) for kind in KINDS})
+    @property
+    def outputs(self) -> list[Variates]:
+        def deciding(plain: Variates, rule: Discriminant) -> Variates:
+            constants = rule.log_scores(np.zeros((1, rule.means.shape[1])), self.all_priors)[0]
+            return replace(
+                plain, weights=rule.means.T, constants=constants, classes=self.classes[: len(constants)]
+            )
+
+        return list(map(deciding, super().outputs, (self.models[kind].discriminant_ for kind in KINDS)))
 
     def _row_results(self) -> dict[str, object]:
         return {
             "true_class": np.array(self.classes, dtype=object)[self.truth],
-            **self._predicted(self.variates),
+            **self._columns(self.variates.values()),
         }
-
-    def _predicted(self, variates: Mapping[str, Matrix]) -> dict[str, object]:
-        classes, results = np.array(self.classes, dtype=object), dict[str, object]()
-        for kind in KINDS:
-            name, chosen = (
-                self.names[kind].lower(),
-                self.models[kind].discriminant_.classify(variates[kind], self.all_priors),
-            )
-            results |= {f"{name}_class": classes[chosen], **numbered(name, variates[kind])}
-        return results
 
     def _right(self, kind: str) -> Mask:
         return np.equal(self.chosen[kind], self.truth)[self.is_held_out]

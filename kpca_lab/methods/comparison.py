@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -19,6 +19,7 @@ from kpca_core.estimators.canonical import CanonicalEstimator
 from kpca_lab.analysis.choices import FOLDS, Choices
 from kpca_lab.analysis.split import Mask, Split, split_table
 from kpca_lab.analysis.standing import RETUNED, Standing, Status, standing_of
+from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import Table
 from kpca_lab.text.numbers import decimal, signed
 
@@ -93,9 +94,19 @@ class Comparison(ABC):
         """A `score` as a sentence has it."""
         return signed(score)
 
+    @property
+    def outputs(self) -> list[Variates]:
+        """What the fits give a row that has no target."""
+        return [Variates(self.names[kind].lower(), self.models[kind].projection_) for kind in KINDS]
+
     def predictions(self, points: Matrix) -> dict[str, object]:
         """The columns of `scores` that need no target, for other scaled `points`."""
-        return {}
+        return {name: column for output in self.outputs for name, column in output.of(points).items()}
+
+    def _columns(self, variates: Iterable[Matrix]) -> dict[str, object]:
+        """The same columns, from each output's known `variates`."""
+        pairs = zip(self.outputs, variates, strict=True)
+        return {name: column for output, own in pairs for name, column in output.columns(own).items()}
 
     @property
     @abstractmethod
@@ -242,11 +253,6 @@ def split_for(
 def all_points(split: Split) -> Matrix:
     """The training points, and then the held-out ones."""
     return np.vstack([split.train.points, split.held_out.points])
-
-
-def numbered(prefix: str, variates: Matrix) -> dict[str, object]:
-    """Columns named `prefix`_1, `prefix`_2, …."""
-    return {f"{prefix}_{k}": column for k, column in enumerate(variates.T, start=1)}
 
 
 def fit_arguments(split: Split, progress: Progress) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from kpca_core.rkhs.normality import SETS, NormalityExperiment, normality_experi
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import Part, Split, split_table, standardised
 from kpca_lab.analysis.standing import standing_of
-from kpca_lab.methods.comparison import numbered
+from kpca_lab.methods.variates import numbered
 from kpca_lab.reading import Table
 
 

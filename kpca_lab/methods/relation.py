@@ -29,9 +29,9 @@ from kpca_lab.methods.comparison import (
     Finding,
     all_points,
     fit_arguments,
-    numbered,
     split_for,
 )
+from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import listed
 from kpca_lab.text.numbers import p_words, signed
@@ -137,12 +137,18 @@ class Relation(Comparison):
         null = pd.DataFrame({self.names[kind].lower(): test.null for kind, test in self.tests.items()})
         return {"pairs": pd.concat(pairs, ignore_index=True), "null": null}
 
+    @property
+    def outputs(self) -> list[Variates]:
+        return [
+            Variates(f"{self.names[kind].lower()}_{side}", projection, place.start or 0)
+            for kind, model in self.models.items()
+            for (side, place), projection in zip(
+                self.sets.items(), (model.projection_, model.projection_y_), strict=True
+            )
+        ]
+
     def _row_results(self) -> dict[str, object]:
-        results: dict[str, object] = {}
-        for kind in KINDS:
-            for side, variates in zip(("first", "second"), self.variates[kind], strict=True):
-                results |= numbered(f"{self.names[kind].lower()}_{side}", variates)
-        return results
+        return self._columns(side for sides in self.variates.values() for side in sides)
 
 
 def relate(

@@ -1,7 +1,7 @@
 """Which directions predict my response? KSIR beside sliced inverse regression."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -25,9 +25,9 @@ from kpca_lab.methods.comparison import (
     Finding,
     all_points,
     fit_arguments,
-    numbered,
     split_for,
 )
+from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import Table
 from kpca_lab.reading.words import counted, quoted
 from kpca_lab.text.numbers import signed
@@ -160,18 +160,16 @@ class Prediction(Comparison):
     def more_tables(self) -> dict[str, pd.DataFrame]:
         return {} if self.importance is None else {"importance": self.importance.reset_index()}
 
-    def predictions(self, points: Matrix) -> dict[str, object]:
-        return self._predicted({kind: self.models[kind].transform(points) for kind in KINDS})
+    @property
+    def outputs(self) -> list[Variates]:
+        lines = (self.models[kind].regression_ for kind in KINDS)
+        return [
+            replace(plain, weights=line.slopes[:, None], constants=np.array([line.intercept]))
+            for plain, line in zip(super().outputs, lines, strict=True)
+        ]
 
     def _row_results(self) -> dict[str, object]:
-        return {"response": self.values, **self._predicted(self.variates)}
-
-    def _predicted(self, variates: Mapping[str, Matrix]) -> dict[str, object]:
-        results: dict[str, object] = {}
-        for kind in KINDS:
-            name, predicted = self.names[kind].lower(), self.models[kind].regression_.predict(variates[kind])
-            results |= {f"{name}_prediction": predicted, **numbered(name, variates[kind])}
-        return results
+        return {"response": self.values, **self._columns(self.variates.values())}
 
 
 def predict(

@@ -66,6 +66,14 @@ EXAMPLES = {
     "noise": Example(
         "Pure noise", "300 rows of ten independent normal columns, and a coin's toss.", SIMULATED
     ),
+    "plant": Example(
+        "Plant", "500 independent readings of a reactor's ten sensors, in normal running.", SIMULATED
+    ),
+    "plant-fault": Example(
+        "Plant with a fault",
+        "400 more readings of that reactor. From the 201st, a leak lowers its pressure more and more.",
+        SIMULATED,
+    ),
 }
 
 
@@ -106,11 +114,38 @@ def _noise() -> list[Cells]:
     return [*columns, array_cells("coin", rng.choice(["heads", "tails"], 300), is_label=True)]
 
 
+def _plant(rows: int, *, leak: bool) -> list[Cells]:
+    """Four settings vary freely, and the other sensors follow them, though not linearly."""
+    rng = np.random.default_rng(int(leak))
+    feed, warmth, purity, stirring = rng.normal(0, 0.35, (4, rows))
+    rate = np.exp(0.8 * warmth + 0.5 * purity + 0.3 * stirring)
+    conversion = rate / (rate + 0.5 * (1.6 + feed))
+    heat = conversion * (1.6 + feed)
+    lost = leak * np.clip(np.arange(rows) - 199, 0, None) / 200
+    sensors = {
+        "feed": 50 + 20 * feed,
+        "inlet_temperature": 80 + 15 * warmth,
+        "purity": 95 + 2 * purity,
+        "stirring": 300 + 60 * stirring,
+        "reactor_temperature": 90 + 15 * warmth + 25 * heat,
+        "pressure": 3 + 0.4 * (1 + feed) ** 2 + 0.3 * warmth - 1.5 * lost,
+        "coolant": 10 + 12 * heat**2,
+        "conversion": 100 * conversion,
+        "level": 60 + 10 * np.sin(2 * feed),
+        "vibration": np.exp(stirring) + 0.3 * feed**2,
+    }
+    return [
+        Cells(name, true + rng.normal(0, 0.04 * true[:200].std(), rows)) for name, true in sensors.items()
+    ]
+
+
 def _numbered(points: Matrix) -> list[Cells]:
     return [Cells(f"x{j}", np.array(column)) for j, column in enumerate(points.T, start=1)]
 
 
 _SIMULATED = {"rings": _rings, "moons": _moons, "sine": _sine, "parabola": _parabola, "noise": _noise}
+_SIMULATED |= {"plant": lambda: _plant(500, leak=False), "plant-fault": lambda: _plant(400, leak=True)}
+WITH_NEW_ROWS = {"plant": "plant-fault"}  # For an example of normal rows: the one that is to be checked.
 
 
 def _shipped(name: str) -> list[Cells]:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
-from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_core._utils.messages import ArgumentError, InputError, Note
 from kpca_lab.reading.arff import is_arff, read_arff
 from kpca_lab.reading.arrays import read_npy, read_npz
 from kpca_lab.reading.decoding import decode
@@ -88,14 +89,18 @@ def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: 
 
 def read_file(path: str | PathLike[str], options: ReadOptions = GUESS, limits: Limits = LIMITS) -> Table:
     """`read_table`, with its `options` and `limits`, for the file at `path`. Its size is checked first."""
+    return read_table(file_content(path, limits), Path(path).name, options, limits)
+
+
+def file_content(path: str | PathLike[str], limits: Limits) -> bytes:
+    """The bytes of a file that is within the limit."""
     file = Path(path)
     try:
         limits.check_file(file.stat().st_size)
         with file.open("rb") as stream:
-            content = stream.read(limits.file_bytes + 1)  # A pipe has no size.
+            return stream.read(limits.file_bytes + 1)  # A pipe has no size.
     except OSError as error:
         raise InputError("unreachable", f"Cannot read {quoted(file, 200)}: {error.strerror}.") from error
-    return read_table(content, file.name, options, limits)
 
 
 def _raised_here(error: BaseException) -> bool:
@@ -174,19 +179,56 @@ def _signature(content: bytes, name: str) -> str | None:
     return None
 
 
+class Expected(NamedTuple):
+    """What a further file is to have: the `features`, of which some are `categorical`, and any `id`.
+
+    `width` is the first file's count of columns, if it gave them no names. Otherwise it is 0.
+    """
+
+    features: tuple[str, ...]
+    categorical: tuple[str, ...] = ()
+    id: str | None = None
+    width: int = 0
+
+    @classmethod
+    def of(cls, first: Table, features: Sequence[str]) -> "Expected":
+        """After the `first` file, for these of its `features`."""
+        categorical = tuple(name for name in first.options.categorical if name in features)
+        return cls(tuple(features), categorical, first.options.id, len(first.columns) * _is_unnamed(first))
+
+
+def _is_unnamed(table: Table) -> bool:
+    """LIBSVM's numbers are its names, and its last features may be left out."""
+    names = [column.name for column in table.columns]
+    is_counted = names == [f"x{place}" for place in range(1, len(names) + 1)]
+    return is_counted and not table.options.header and table.options.format != "libsvm"
+
+
 def read_second(
-    read: Callable[[ReadOptions], Table], options: ReadOptions, first: Table, features: Sequence[str]
+    read: Callable[[ReadOptions], Table], options: ReadOptions, expected: Expected
 ) -> tuple[Table, ReadOptions]:
-    """A second file, and how it was read: with any of the `first` one's identifier and `features`."""
-    categorical = tuple(name for name in first.options.categorical if name in features)
-    options = replace(options, features=tuple(features), id=first.options.id, categorical=categorical)
+    """A further file, and how it was read: with as much of what is `expected` as it has."""
+    options = replace(options, features=expected.features, id=expected.id, categorical=expected.categorical)
     try:
-        return read(options), options
+        table = read(options)
     except ArgumentError as error:
         known = {*error.fields["known"]}
-    present = tuple(name for name in features if name in known)
-    categorical = tuple(name for name in categorical if name in known)
-    options = replace(
-        options, features=present, categorical=categorical, id=options.id if options.id in known else None
-    )
-    return read(options), options
+        options = replace(
+            options,
+            features=tuple(name for name in expected.features if name in known),
+            categorical=tuple(name for name in expected.categorical if name in known),
+            id=options.id if options.id in known else None,
+        )
+        table = read(options)
+    if expected.width not in (0, width := len(table.columns)) and _is_unnamed(table):
+        words = (
+            f"{table.name} has {width:,} columns and the first file {expected.width:,}, and neither "
+            "names them"
+        )
+        if len(table.frame) == expected.width:
+            raise InputError(
+                "other_width", f"{words}. It seems to be the other way round: set transposed for it."
+            )
+        note = Note("other_width", f"{words}. They are matched by their places, from the left.")
+        table = replace(table, notes=(*table.notes, note))
+    return table, options

@@ -59,3 +59,12 @@ class Table:
     def named(self, role: Role) -> list[str]:
         """The names of the columns in a `role`."""
         return [column.name for column in self.columns if column.role == role]
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns that go along with a row's results: its identifiers, its group and its label."""
+        return [
+            c.name
+            for c in self.columns
+            if c.identifies_rows or c.names_groups or c.role in ("label", "group")
+        ]

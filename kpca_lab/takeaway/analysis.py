@@ -17,9 +17,11 @@ from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
 from kpca_lab.reading import ReadOptions
 from kpca_lab.takeaway.export import TableExport, lines, split_settings
 from kpca_lab.takeaway.other_tools import conventions
-from kpca_lab.takeaway.tables import in_file_order, worst_rows
+from kpca_lab.takeaway.tables import in_file_order, spreadsheet_csv, whole_if_possible, worst_rows
 from kpca_lab.takeaway.templates import Script, Section, leading
+from kpca_lab.takeaway.writing import encoded
 from kpca_lab.text.tables import table_records, table_text
+from kpca_lab.uses import Model, model_of, rebuilt_table
 
 _FIGURES = (
     "tail",
@@ -66,7 +68,7 @@ _OURS = (
 class AnalysisExport(TableExport[Analysis]):
     """`scatter` is the two components and the colouring of the scores' figure, if they were chosen.
 
-    `decay` is the range of k for the decay exponent, likewise.
+    `decay` is the range of k for the decay exponent, and `use` the components of a model, likewise.
     """
 
     json_name = "analysis.json"
@@ -74,6 +76,7 @@ class AnalysisExport(TableExport[Analysis]):
 
     scatter: tuple[int, int, str | None] | None = None
     decay: tuple[int, int] | None = None
+    use: int | None = None
 
     def part(self, name: str) -> Any:
         """What the analysis's method of that name gives: one of PARTS."""
@@ -81,6 +84,17 @@ class AnalysisExport(TableExport[Analysis]):
 
     def rows(self) -> DataFrame:
         return in_file_order(self.result.split, self.scores())
+
+    def _model(self, options: ReadOptions | None) -> Model:
+        return model_of(self.result, options, k=self.use)
+
+    def denoised(self) -> bytes:
+        """A CSV of the table, rebuilt from its scores."""
+        frame = rebuilt_table(self.result, self.use, self.progress)
+        whole = {
+            name: whole_if_possible(frame[name]) for name in frame if name not in self.result.split.columns
+        }
+        return encoded(spreadsheet_csv(frame.assign(**whole), self.progress))  # type: ignore[arg-type]
 
     def scores(self) -> DataFrame:
         """With the training rows first."""
@@ -242,7 +256,7 @@ class AnalysisExport(TableExport[Analysis]):
         }
 
     def _script(self) -> Script:
-        second, k = ", held_out=held_out" * (len(self._variables()) > 1), self.result.verdict.certified
+        second, k = self._further_inputs(), self.result.verdict.certified
         return Script(
             [
                 "from kpca_lab.analysis import Choices, analyze_table",

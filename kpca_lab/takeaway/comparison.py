@@ -10,12 +10,14 @@ from kpca_core._utils.arrays import Matrix
 from kpca_lab import methods as public
 from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, settings_of, shape_of
 from kpca_lab.methods import Comparison
+from kpca_lab.reading import ReadOptions
 from kpca_lab.takeaway.export import TableExport, lines, reading_notes, spaced, split_settings
 from kpca_lab.takeaway.tables import in_file_order
 from kpca_lab.takeaway.templates import Script, Section
 from kpca_lab.text.tables import UNKNOWN
 from kpca_lab.topics import Plot
 from kpca_lab.topics.comparison import method_of, methods
+from kpca_lab.uses import Model, model_of
 
 NAMES = (
     *("report.html", "reproduce.py", "comparison.json", "table.csv", "scores.csv", "columns.csv"),
@@ -62,6 +64,9 @@ class ComparisonExport(TableExport[Comparison]):
         return in_file_order(
             split, pd.concat([result.scores(), *predicted], ignore_index=True), *split.unlabelled
         )
+
+    def _model(self, options: ReadOptions | None) -> Model:
+        return model_of(self.result, options)
 
     def verdict(self) -> list[str]:
         finding = self.result.finding
@@ -122,7 +127,7 @@ class ComparisonExport(TableExport[Comparison]):
                 yield Section(title, [key], spaced(frame.head(_MOST_ROWS)), digits=4, style="long")
 
     def _script(self) -> Script:
-        run, second = method_of(self.result).run, ", held_out=held_out" * (len(self._variables()) > 1)
+        run, second = method_of(self.result).run, self._further_inputs()
         module = public.__name__ if run.__name__ in public.__all__ else run.__module__
         return Script(
             [

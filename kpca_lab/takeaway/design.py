@@ -22,7 +22,7 @@ from kpca_lab.reading.words import counted, quoted
 from kpca_lab.takeaway.comparison import kernel_settings
 from kpca_lab.takeaway.export import reading_notes, split_words
 from kpca_lab.takeaway.portable_names import portable_names
-from kpca_lab.takeaway.tables import carried, whole_if_possible
+from kpca_lab.takeaway.tables import whole_if_possible
 from kpca_lab.text.tables import settings_text
 
 _HOLDS = {
@@ -148,7 +148,7 @@ def table_design(
     points = split.train.points
     kernel, settings = choices.kernel_for(points), kernel_settings(choices, points)
     found = _mapped(split, kernel, kind, n_landmarks, choices.seed, progress)
-    return Design(split, *found, settings, choices, carried(data))
+    return Design(split, *found, settings, choices, data.carried)
 
 
 def comparison_design(
@@ -160,7 +160,7 @@ def comparison_design(
     """
     split = _some_features(comparison.split, list(comparison.sets.values())[second])
     kernel, choices = comparison.kernels[second], comparison.choices
-    along = list(dict.fromkeys([*carried(comparison.data), *filter(None, [comparison.target])]))
+    along = list(dict.fromkeys([*comparison.data.carried, *filter(None, [comparison.target])]))
     settings = kernel_settings(choices, split.train.points, comparison.cv_multiple)
     found = _mapped(split, kernel, "features", n_landmarks, choices.seed, progress)
     return Design(split, *found, settings, choices, along)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 import plotly.graph_objects as go
@@ -21,10 +21,11 @@ from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
 from kpca_lab.takeaway.templates import Script, Section, template
 from kpca_lab.text.tables import UNKNOWN, printable, settings_text, strict_json, table_csv
+from kpca_lab.uses import Model, Monitor, model_bytes
 
 _MAY_BE_IDLE = ("kernel", "b", "width", "degree", "aspect", "held_out_share")
 R = TypeVar("R")
-OfTable = TypeVar("OfTable", bound="Analysis | Comparison")
+OfTable = TypeVar("OfTable", bound="Analysis | Comparison | Monitor")
 T = TypeVar("T")
 
 
@@ -170,6 +171,21 @@ class TableExport(Export[OfTable]):
     def rows(self) -> DataFrame:
         """Every row's results, in the order of the files."""
 
+    @abstractmethod
+    def _model(self, options: ReadOptions | None) -> Model:
+        """The fit, for other rows."""
+
+    def model(self) -> bytes:
+        """Its file, with a record of where it came from and how far it was trusted."""
+        result = self.result
+        about = {
+            "data": {"name": result.data.name, "sha256": result.data.sha256},
+            "settings": self.settings(),
+            "status": result.status,
+            "warnings": list(map(str, self.warnings)),
+        }
+        return model_bytes(replace(self._model(next(iter(self.options), None)), about=about))
+
     def notes(self) -> list[str]:
         """Whose data it is, what the reader did to it, and then the fit's notes."""
         settings, choices = self.settings(), self.result.choices
@@ -202,12 +218,12 @@ class TableExport(Export[OfTable]):
         )
 
     def json(self) -> str:
-        table, data = (
-            self.table.reset_index(names=self.index).to_dict("records"),
-            data_record(self.result.split),
-        )
+        table, data = self._records(), data_record(self.result.split)
         common = {"settings": self.settings(), "table": table, "notes": self.notes(), "data": data}
         return strict_json(common | self._record())
+
+    def _records(self) -> Sequence[object]:
+        return self.table.reset_index(names=self.index).to_dict("records")
 
     def printed(self) -> str:
         """How the file was read, the table, and last the verdict, where a terminal leaves it in view."""
@@ -222,27 +238,29 @@ class TableExport(Export[OfTable]):
         return body + lines(f"Warning: {warning}" for warning in self.warnings)
 
     def script(self, **inputs: object) -> str:
-        data, *others = self.result.split.tables
         hows = [how or ReadOptions() for how in (*self.options, None, None, None)]
-        read = list(zip(self._variables(), (data, *others), hows, strict=False))[is_example(data) :]
+        read = [(*named, how) for named, how in zip(self._inputs().items(), hows, strict=False)]
+        examples = [(variable, table.name, how) for variable, table, how in read if is_example(table)]
         files = [
             (variable, self.paths[place] if self.paths else table.name, table.sha256, how)
-            for place, (variable, table, how) in enumerate(read)
+            for place, (variable, table, how) in enumerate(each for each in read if not is_example(each[1]))
         ]
-        return super().script(
-            example=(data.name, hows[0]) if is_example(data) else None, files=files, **inputs
-        )
+        return super().script(examples=examples, files=files, **inputs)
 
-    def _variables(self) -> Sequence[str]:
-        """The script's names for the split's tables."""
-        return ("data", "held_out")[: len(self.result.split.tables)]
+    def _inputs(self) -> dict[str, Table]:
+        """The tables, by the script's names for them."""
+        return dict(zip(("data", "held_out"), self.result.split.tables, strict=False))
+
+    def _further_inputs(self) -> str:
+        """All but the first, as a call's keyword arguments."""
+        return "".join(f", {name}={name}" for name in list(self._inputs())[1:])
 
     def _source(self) -> tuple[str, str]:
         return self.result.data.name, split_words(self.result.split)
 
     def _provenance(self, notes: Iterable[str]) -> list[Section]:
         """The sections on how the files were read, and on the settings."""
-        tables, settings = self.result.split.tables, self.settings()
+        tables, settings = list(self._inputs().values()), self.settings()
         said = dict.fromkeys([*notes, *(f"SHA-256 of {table.name}: {table.sha256}" for table in tables)])
         kernel = KERNELS.get(str(settings["kernel"]))
         about = f"Kernel PCA Lab {__version__}." + (f" {kernel.label}: {kernel.formula}." if kernel else "")
@@ -293,9 +311,9 @@ def reading_notes(split: Split) -> list[str]:
 
 def data_record(split: Split) -> dict[str, Any]:
     """The `data` of a JSON report."""
-    data = _described(split.train.table, split.rows_used)
+    data = described(split.train.table, split.rows_used)
     if split.held_out.table is not split.train.table:
-        data["held_out_file"] = _described(split.held_out.table, len(split.held_out.rows))
+        data["held_out_file"] = described(split.held_out.table, len(split.held_out.rows))
     return data
 
 
@@ -309,7 +327,8 @@ def spaced(frame: DataFrame) -> DataFrame:
     return frame.rename(columns=lambda name: name.replace("_", " "))
 
 
-def _described(table: Table, rows_used: int) -> dict[str, Any]:
+def described(table: Table, rows_used: int) -> dict[str, Any]:
+    """One table, for a JSON report."""
     fields = ("name", "role", "missing", "mean", "reason")
     return {
         "name": table.name,

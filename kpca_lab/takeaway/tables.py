@@ -1,6 +1,7 @@
 """Tables that hold the user's own text, and the CSV in which a spreadsheet takes that text for text."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_lab.analysis import Analysis
 from kpca_lab.analysis.split import Part, Split
 from kpca_lab.reading.table import Table
+from kpca_lab.uses import Applied
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -72,24 +74,30 @@ def reading_frame(table: Table) -> DataFrame:
     ).astype({"mean": float})
 
 
-def carried(table: Table) -> list[str]:
-    """The columns that go along with a row's results: its identifiers, its group and its label."""
-    return [
-        c.name for c in table.columns if c.identifies_rows or c.names_groups or c.role in ("label", "group")
-    ]
-
-
 def identified(split: Split, scores: DataFrame, *more: Part) -> DataFrame:
-    """`scores` with the identifiers and labels after `row`. One named as ours gains " (file)"."""
-    taken = {*scores.columns, *split.train.table.frame.columns}
-    theirs = {}
-    for column in carried(split.train.table):
-        name = column
+    """`scores` with the identifiers and labels after `row`."""
+    table = split.train.table
+    return _beside(scores, {name: split.column(name, *more) for name in table.carried}, table)
+
+
+def applied_rows(applied: Applied, carried: Sequence[str] = ()) -> DataFrame:
+    """A model's results, with each row's number, its line, its identifiers, and any `carried` columns."""
+    table, results = applied.table, applied.results.reset_index()
+    if table.lines is not None:
+        results = results.assign(line=table.lines)
+    names = [name for name in table.frame if name in {*carried, *table.carried}]
+    return _beside(results, {name: table.frame[name].reset_index(drop=True) for name in names}, table)
+
+
+def _beside(scores: DataFrame, columns: Mapping[str, pd.Series], table: Table) -> DataFrame:
+    """A table's `columns` go after `row`. One named as ours gains " (file)"."""
+    taken, theirs = {*scores.columns, *table.frame.columns}, {}
+    for name, values in columns.items():
         if name in scores:
             while name in taken:
                 name += " (file)"
             taken.add(name)
-        theirs[name] = whole_if_possible(split.column(column, *more))
+        theirs[name] = whole_if_possible(values)
     return pd.concat([scores[["row"]], DataFrame(theirs, index=scores.index), scores.iloc[:, 1:]], axis=1)
 
 

@@ -15,26 +15,28 @@ def encoded(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def check_place(folder: Path) -> None:
+def check_place(folder: Path, flag: str = "--output") -> None:
     """Refuse a folder that cannot be made or written in."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
-        raise ValueError(f"--output needs a folder, but {nearest} is a file")
+        raise ValueError(f"{flag} needs a folder, but {nearest} is a file")
     if not os.access(nearest, os.W_OK | os.X_OK):
-        raise ValueError(f"--output: there is no permission to write in {nearest}")
+        raise ValueError(f"{flag}: there is no permission to write in {nearest}")
 
 
-def check_files(paths: Sequence[Path], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+def check_files(
+    paths: Sequence[Path], *, overwrite: bool, inputs: Iterable[Path] = (), flag: str = "--output"
+) -> None:
     """Refuse files that cannot be written, or whose writing would lose something unasked."""
     sources = {os.path.realpath(path) for path in inputs}
     for path in paths:
         if path.exists() and not path.is_file():
-            raise ValueError(f"--output would replace {path}, which is not a plain file: choose another name")
+            raise ValueError(f"{flag} would replace {path}, which is not a plain file: choose another name")
         if os.path.realpath(path) in sources:
-            raise ValueError(f"--output would replace {path}, which is the data: choose another name")
+            raise ValueError(f"{flag} would replace {path}, which is the data: choose another name")
         if os.path.lexists(path) and not overwrite:
-            raise ValueError(f"{path} already exists: choose another --output, or give --overwrite")
-        check_place(path.parent)
+            raise ValueError(f"{path} already exists: choose another {flag}, or give --overwrite")
+        check_place(path.parent, flag)
 
 
 @contextmanager
@@ -129,9 +131,11 @@ def write_folder(folder: Path, files: Mapping[str, str], names: Sequence[str], *
             (staging / name).write_bytes(encoded(text))
 
 
-def write_file(path: Path, content: bytes, *, overwrite: bool, inputs: Sequence[Path] = ()) -> None:
+def write_file(
+    path: Path, content: bytes, *, overwrite: bool, inputs: Sequence[Path] = (), flag: str = "--output"
+) -> None:
     """All of one file, or none of it."""
     with staged(
-        path.parent, [path.name], lambda: check_files([path], overwrite=overwrite, inputs=inputs)
+        path.parent, [path.name], lambda: check_files([path], overwrite=overwrite, inputs=inputs, flag=flag)
     ) as staging:
         (staging / path.name).write_bytes(content)

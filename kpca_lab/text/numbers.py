@@ -38,3 +38,10 @@ def decimal(value: float) -> str:
 def signed(value: float) -> str:
     """Two decimals, or more just under 1, with a true minus sign and no negative zero."""
     return f"{value:z,.{4 if 0.995 <= value < 1 else 2}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Up to three significant digits: 1%, 0.25%, 14.3%."""
+    return (
+        np.format_float_positional(100 * share, 3 if share >= 0.01 else 2, fractional=False, trim="-") + "%"
+    )

@@ -12,7 +12,7 @@ from pandas import DataFrame
 
 from kpca_core._utils.progress import Progress, silent
 from kpca_lab.takeaway import spreadsheet_csv
-from kpca_lab.takeaway.export import Export
+from kpca_lab.takeaway.export import TableExport
 from kpca_lab.takeaway.writing import encoded
 from kpca_lab.widgets.outputs import download_row
 from kpca_lab.widgets.private import download
@@ -24,6 +24,7 @@ MAIN = {
     "table.csv": "Table (CSV)",
     "reproduce.py": "Script (Python)",
 }
+_LABELS = MAIN | {"blame.csv": "Blame (CSV)"}
 _LONGEST_PAUSE = 0.2  # seconds
 _TYPES = {
     "html": "text/html",
@@ -31,6 +32,7 @@ _TYPES = {
     "py": "text/x-python",
     "svg": "image/svg+xml",
     "json": "application/json",
+    "kpca": "application/octet-stream",
     "zip": "application/zip",
     "mat": "application/x-matlab-data",
 }
@@ -39,7 +41,7 @@ _TYPES = {
 class Downloads(NamedTuple):
     """A file is written only on a click, and from a fresh `export`, so that no drawing outlasts it."""
 
-    export: Callable[[Progress], Export[Any]]
+    export: Callable[[Progress], TableExport[Any]]
     large: bool
     token: str
 
@@ -54,7 +56,11 @@ class Downloads(NamedTuple):
 
     def files(self, names: Iterable[str]) -> None:
         for name in names:
-            self.button(MAIN.get(name, name), name, partial(self._file, name))
+            self.button(_LABELS.get(name, name), name, partial(self._file, name))
+
+    def model(self) -> None:
+        """For `kpca-lab apply`."""
+        self.button("Model (has training rows)", "model.kpca", lambda progress: self.export(progress).model())
 
     def archive(self, label: str, name: str) -> None:
         self.button(label, name, lambda progress: zipped(self.export(progress).texts()))

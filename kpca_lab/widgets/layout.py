@@ -15,7 +15,7 @@ _PLOTS = (
 # The pickers of a table. They are hidden by style, so that the choice stands.
 _PICKERS = {
     "table": '[class*="st-key-table_"]',
-    "upload": '.st-key-upload, [data-testid="stExpander"]:has(.st-key-upload_held_out)',
+    "upload": '.st-key-upload, .st-key-upload_new, [data-testid="stExpander"]:has(.st-key-upload_held_out)',
 }
 
 

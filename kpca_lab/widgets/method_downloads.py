@@ -30,6 +30,7 @@ def method_downloads(comparison: Comparison, data: Data, token: str) -> None:
     buttons = Downloads(partial(ComparisonExport, comparison, data.options, (), ()), is_large(data), token)
     with st.container(horizontal=True, gap="xsmall"):
         buttons.files(MAIN)
+        buttons.model()
         buttons.archive("All results (ZIP)", f"{comparison.names['kernel'].lower()}.zip")
     expander = st.expander(
         "More files, and kernel data for R, SAS and MATLAB", key="more_files", on_change="rerun"

@@ -8,13 +8,14 @@ from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import rejection_panel
 from kpca_lab.widgets.results import forget_results
 from kpca_lab.widgets.scheduling import turn
-from kpca_lab.widgets.sources import UPLOAD, Data, Source, Sources
+from kpca_lab.widgets.sources import UPLOAD, Data, Slot, Source, Sources
 from kpca_lab.widgets.text import callout
 
 _LARGE_BYTES = 20 * 2**20
+_KEYS = {"first": "", "second": "_held_out", "new": "_new"}
 
 
-def pick_data(controls: DeltaGenerator) -> tuple[Data, DeltaGenerator]:
+def pick_data(controls: DeltaGenerator, *, with_new: bool = False) -> tuple[Data, DeltaGenerator]:
     """Draw the pickers in `controls`. Also returns the place here that is to say how the data was read."""
     sources, reading = private(Sources), st.container(gap="xsmall", key="reading")
     with reading.container(gap="xsmall"):  # One place, whatever it holds, so that the rest keep theirs.
@@ -28,7 +29,10 @@ def pick_data(controls: DeltaGenerator) -> tuple[Data, DeltaGenerator]:
     with controls:
         _table_controls(sources)
         if settings().uploads:
-            _held_out_controls(sources)
+            if with_new:
+                _further_controls(sources, "new", "New rows, to check")
+            with st.expander("Held-out file", expanded=sources.chosen in sources.held_out):
+                _further_controls(sources, "second", "Judge on a second file, in place of a random split")
     return sources.data(), reading
 
 
@@ -50,26 +54,25 @@ def _table_controls(sources: Sources) -> None:
         st.caption("Uploads are turned off on this server.")
         return
     with st.container(key="upload"):
-        _uploader(sources, "Or drop a file of your own", held_out=False)
+        _uploader(sources, "Or drop a file of your own", "first")
     if sources.chosen == UPLOAD:
-        _remove_button(sources, "Remove my file", held_out=False)
+        _remove_button(sources, "Remove my file", "first")
 
 
-def _held_out_controls(sources: Sources) -> None:
-    with st.expander("Held-out file", expanded=sources.chosen in sources.held_out):
-        with st.container(key="upload_held_out"):
-            _uploader(sources, "Judge on a second file, in place of a random split", held_out=True)
-        if sources.chosen in sources.held_out:
-            st.text(sources.held_out[sources.chosen].name)
-            _remove_button(sources, "Remove this file", held_out=True)
+def _further_controls(sources: Sources, slot: Slot, label: str) -> None:
+    with st.container(key=f"upload{_KEYS[slot]}"):
+        _uploader(sources, label, slot)
+    if source := sources.further(slot).get(sources.chosen):
+        st.text(source.name)
+        _remove_button(sources, "Remove this file", slot)
 
 
-def _uploader(sources: Sources, label: str, *, held_out: bool) -> None:
-    key = f"{'second' if held_out else 'first'}_file_{sources.uploads}"
+def _uploader(sources: Sources, label: str, slot: Slot) -> None:
+    key = f"{slot}_file_{sources.uploads}"
 
     def receive() -> None:
         if file := take_upload(key):
-            sources.pending.append(Source(*file, held_out=held_out))
+            sources.pending.append(Source(*file, slot=slot))
             sources.uploads += 1
 
     about = (
@@ -79,9 +82,9 @@ def _uploader(sources: Sources, label: str, *, held_out: bool) -> None:
     st.file_uploader(label, key=key, on_change=receive, help=about)
 
 
-def _remove_button(sources: Sources, label: str, *, held_out: bool) -> None:
+def _remove_button(sources: Sources, label: str, slot: Slot) -> None:
     def remove() -> None:
-        sources.remove(held_out=held_out)
+        sources.remove(slot)
         forget_results()
 
-    st.button(label, key="remove_held_out" if held_out else "remove", on_click=remove, width="stretch")
+    st.button(label, key=f"remove{_KEYS[slot]}", on_click=remove, width="stretch")

@@ -55,8 +55,12 @@ def reading_panel(sources: Sources, *, with_details: bool = True) -> None:
 
 def reading_details(sources: Sources) -> None:
     """Each file's columns and first rows, and a control for every guess."""
-    for source in sources.in_use():
-        _details(sources, source, "second" if source.held_out else "first")
+    for source in _present(sources):
+        _details(sources, source, source.slot)
+
+
+def _present(sources: Sources) -> list[Source]:
+    return [*sources.in_use(), *filter(None, [sources.new.get(sources.chosen)])]
 
 
 def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
@@ -110,7 +114,7 @@ def _details(sources: Sources, source: Source, place: str) -> None:
             height=250 if len(table.columns) > 6 else "auto",
         )
         rows.dataframe(table.frame.iloc[:6, :_MOST_LISTED], placeholder="missing")
-        if not source.held_out:  # A second file has the first one's roles.
+        if source.slot == "first":  # A further file has the first one's roles.
             _role_form(sources, table, place, key)
     if source.content is not None:
         _layout_form(sources, source, place, key)
@@ -223,7 +227,7 @@ def _layout_form(sources: Sources, source: Source, place: str, key: str) -> None
 
 def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     """Callbacks name a place and not a source, because Streamlit keeps them after their widgets have gone."""
-    present = dict(zip(("first", "second"), sources.in_use(), strict=False))
+    present: dict[str, Source] = {source.slot: source for source in _present(sources)}
     if sources.rejected:
         present["rejected"] = sources.rejected.source
     if (source := present.get(place)) is None:

@@ -33,6 +33,7 @@ class Result:
     parts: dict[str, Any] = field(default_factory=dict)
     scatter: tuple[int, int, str | None] | None = None
     decay: tuple[int, int] | None = None
+    use: int | None = None
 
     def part(self, name: str, compute: Callable[[Progress], Any] | None = None) -> Any:
         """What the analysis's method of that name gives. It is computed once, under a progress bar."""
@@ -57,7 +58,15 @@ class Result:
     def export(self, progress: Progress = silent) -> AnalysisExport:
         """With the parts that the page has computed, and the scores as it shows them."""
         return AnalysisExport(
-            self.analysis, self.data.options, (), (), progress, dict(self.parts), self.scatter, self.decay
+            self.analysis,
+            self.data.options,
+            (),
+            (),
+            progress,
+            dict(self.parts),
+            self.scatter,
+            self.decay,
+            self.use,
         )
 
 

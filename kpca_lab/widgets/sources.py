@@ -2,21 +2,24 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from kpca_core._utils.messages import InputError
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.split import complete_rows, split_table
 from kpca_lab.hosting.data_folder import file_content, file_names, file_stamp
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
-from kpca_lab.reading.files import read_second
+from kpca_lab.reading.files import Expected, read_second
 from kpca_lab.reading.limits import server_limits
 from kpca_lab.reading.options import LAYOUT
 from kpca_lab.settings import settings
 from kpca_lab.widgets.private import private
 
+Slot = Literal["first", "second", "new"]  # The table, its held-out file, or rows to check against it.
 UPLOAD = "upload"  # Stands beside the examples' names.
 SHARED = "shared/"  # Goes before the name of a file in the data folder.
 FIRST_EXAMPLE = "rings"
+_FURTHER: tuple[Slot, ...] = ("second", "new")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +32,12 @@ class Source:
     name: str
     content: bytes | None = field(default=None, repr=False)
     options: ReadOptions = field(default_factory=ReadOptions)
-    held_out: bool = False
+    slot: Slot = "first"
     table: Table | None = None
     dropped: tuple[str, ...] = ()
     shared: bool = False  # Whether it comes from the data folder.
     stamp: tuple[int, ...] | None = None  # If so, the file's, when it was read.
-    used: ReadOptions | None = None  # For a held-out file: `options`, with what it takes from the first file.
+    used: ReadOptions | None = None  # For a further file: `options`, with what it takes from the first file.
 
     def read(self, options: ReadOptions) -> Table:
         if self.content is None:
@@ -49,19 +52,19 @@ class Source:
             {name: getattr(first.options, name) for name in LAYOUT},
             first.table.named("feature"),
         )
+        expected = Expected.of(first.table, features)
         try:
-            table, used = read_second(self.read, ReadOptions(**inherited | own), first.table, features)
+            table, used = read_second(self.read, ReadOptions(**inherited | own), expected)
         except InputError:  # It may be of another format, with no such sheet or separator.
             table, used = read_second(
-                self.read, replace(ReadOptions(missing=first.options.missing), **own), first.table, features
+                self.read, replace(ReadOptions(missing=first.options.missing), **own), expected
             )
-        present = [
-            name for name in features if name in table.frame
-        ]  # The one that it lacks may be a response.
-        part, dropped = complete_rows(table, present if len(present) + 1 == len(features) > 1 else features)
+        present = [name for name in features if name in table.frame]
+        lacks_response = self.slot == "second" and len(present) + 1 == len(features) > 1
+        part, dropped = complete_rows(table, present if lacks_response else features)
         if not len(part.rows):
             raise InputError("few_rows", f"{table.name} has no row with every feature")
-        return replace(self, table=table, used=used, dropped=tuple(dropped))
+        return replace(self, table=table, used=used, dropped=tuple(dropped) * (self.slot == "second"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,9 @@ class Data:
 
 @dataclass
 class Sources:
-    """`tables` and `held_out` are by their key in `names`. Only sources that can be used get into them.
+    """`tables`, `held_out` and `new` are by their key in `names`.
+
+    Only sources that can be used get into them.
 
     Callbacks add to `pending`, and the page reads those where it can show that it is busy.
     """
@@ -99,6 +104,7 @@ class Sources:
     picked: bool = False  # Until the user picks a table, each page opens on an example that suits it.
     tables: dict[str, Source] = field(default_factory=dict)
     held_out: dict[str, Source] = field(default_factory=dict)
+    new: dict[str, Source] = field(default_factory=dict)
     pending: list[Source] = field(default_factory=list)
     rejected: RejectedFile | None = None
     gone: dict[str, str] = field(
@@ -114,6 +120,10 @@ class Sources:
             example = Source(self.chosen)
             self.tables[self.chosen] = replace(example, table=example.read(example.options))
         return [group[self.chosen] for group in (self.tables, self.held_out) if self.chosen in group]
+
+    def further(self, slot: Slot) -> dict[str, Source]:
+        """The held-out files, or those of new rows."""
+        return self.new if slot == "new" else self.held_out
 
     def data(self) -> Data:
         sources = self.in_use()
@@ -156,15 +166,15 @@ class Sources:
             self.tables[self.chosen] = replace(source, stamp=stamp)
             if (new := self._fetch(source.name, source.options)) and new.content != source.content:
                 self.gone["version"] = f"{source.name} has been replaced on the server, and is read again."
-                if self.chosen in self.held_out:
-                    self.gone["version"] += " Your held-out file went with the earlier one: upload it again."
+                if self.chosen in self.held_out | self.new:
+                    self.gone["version"] += " Your own file went with the earlier one: upload it again."
 
     def attempt(self, source: Source) -> None:
         """Put `source` to use, or else record why not and change nothing."""
         self.revision += 1
         source = replace(source, table=None)
         try:
-            if source.held_out:
+            if source.slot != "first":
                 source = source.read_after(self.in_use()[0])
             else:
                 source = replace(source, table=(table := source.read(source.options)))
@@ -179,26 +189,31 @@ class Sources:
 
     def _adopt(self, source: Source) -> None:
         self.picked = True
-        if source.held_out or not (source.shared or source.content is None):
-            self.gone = {}
-        if source.held_out:
-            self.held_out = {self.chosen: source}  # One at a time, to bound the memory.
+        if source.slot != "first":
+            self.gone = {
+                slot: words for slot, words in self.gone.items() if slot in _FURTHER and slot != source.slot
+            }
+            self.further(source.slot).clear()  # One at a time, to bound the memory.
+            self.further(source.slot)[self.chosen] = source
             return
+        if not (source.shared or source.content is None):
+            self.gone = {}
         self.chosen = source.name if source.content is None else UPLOAD
         if source.shared:  # One at a time, likewise.
             self.chosen = SHARED + source.name
             self.tables = {key: kept for key, kept in self.tables.items() if not kept.shared}
-        if self.chosen in self.tables and self.tables[self.chosen].content != source.content:
-            self.held_out.pop(self.chosen, None)  # It belonged with the file before.
+        is_same = self.tables.get(self.chosen, source).content == source.content
         self.tables[self.chosen] = source
-        if second := self.held_out.pop(self.chosen, None):
-            self.pending.insert(0, second)
+        for slot in _FURTHER:  # It is read again, unless it belonged with a file that has gone.
+            if (other := self.further(slot).pop(self.chosen, None)) and is_same:
+                self.pending.insert(0, other)
 
-    def remove(self, *, held_out: bool) -> None:
-        """Forget the held-out file, or the uploaded table and its held-out file."""
-        self.held_out.pop(self.chosen, None)
+    def remove(self, slot: Slot) -> None:
+        """Forget a further file, or the uploaded table and those that go with it."""
+        for each in _FURTHER if slot == "first" else [slot]:
+            self.further(each).pop(self.chosen, None)
         self.rejected = None
-        if not held_out:
+        if slot == "first":
             self.tables.pop(UPLOAD, None)
             self.chosen, self.picked = FIRST_EXAMPLE, False
 

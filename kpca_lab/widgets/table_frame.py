@@ -12,6 +12,7 @@ from kpca_lab.analysis.controls import (
     GROUP,
     HELD_OUT_SHARE,
     MATRIX,
+    NEW_FILE,
     PAIRWISE,
     RADIUS_SQUARED,
     READING,
@@ -87,7 +88,10 @@ class TableFrame:
         values[TABLE.name] = sources.wanted if "table" in sources.gone else sources.chosen
         values[READING.name] = None if is_upload or options == GUESS else options
         values[SECOND_FILE.name] = self.data.held_out is not None or "second" in sources.gone
-        usual = [TABLE] * (values[TABLE.name] == usual_table and not values[SECOND_FILE.name])
+        values[NEW_FILE.name] = sources.chosen in sources.new or "new" in sources.gone
+        usual = [TABLE] * (
+            values[TABLE.name] == usual_table and not values[SECOND_FILE.name] and not values[NEW_FILE.name]
+        )
         telling = _of_one_table(self.controls) if with_settings else self.controls[len(_OF_SOURCE) :]
         write_controls(self.controls, leave_out=(*usual, *(telling if is_upload else ())))
 
@@ -141,12 +145,12 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     state, sources, every = control_state(), private(Sources), (*_OF_SOURCE, *controls)
     linked, trouble = read_controls(every), st.empty()
     # A link's column numbers are those of its own table. One written for an upload has none.
-    is_own = sources.chosen == UPLOAD or sources.chosen in sources.held_out
+    is_own = sources.chosen == UPLOAD or sources.chosen in sources.held_out | sources.new
     if linked and (state.values[TABLE.name] or not is_own):
         linked = _follow_link(sources, state.values, example)
     sources.suggest(example)
     sidebar = st.sidebar.container(gap="xsmall")
-    data, reading = pick_data(sidebar)
+    data, reading = pick_data(sidebar, with_new=NEW_FILE in every)
     plan = private(Ledger).rows(data.table).plan
     is_unconfirmed = SPLIT in every and sources.chosen == UPLOAD and plan is None
     with reading:
@@ -193,6 +197,8 @@ def _follow_link(sources: Sources, values: Mapping[str, Any], example: str) -> b
         sources.choose(wanted, picked=wanted != example, options=values[READING.name] or GUESS)
         if values[SECOND_FILE.name] and wanted not in sources.held_out:
             sources.gone["second"] = f"The held-out file {_UPLOADS_GO} Until then, the table itself is split."
+        if values.get(NEW_FILE.name) and wanted not in sources.new:
+            sources.gone["new"] = f"The file of new rows {_UPLOADS_GO}"
     else:
         sources.choose(example, picked=False)
         lack = f"The file {_UPLOADS_GO}" if wanted == UPLOAD else "The link's table is not on this server."

@@ -3,6 +3,7 @@
 import secrets
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -10,12 +11,15 @@ import streamlit as st
 from kpca_core.diagnostics import decay_exponents, effective_dimension
 from kpca_lab import takeaway
 from kpca_lab.analysis import words
-from kpca_lab.analysis.controls import DECAY
+from kpca_lab.analysis.controls import DECAY, USE
 from kpca_lab.figures import analysis as figures
 from kpca_lab.figures.parts import log_log
+from kpca_lab.figures.rebuilt import pairs_figure, picture_side, pictures_figure
 from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
 from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.takeaway.analysis import PARTS, first_scatter
+from kpca_lab.uses import model_of
+from kpca_lab.uses.denoising import rebuilt_part
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import MAIN, Downloads
 from kpca_lab.widgets.inputs import number_box, switch
@@ -31,6 +35,7 @@ _ABOUT_FILES = (
     "Reproduces these numbers from the same file.",
 )
 _TAIL = "The Gram tail and the estimated process tail against k"
+_MOST_REBUILT = 300  # rows that are drawn
 _HEIGHT = 385  # Pixels: what a laptop's screen has left under the verdict.
 
 
@@ -163,6 +168,40 @@ def scores(result: Result) -> None:
     st.dataframe(takeaway.worst_rows(analysis, table), hide_index=True, placeholder="unknown")
 
 
+def rebuilt(result: Result) -> None:
+    analysis, split = result.analysis, result.analysis.split
+    if analysis.choices.matrix:
+        st.info("A matrix has no features to rebuild.")
+        return
+    part = split.train if analysis.is_explored else split.held_out
+    part, k = part.only(np.arange(min(len(part.rows), _MOST_REBUILT))), result.use or analysis.k
+    after = result.part(
+        f"rows rebuilt at k = {k}", lambda told: rebuilt_part(model_of(analysis, k=k), part, told)
+    )
+    before, names = part.table.frame.loc[part.rows, list(after)], [n for n in after if n not in split.levels]
+    plot, controls = st.columns([4, 1])
+    with controls:
+        number_box(USE, 1)
+        if picture_side(names) and not split.levels:
+            figure = pictures_figure(before, after)
+        elif names:
+            key = f"rebuilt_{analysis.data.sha256[:12]}_{len(names)}"
+            across = st.selectbox("Column across", names, key=f"x_{key}", persist_state="session")
+            up = st.selectbox(
+                "Column up", names, min(1, len(names) - 1), key=f"y_{key}", persist_state="session"
+            )
+            figure = pairs_figure(before, after, across, up)
+        if not analysis.is_explored:
+            buttons = Downloads(result.export, result.large, f"{result.token}{k}")
+            buttons.button("Rebuilt table (CSV)", "denoised.csv", lambda told: result.export(told).denoised())
+    if not names:
+        plot.dataframe(before.join(after, rsuffix=", rebuilt"))
+        return
+    with plot:
+        _plot(figure, "rebuilt", "Rows before and after they are rebuilt", _HEIGHT - 25)
+    st.markdown(words.rebuilt_words(before[names], after[names], k, held_out=not analysis.is_explored))
+
+
 def bandwidths(result: Result) -> None:
     scan = result.part("bandwidth_scan")
     if scan is None:
@@ -204,7 +243,10 @@ def downloads(result: Result) -> None:
         st.markdown(f"**{heading}**")
         with st.container(horizontal=True, gap="xsmall"):
             buttons.files(name for name in buttons.others() if name.endswith(".svg") == is_figure)
-    buttons.archive("All of them (ZIP)", "kernel-pca.zip")
+    with st.container(horizontal=True, gap="xsmall"):
+        buttons.archive("All of them (ZIP)", "kernel-pca.zip")
+        if not result.analysis.choices.matrix:
+            buttons._replace(token=f"{result.token}{result.use}").model()
 
 
 def _plot(figure: go.Figure, name: str, alt: str, height: int = _HEIGHT) -> None:

@@ -18,7 +18,7 @@ NEXT_STOP = {"b": 4, "variance": 0.3, "m": 600, "delta": 0.06, "components": 61,
 PATHS = {"spectrum": "/", "residuals": "/residuals"}
 CURVES = {
     "spectrum": ["process_eigenvalue", "gram_eigenvalue"],
-    "residuals": ["theorem6", "held_out_residual", "expected_residual", "train_residual", "process_tail"],
+    "residuals": ["theorem6", "held_out_residual", "train_residual"],
 }
 SWITCHES = {
     "spectrum": {
@@ -163,7 +163,7 @@ def test_a_million_points_then_centring_which_outlives_the_page(page, server):
     page.locator(".st-key-centered label").first.click()
     eventually(page, lambda: check("spectrum", "gram_eigenvalue"))
     page.get_by_role("link", name="Residuals").click()
-    eventually(page, lambda: check("residuals", "expected_residual"))
+    eventually(page, lambda: check("residuals", "held_out_residual"))
     expect(page.locator(".st-key-centered input")).to_be_checked()
     page.get_by_role("button", name="Reset to the paper's example").click()
     expect_view(page, "residuals", PAPER)

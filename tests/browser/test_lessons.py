@@ -9,7 +9,7 @@ def test_a_step_asks_reveals_and_leads_to_the_next(server, page):
     main, sentence = page.get_by_test_id("stMain"), page.locator(".st-key-sentence")
     page.goto(f"{server}/lessons?lesson=statistics&step=2")
     expect(main).to_contain_text("Predict: What happens to the boundary?")
-    expect(page.locator(".js-plotly-plot")).to_have_count(0)
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)  # The boundary as it is, before the question.
 
     page.get_by_role("button", name="C", exact=True).click()
     expect(main).to_contain_text("As you predicted")

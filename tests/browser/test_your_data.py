@@ -35,7 +35,7 @@ def test_an_upload_gets_a_verdict_and_a_download_and_survives_another_page(serve
     page.get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name="Certify").click()
     expect(verdict).to_contain_text(words.verdict_words(analysis)[1])
-    assert page.url == f"{server}/your-data"
+    assert page.url == f"{server}/your-data?table=upload"
 
     menu.get_by_role("link", name="Residuals").click()
     page.wait_for_url("**/residuals?*m=300*")

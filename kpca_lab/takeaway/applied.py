@@ -1,0 +1,92 @@
+"""A model's results for a file, in every form that they leave in."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pandas import DataFrame
+
+from kpca_core._utils.messages import Note
+from kpca_lab.reading.words import counted
+from kpca_lab.takeaway.export import described, lines
+from kpca_lab.takeaway.tables import applied_rows
+from kpca_lab.text.numbers import number, percent
+from kpca_lab.text.tables import UNKNOWN, printable, strict_json
+from kpca_lab.uses import Applied, Model
+
+MOST_ROWS = 40  # that are printed for people
+_MOST_SCORES = 3
+
+
+def limit_record(model: Model) -> dict[str, Any] | None:
+    """For a JSON report."""
+    if (watch := model.watch) is None:
+        return None
+    own = {"false_alarms": watch.false_alarms, "hotelling": watch.hotelling, "rows": len(watch.residuals)}
+    return {"residual": watch.limit, "t_squared": watch.t_squared_limit, **own}
+
+
+def applied_notes(applied: Applied) -> list[str]:
+    """What the reader did, and the gaps."""
+    return [*applied.table.notes, *applied.notes]
+
+
+def model_warnings(model: Model) -> list[str]:
+    """What was doubted when it was saved."""
+    saved = model.about.get("warnings")
+    told = saved if isinstance(saved, list) else []
+    return [Note("when_saved", f"When the model was saved: {each}") for each in told]
+
+
+def summary(model: Model, applied: Applied) -> str:
+    """One line on the rows, and on any alarms."""
+    judged, watch = len(applied.results) - applied.gaps, model.watch
+    words = (
+        f"{applied.table.name}: results for {counted(judged, 'row')}, and {applied.gaps:,} left empty "
+        "for a gap."
+    )
+    if watch is None:
+        return words + (f" The residual is after {counted(model.k, 'component')}." if model.subspace else "")
+    standing = "" if (status := model.about.get("status")) == "valid" else f" ({status})"
+    limit = f"the limit for {percent(watch.false_alarms)} false alarms{standing} is {number(watch.limit)}"
+    return f"{words} {applied.results['alarm'].sum():,} raised an alarm: {limit}."
+
+
+def applied_json(model: Model, applied: Applied) -> str:
+    """With one entry in `table` for each row."""
+    count, kind = (
+        len(applied.results),
+        {"kind": model.kind, "components": model.k if model.subspace else None},
+    )
+    return strict_json(
+        {
+            "model": {**model.about, **kind},
+            "limit": limit_record(model),
+            "table": applied_rows(applied, model.inputs.carried).to_dict("records"),
+            "blame": blame_records(applied),
+            "gaps": applied.gaps,
+            "notes": applied_notes(applied),
+            "warnings": model_warnings(model),
+            "data": described(applied.table, count - applied.gaps),
+        }
+    )
+
+
+def blame_records(applied: Applied) -> Sequence[object]:
+    """For each alarmed row: its number, and each feature's deviation."""
+    return [{"row": row, "columns": own} for row, own in applied.blame.to_dict("index").items()]
+
+
+def rows_text(rows: DataFrame, what: str = "rows") -> str:
+    """The first rows and the first scores, aligned for a terminal."""
+    shown = rows.head(MOST_ROWS).drop(columns=[name for name in rows if _is_later_score(str(name))])
+    cells = shown.astype(object).map(lambda x: f"{x:.5g}" if isinstance(x, float) else printable(str(x)))
+    text = cells.mask(shown.isna(), UNKNOWN).rename(columns=printable)
+    if "blamed" in text:
+        text["blamed"] = text["blamed"].mask(shown["blamed"].isna(), "")
+    cut = f"This is part of the {len(rows):,} {what}. --format csv gives every row and column."
+    return text.to_string(index=False) + "\n" + lines([cut] * (shown.shape != rows.shape))
+
+
+def _is_later_score(name: str) -> bool:
+    stem, _, place = name.rpartition("_")
+    return stem == "score" and place.isdecimal() and int(place) > _MOST_SCORES

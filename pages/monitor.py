@@ -1,0 +1,117 @@
+"""Which new rows are unusual?"""
+
+import secrets
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from kpca_lab.analysis import controls
+from kpca_lab.analysis.choices import choices_from
+from kpca_lab.analysis.split import split_table
+from kpca_lab.controls import Setting
+from kpca_lab.reading import ReadOptions, Table, example_table
+from kpca_lab.reading.examples import WITH_NEW_ROWS
+from kpca_lab.takeaway.monitor import MonitorExport
+from kpca_lab.topics import monitor as topic
+from kpca_lab.uses import Monitor
+from kpca_lab.uses.monitoring import fit_monitor, require_enough
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.downloads import Downloads
+from kpca_lab.widgets.inputs import number_box, switch
+from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
+from kpca_lab.widgets.method_page import answering, draw_controls, kept
+from kpca_lab.widgets.private import private, withholding_messages
+from kpca_lab.widgets.results import is_large
+from kpca_lab.widgets.sources import Data, Sources
+from kpca_lab.widgets.state import control_state
+from kpca_lab.widgets.table_frame import TableFrame, open_table
+from kpca_lab.widgets.text import callout, headline, small_print
+
+OF_METHODS = (controls.REG, controls.CV)
+TUNING = (
+    topic.COMPONENTS,
+    topic.CENTERED,
+    *(c for c in controls.FIT if c not in (*OF_METHODS, controls.RETUNED)),
+)
+
+
+def new_rows() -> tuple[Table | None, ReadOptions]:
+    """The user's, or else the example's own."""
+    sources = private(Sources)
+    if source := sources.new.get(sources.chosen):
+        return source.table, source.used or source.options
+    name = None if "new" in sources.gone else WITH_NEW_ROWS.get(sources.chosen)
+    return example_table(name) if name else None, ReadOptions()
+
+
+def answer(frame: TableFrame, new: Table | None, how: ReadOptions) -> tuple[Judging, Monitor]:
+    data, values = frame.data, control_state().values
+    own = {c.name: values[c.name] for c in (topic.COMPONENTS, topic.CENTERED, *in_effect())}
+    question = judging(frame, "monitor", choices_from(own))
+    choices, explore = question.choices, question.is_exploring
+    rate, hotelling = values[topic.FALSE_ALARMS.name], values[topic.HOTELLING.name]
+    fresh = split_table(data.table, choices, data.held_out).held_out  # Say so before any rows are spent.
+    require_enough(fresh.count, fresh.groups is not None, rate, hotelling=hotelling)
+    key, table = ("monitor", choices, explore), question.table if explore else data.table
+    with st.container(gap=None):
+        fit = kept(frame, key, partial(fit_monitor, table, choices, data.held_out, explore=explore))
+        if not explore and question.is_retuned(fit.fit_key, TUNING):
+            fit = replace(fit, choices=replace(choices, retuned=True))
+        if new is None:
+            return question, fit.checking(None, rate, hotelling=hotelling)
+        is_public = frame.is_public and frame.data.table.name not in private(Sources).new
+        both = replace(frame, data=Data(new, None, (how,)), is_public=is_public)
+        asked = data.key, key, rate, hotelling, fit.choices.retuned
+        return question, kept(
+            both, asked, lambda told: fit.checking(new, rate, hotelling=hotelling, progress=told)
+        )
+
+
+def in_effect() -> list[Setting]:
+    return [c for c in controls.in_effect({**control_state().values, "cv": False}) if c not in OF_METHODS]
+
+
+def page() -> None:
+    st.title(topic.TITLE, anchor=False)
+    own = topic.FALSE_ALARMS, topic.HOTELLING, *TUNING, controls.RETUNED, topic.ROW, controls.NEW_FILE
+    frame = open_table("plant", *own, controls.GROUP, controls.SPLIT)
+    data, values, (new, how) = frame.data, control_state().values, new_rows()
+    with frame.sidebar:
+        number_box(topic.FALSE_ALARMS, 0.5, percent=True)
+        switch(topic.HOTELLING)
+        idle = (controls.HELD_OUT_SHARE, controls.SEED) if data.held_out else ()
+        draw_controls([topic.COMPONENTS, *(c for c in in_effect() if c not in idle), topic.CENTERED])
+    with answering(frame):
+        question, result = answer(frame, new, how)
+    plots = topic.plots(result, row := int(values[topic.ROW.name]))
+    outputs.plots(plots[:2], [5, 2], gap="xsmall")
+    with st.container(key="verdict", gap="xsmall"):
+        headline(TONES.get(result.status, "plain"), *result.verdict())
+        if question.is_exploring:
+            question.offer()
+        elif result.choices.retuned:
+            question.way_back(TUNING)
+        show_warnings(result.warnings)
+        if new is None:
+            callout("plain", "There are no new rows yet.", "Drop a file of them in the sidebar.")
+    outputs.plots(plots[2:], [5, 4], gap="xsmall")
+    if topic.blamed_row(result):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            with st.container(width=170):
+                number_box(topic.ROW, 1)
+            small_print(f"{topic.row_words(result, row)} {topic.blame_words(result)}")
+    small_print(" ".join([f"New rows: {new.name}.", *result.notes] if new else result.notes))
+    outputs.method(topic.FORMULAS)
+    if not question.is_exploring:
+        export = partial(MonitorExport, result, (*data.options, how), (), ())
+        outputs.numbers(*[lambda: export().new_rows().head(1000)] * bool(new), style="%.4g")
+        buttons = Downloads(export, is_large(data), secrets.token_hex())
+        with st.container(horizontal=True, gap="xsmall"):
+            buttons.files(["report.html", *["table.csv", "blame.csv"] * bool(new), "reproduce.py"])
+            buttons.model()
+            buttons.archive("All results (ZIP)", "monitor.zip")
+
+
+with withholding_messages():
+    page()
