@@ -19,7 +19,7 @@ from kpca_lab.uses.monitoring import fit_monitor, require_enough
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import Downloads
 from kpca_lab.widgets.inputs import number_box, switch
-from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
+from kpca_lab.widgets.judging import Judging, judging, show_warnings
 from kpca_lab.widgets.method_page import answering, draw_controls, kept
 from kpca_lab.widgets.private import private, withholding_messages
 from kpca_lab.widgets.results import is_large
@@ -64,7 +64,10 @@ def answer(frame: TableFrame, new: Table | None, how: ReadOptions) -> tuple[Judg
         both = replace(frame, data=Data(new, None, (how,)), is_public=is_public)
         asked = data.key, key, rate, hotelling, fit.choices.retuned
         return question, kept(
-            both, asked, lambda told: fit.checking(new, rate, hotelling=hotelling, progress=told)
+            both,
+            asked,
+            lambda told: fit.checking(new, rate, hotelling=hotelling, progress=told),
+            beside_last=True,
         )
 
 
@@ -87,7 +90,7 @@ def page() -> None:
     plots = topic.plots(result, row := int(values[topic.ROW.name]))
     outputs.plots(plots[:2], [5, 2], gap="xsmall")
     with st.container(key="verdict", gap="xsmall"):
-        headline(TONES.get(result.status, "plain"), *result.verdict())
+        headline("doubt" if result.status == "indicative" else "plain", *result.verdict())
         if question.is_exploring:
             question.offer()
         elif result.choices.retuned:

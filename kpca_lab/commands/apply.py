@@ -8,7 +8,7 @@ from kpca_lab.commands import table_flags, tables
 from kpca_lab.commands.flags import add_format_flag
 from kpca_lab.commands.progress import terminal_progress
 from kpca_lab.reading import read_file
-from kpca_lab.takeaway.applied import applied_json, applied_notes, model_warnings, rows_text, summary
+from kpca_lab.takeaway.applied import applied_json, applied_notes, applied_warnings, rows_text, summary
 from kpca_lab.takeaway.tables import applied_rows, spreadsheet_csv
 from kpca_lab.uses import load_model
 
@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
             text = spreadsheet_csv(rows, progress) if options.format == "csv" else rows_text(rows)
             remarks = [f"note: {note}" for note in applied_notes(applied)]
             remarks += [
-                *(f"warning: {warning}" for warning in model_warnings(model)),
+                *(f"warning: {warning}" for warning in applied_warnings(model, applied)),
                 summary(model, applied),
             ]
     sys.stdout.write(text)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,14 +14,10 @@ from kpca_lab.figures.style import GREY
 PICTURES = 12
 
 
-def picture_side(names: Sequence[str]) -> int:
-    """The side of a square picture, if these columns are its pixels by their names and their count; or 0."""
-    side = math.isqrt(len(names))
-    return (
-        side
-        if side > 3 and side**2 == len(names) and all(re.match("pi?x", name, re.I) for name in names)
-        else 0
-    )
+def pixel_columns(frame: pd.DataFrame) -> list[str]:
+    """The pixels of a square picture, by their names and their count; or none."""
+    names = [name for name in frame.select_dtypes("number") if re.match("pi?x", str(name), re.I)]
+    return list(map(str, names)) if len(names) > 9 and math.isqrt(len(names)) ** 2 == len(names) else []
 
 
 def pictures_figure(before: pd.DataFrame, after: pd.DataFrame) -> go.Figure:

@@ -25,7 +25,8 @@ class Variates:
     def of(self, points: Matrix) -> dict[str, object]:
         """The columns for these scaled `points`."""
         own = points[:, self.start : self.start + len(self.projection.origin)]
-        self.projection.kernel.check_domain("a row", own)
+        if len(own):
+            self.projection.kernel.check_domain("a row", own)
         return self.columns(self.projection(own))
 
     def columns(self, variates: Matrix) -> dict[str, object]:

@@ -32,7 +32,7 @@ DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
 TIME_NAME = re.compile(r"time[ _.]?stamp|(^|[ _.])(date|time|epoch)$", re.IGNORECASE)
 MOST_CLASSES = 10
 # Why a column is no feature, where it was one for a script of format 1.
-ROUNDED, REPEATED = "constant up to rounding", "a repeated identifier, by its name"
+CONSTANT, ROUNDED, REPEATED = "constant", "constant up to rounding", "a repeated identifier, by its name"
 
 
 def _is_class(levels: int, rows: int, most: int = MOST_CLASSES) -> bool:
@@ -135,7 +135,7 @@ def number_column(cells: Cells, numbers: NDArray[np.float64], others: float | No
             column = replace(column, identifies_rows=distinct > values.size / 2, names_groups=groups)
             return replace(column, role="ignored", reason=reason, looks_like_class=False)
     if len(numbers) > 1 and finite and values.min() == values.max():
-        return replace(column, role="ignored", reason="constant")
+        return replace(column, role="ignored", reason=CONSTANT)
     if len(numbers) > 1 and finite and 2 * values.size >= len(numbers) and is_constant(values):
         return replace(column, role="ignored", reason=ROUNDED)
     if 2 * values.size < len(numbers):

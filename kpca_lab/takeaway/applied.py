@@ -27,14 +27,14 @@ def limit_record(model: Model) -> dict[str, Any] | None:
 
 def applied_notes(applied: Applied) -> list[str]:
     """What the reader did, and the gaps."""
-    return [*applied.table.notes, *applied.notes]
+    return [note for note in (*applied.table.notes, *applied.notes) if note not in applied.warnings]
 
 
-def model_warnings(model: Model) -> list[str]:
-    """What was doubted when it was saved."""
+def applied_warnings(model: Model, applied: Applied) -> list[str]:
+    """What was doubted when the model was saved, and what is now."""
     saved = model.about.get("warnings")
     told = saved if isinstance(saved, list) else []
-    return [Note("when_saved", f"When the model was saved: {each}") for each in told]
+    return [*(Note("when_saved", f"When the model was saved: {each}") for each in told), *applied.warnings]
 
 
 def summary(model: Model, applied: Applied) -> str:
@@ -65,7 +65,7 @@ def applied_json(model: Model, applied: Applied) -> str:
             "blame": blame_records(applied),
             "gaps": applied.gaps,
             "notes": applied_notes(applied),
-            "warnings": model_warnings(model),
+            "warnings": applied_warnings(model, applied),
             "data": described(applied.table, count - applied.gaps),
         }
     )

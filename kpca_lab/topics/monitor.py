@@ -51,6 +51,7 @@ COMPONENTS = replace(
     label="Components",
     help="They describe normal rows. The residual is what they miss.",
     default=monitoring.COMPONENTS,
+    log=True,
 )
 CENTERED = replace(controls.CENTERED, default=True)
 ROW = Number(

@@ -20,7 +20,9 @@ from kpca_lab.methods import Comparison
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import ReadOptions, Table
 from kpca_lab.reading.files import Expected, read_second
+from kpca_lab.reading.looks import CONSTANT, ROUNDED
 from kpca_lab.reading.options import GUESS, LAYOUT
+from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.words import counted, listed
 
 
@@ -29,7 +31,7 @@ class Inputs:
     """A file is read with the `layout`, and for what is `expected`. Its points are (value − `shift`)/`scale`.
 
     The categorical columns have these `levels`. `spread` is the deviation of the training points, and the
-    `carried` columns go along with the results.
+    `carried` columns go along with the results. The `constants` were left out for having one value.
     """
 
     layout: ReadOptions
@@ -39,6 +41,7 @@ class Inputs:
     scale: Vector
     spread: Vector
     carried: tuple[str, ...]
+    constants: Mapping[str, float]
 
     @classmethod
     def of(cls, split: Split, options: ReadOptions | None = None) -> Self:
@@ -47,7 +50,26 @@ class Inputs:
         layout = ReadOptions(**{name: getattr(options or GUESS, name) for name in LAYOUT})
         spread = np.where(spread > 1e-12 * np.abs(split.train.points).max(axis=0), spread, 1)
         expected = Expected.of(table, split.columns)
-        return cls(layout, expected, split.levels, split.shift, split.scale, spread, tuple(table.carried))
+        constants = {
+            c.name: c.mean for c in table.columns if c.reason in (CONSTANT, ROUNDED) and c.mean is not None
+        }
+        scaling = split.shift, split.scale, spread
+        return cls(layout, expected, split.levels, *scaling, tuple(table.carried), constants)
+
+    def changed_constants(self, table: Table) -> list[Note]:
+        """A warning if a `table` departs from the constants, which no result can show."""
+        own = table.frame.filter(list(self.constants)).apply(pd.to_numeric, errors="coerce").astype(float)
+        usual = pd.Series(self.constants, dtype=float)[own.columns]
+        differs = (own - usual).abs() > 1e-9 * usual.abs()
+        if not (names := [str(name) for name in differs if differs[name].any()]):
+            return []
+        rows = differs.index[differs.any(axis=1)]
+        words = (
+            f"{listed(names, 8)} never varied in the table that was fitted, and so has no part in the "
+            "results. "
+            f"It differs in {counted(len(rows), 'row')} of {table.name}, first in row {rows[0]:,}."
+        )
+        return [Note("constant_changed", words, columns=names, rows=len(rows))]
 
     @property
     def features(self) -> list[str]:
@@ -60,7 +82,7 @@ class Applied:
     """A model's `results` for every row of a `table`, by row number. The `gaps` rows have empty ones.
 
     `blame` has each alarmed row less its pre-image, in deviations of the training rows. `notes` tell of the
-    gaps.
+    gaps, and `warnings` of what the results miss.
     """
 
     table: Table
@@ -68,6 +90,7 @@ class Applied:
     blame: pd.DataFrame = field(repr=False)
     gaps: int
     notes: tuple[Note, ...]
+    warnings: tuple[Note, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +136,10 @@ class Model:
         )
         if gaps := len(table.frame) - len(part.rows):
             results = results.reindex(table.frame.index.rename("row"))
-        return Applied(table, results, blame, gaps, (*dropped, *unseen))
+        doubts = (note for note in table.notes if note.kind in ("other_width", *DOUBTS))
+        return Applied(
+            table, results, blame, gaps, (*dropped, *unseen), (*doubts, *inputs.changed_constants(table))
+        )
 
     def results(self, points: Matrix, progress: Progress = silent) -> tuple[pd.DataFrame, pd.DataFrame]:
         """For scaled `points`: their results, and the blame of those that raise an alarm.

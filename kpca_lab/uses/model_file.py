@@ -68,6 +68,7 @@ class _Description(_Record):
     categories: dict[str, list[str]]
     id: str | None
     carried: list[str]
+    constants: dict[str, float]
     unnamed_columns: int
     components: _Components | None
     limit: _Limit | None
@@ -113,6 +114,7 @@ def model_bytes(model: Model) -> bytes:
         categories={name: list(levels) for name, levels in inputs.levels.items()},
         id=inputs.expected.id,
         carried=list(inputs.carried),
+        constants=dict(inputs.constants),
         unnamed_columns=inputs.expected.width,
         components=components,
         limit=limit,
@@ -189,7 +191,9 @@ def _model(record: _Description, array: Arrays) -> Model:
     expected = Expected(tuple(record.columns), tuple(record.categories), record.id, record.unnamed_columns)
     width = sum(len(record.categories.get(name, [name])) for name in record.columns)
     shift, scale, spread = (array(name, width) for name in ("shift", "scale", "spread"))
-    inputs = Inputs(layout, expected, record.categories, shift, scale, spread, tuple(record.carried))
+    inputs = Inputs(
+        layout, expected, record.categories, shift, scale, spread, tuple(record.carried), record.constants
+    )
     subspace, watch, outputs, positive = None, None, [], [scale, spread]
     if own := record.components:
         projection = _projection("components", own.kernel, array, width)

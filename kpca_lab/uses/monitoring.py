@@ -98,7 +98,7 @@ class Monitor:
         if self.found:
             judged = len(self.table) - self.found.gaps
             heading = f"{self.table['alarm'].sum():,} of {counted(judged, 'new row')} raised an alarm"
-            by_chance = f" That would be about {number(watch.false_alarms * judged)} of these."
+            by_chance = f" Chance alone would give about {round(watch.false_alarms * judged, 1):,g} here."
         units = counted(len(watch.residuals), "group" if self._are_groups else "row")
         source = f"{units}, by cross-validation" if self.is_explored else f"{units} that the fit never saw"
         low, high = map(percent, watch.rate_range())
@@ -144,8 +144,14 @@ class Monitor:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What puts the alarms in doubt."""
-        standing = self.standing
-        return (*[RETUNED] * self.choices.retuned, *standing.doubts, *standing.warnings, *self._cautions)
+        standing, new = self.standing, self.found.warnings if self.found else ()
+        return (
+            *[RETUNED] * self.choices.retuned,
+            *standing.doubts,
+            *standing.warnings,
+            *self._cautions,
+            *new,
+        )
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -181,8 +181,13 @@ def draw_dials(method: Method[C], result: C, shown: Container[str] | None = None
             slider(control, unset_as=unset_as)
 
 
-def kept(frame: TableFrame, key: Hashable, compute: Callable[[Progress], T]) -> T:
-    """A result from the frame's data. An example's serves every visitor; any other stays in the session."""
+def kept(
+    frame: TableFrame, key: Hashable, compute: Callable[[Progress], T], *, beside_last: bool = False
+) -> T:
+    """A result from the frame's data. An example's serves every visitor; any other stays in the session.
+
+    A large one is kept alone there, or else `beside_last`, the result from which it is made.
+    """
     large, key = is_large(frame.data), (frame.data.key, key)
 
     def in_turn() -> T:
@@ -193,9 +198,11 @@ def kept(frame: TableFrame, key: Hashable, compute: Callable[[Progress], T]) -> 
         return RESULTS.get(key, in_turn)
     results = private(Results)
     if key not in results.others:
-        results.others = {} if large else dict(list(results.others.items())[1 - KEPT :])
+        spared = int(beside_last) if large else KEPT - 1
+        results.others = dict(list(results.others.items())[::-1][:spared][::-1])
         results.others[key] = in_turn()
-    result: T = results.others[key]
+    result: T = results.others.pop(key)
+    results.others[key] = result
     return result
 
 

@@ -14,7 +14,7 @@ from kpca_lab.analysis import words
 from kpca_lab.analysis.controls import DECAY, USE
 from kpca_lab.figures import analysis as figures
 from kpca_lab.figures.parts import log_log
-from kpca_lab.figures.rebuilt import pairs_figure, picture_side, pictures_figure
+from kpca_lab.figures.rebuilt import pairs_figure, pictures_figure, pixel_columns
 from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
 from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.takeaway.analysis import PARTS, first_scatter
@@ -178,12 +178,14 @@ def rebuilt(result: Result) -> None:
     after = result.part(
         f"rows rebuilt at k = {k}", lambda told: rebuilt_part(model_of(analysis, k=k), part, told)
     )
-    before, names = part.table.frame.loc[part.rows, list(after)], [n for n in after if n not in split.levels]
+    before, names = part.table.frame.loc[part.rows], [n for n in after if n not in split.levels]
     plot, controls = st.columns([4, 1])
     with controls:
         number_box(USE, 1)
-        if picture_side(names) and not split.levels:
-            figure = pictures_figure(before, after)
+        if {*names} & {*(pixels := pixel_columns(before))}:  # A constant pixel is no feature, and stays.
+            figure = pictures_figure(
+                before[pixels], before.assign(**{name: after[name] for name in names})[pixels]
+            )
         elif names:
             key = f"rebuilt_{analysis.data.sha256[:12]}_{len(names)}"
             across = st.selectbox("Column across", names, key=f"x_{key}", persist_state="session")
@@ -195,7 +197,7 @@ def rebuilt(result: Result) -> None:
             buttons = Downloads(result.export, result.large, f"{result.token}{k}")
             buttons.button("Rebuilt table (CSV)", "denoised.csv", lambda told: result.export(told).denoised())
     if not names:
-        plot.dataframe(before.join(after, rsuffix=", rebuilt"))
+        plot.dataframe(before[list(after)].join(after, rsuffix=", rebuilt"))
         return
     with plot:
         _plot(figure, "rebuilt", "Rows before and after they are rebuilt", _HEIGHT - 25)

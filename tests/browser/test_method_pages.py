@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import example_table, read_table
+from kpca_lab.uses import load_model
 
 BOUNDARY = "JSON.stringify(document.querySelector('.st-key-kernel_plot .js-plotly-plot')?.data?.at(-1))"
 
@@ -55,3 +56,13 @@ def test_each_page_answers_on_its_example_and_then_on_an_upload(server, page):
         pd.read_csv(download.value.path())["ksir_prediction"],
         result.scores().sort_values("row")["ksir_prediction"],
     )
+
+
+def test_the_monitor_s_model_is_downloaded_and_gives_the_page_s_alarms(server, page):
+    page.goto(f"{server}/monitor?false_alarms=0.05")
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".st-key-verdict")).to_be_in_viewport(ratio=1)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Model (has training rows)").click()
+    alarms = load_model(download.value.path()).apply(example_table("plant-fault")).results["alarm"].sum()
+    expect(page.locator(".st-key-verdict")).to_contain_text(f"{alarms} of 400 new rows raised an alarm")

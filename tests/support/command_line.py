@@ -15,3 +15,9 @@ def refusal(capsys, *arguments):
     (line,) = err.splitlines()
     assert line.startswith("kpca-lab: error: ")
     return line.removeprefix("kpca-lab: error: ")
+
+
+def printed(capsys, *arguments):
+    """What the command prints on standard output, when it succeeds."""
+    assert main(list(map(str, arguments))) == 0
+    return capsys.readouterr().out

@@ -32,6 +32,8 @@ CHOSEN = {
     "table": "parabola",
     "reading": '{"ignore":["x5"]}',
     "second_file": "false",
+    "new_file": "false",
+    "false_alarms": "0.05",
     "group": "none",
     "matrix": "features",
     "along": "3",

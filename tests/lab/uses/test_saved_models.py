@@ -1,0 +1,167 @@
+"""`--save` and `apply`: the same numbers as the fit, from a file that the manual describes in full."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics.pairwise import rbf_kernel
+
+from kpca_core.kernels import KERNELS
+from kpca_lab.analysis import Choices, analyze_table
+from kpca_lab.reading import ReadOptions, read_file
+from support.command_line import printed, refusal
+
+# Written at format version 1, with their results. Every later release must open them: never write them again.
+SAVED = Path(__file__).with_name("version_1")
+RNG = np.random.default_rng(0)
+ROWS = pd.DataFrame(RNG.uniform(0.1, 3, (90, 3)), columns=["a", "b", "c"]).assign(
+    id=[f"{n:03}" for n in range(90)], site=RNG.choice(["north", "south", "east"], 90)
+)
+ROWS = ROWS.assign(c=np.sin(ROWS["a"]) + 0.1 * ROWS["c"], label=np.where(ROWS["b"] > 1.5, "high", "low"))
+COMMANDS = {
+    "analyze": "--components 6 --categorical site",
+    "monitor": "--components 4 --false-alarms 0.2 --hotelling --kernel matern32",
+    "kfda": "--prior high=0.9 --categorical site",
+    "kcca": "--first a --second b c",
+    "ksir": "--response c --directions 2 --kernel polynomial",
+}
+
+
+@pytest.fixture(autouse=True)
+def _files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ROWS.to_csv("rows.csv", index=False)
+
+
+def applied(capsys, model="model", file="rows.csv", *flags):
+    return pd.DataFrame(
+        json.loads(printed(capsys, "apply", model, file, *flags, "--format", "json"))["table"]
+    )
+
+
+def saved(capsys, command="analyze", flags=None):
+    printed(
+        capsys,
+        command,
+        "rows.csv",
+        *(COMMANDS[command] if flags is None else flags).split(),
+        "--save",
+        "model",
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_model_gives_what_its_fit_gave_whatever_the_order_of_the_columns(capsys, command):
+    saved(capsys, command, f"{COMMANDS[command]} --output out")
+    ROWS[ROWS.columns[::-1]].assign(extra=RNG.normal(size=90)).to_csv("later.csv", index=False, sep=";")
+    expected, found = pd.read_csv("out/scores.csv", dtype={"id": str}), applied(capsys, "model", "later.csv")
+    shared = expected.columns.drop(["set", "true_class", "response", "c"], errors="ignore")
+    pd.testing.assert_frame_equal(found[shared], expected[shared], check_dtype=False, rtol=1e-7, atol=1e-9)
+
+
+@pytest.mark.parametrize("centring", ["", "--centered", "--centered --b 1e-6"])
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_every_kernel_is_saved_and_so_is_a_single_column(capsys, kernel, centring):
+    saved(capsys, flags=f"--kernel {kernel} --features a --no-standardize --components 1 {centring}")
+    b, table = 1e-6 if "--b" in centring else None, read_file("rows.csv", ReadOptions(features=("a",)))
+    choices = Choices(kernel, b, standardize=False, components=1, centered=bool(centring))
+    expected = analyze_table(table, choices).scores().sort_values("row")
+    np.testing.assert_allclose(applied(capsys)["score_1"], expected["score_1"], rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_model_of_version_1_still_answers_as_it_did(capsys, command):
+    found = printed(capsys, "apply", SAVED / f"{command}.kpca", SAVED / "later.csv", "--format", "csv")
+    expected = pd.read_csv(SAVED / f"{command}.csv")
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.StringIO(found))[expected.columns], expected, rtol=1e-8, atol=1e-10
+    )
+
+
+def test_the_manual_s_formulas_give_the_results_from_the_file_alone(capsys):
+    saved(capsys, flags="--components 6 --centered --use 2")
+    file = np.load("model", allow_pickle=False)
+    own = json.loads(file["model.json"])["components"]
+    x = (ROWS[["a", "b", "c"]].to_numpy() - file["shift"]) / file["scale"] - file["components.origin"]
+    similarity = rbf_kernel(x, file["components.anchors"], own["kernel"]["b"])
+    scores = similarity @ file["components.coefficients"] - file["components.offset"]
+    length = 1 - 2 * similarity @ file["components.mean"] + own["mean_squared"]
+    found = applied(capsys)
+    np.testing.assert_allclose(found.filter(like="score_"), scores, atol=1e-12)
+    np.testing.assert_allclose(found["residual"], length - np.square(scores[:, :2]).sum(axis=1), atol=1e-12)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("gaps", [[], [0], [0, 1]])
+def test_a_short_file_with_gaps_keeps_every_row_in_its_place(capsys, command, gaps):
+    saved(capsys, command)
+    later = ROWS[:2].copy()
+    later.loc[gaps, "a"] = np.nan
+    later.to_csv("later.csv", index=False)
+    found = json.loads(printed(capsys, "apply", "model", "later.csv", "--format", "json"))
+    whole = applied(capsys).drop(columns="line")
+    last = whole.columns[-1]
+    assert ([row["id"] for row in found["table"]], found["gaps"]) == (["000", "001"], len(gaps))
+    assert [row[last] for row in found["table"]] == [
+        None if n in gaps else pytest.approx(whole[last][n]) for n in range(2)
+    ]
+    assert len(printed(capsys, "apply", "model", "later.csv").splitlines()) >= 3
+
+
+def test_the_reading_choices_are_kept(capsys):
+    ROWS.assign(a=[-1, *ROWS["a"][1:]]).to_csv("rows.csv", index=False)
+    saved(capsys, flags="--missing -1")
+    assert applied(capsys)["residual"].isna().tolist() == [True] + [False] * 89
+
+
+def rewritten(change):
+    with zipfile.ZipFile("model") as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    description = json.loads(members["model.json"])
+    change(description, members)
+    with zipfile.ZipFile("model", "w") as new:
+        for name, content in (members | {"model.json": json.dumps(description)}).items():
+            new.writestr(name, content)
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda d, m: d.update(version=2, novel=1), "format version 2, and this release reads up to 1"),
+        (lambda d, m: d.update(format="other"), "not a model file"),
+        (lambda d, m: d.pop("columns"), "damaged: “columns"),
+        (lambda d, m: d["components"].update(k=99), "do not fit together"),
+        (lambda d, m: d["components"]["kernel"].update(name="FunctionKernel"), "damaged"),
+        (lambda d, m: d["components"]["kernel"].update(b=-1), "b must be positive"),
+        (lambda d, m: m.pop("scale.npy"), "damaged"),
+        (lambda d, m: m.update({"shift.npy": npy(np.zeros(2))}), "shift has the wrong shape"),
+        (lambda d, m: m.update({"shift.npy": npy(np.array([print] * 6))}), "damaged"),
+    ],
+)
+def test_a_model_that_was_tampered_with_is_refused(capsys, change, words):
+    saved(capsys)
+    rewritten(change)
+    assert words in refusal(capsys, "apply", "model", "rows.csv")
+
+
+def test_other_mistakes_are_named(capsys):
+    saved(capsys)
+    content = Path("model").read_bytes()
+    ROWS.drop(columns=["b", "site"]).to_csv("less.csv", index=False)
+    assert "lacks 2 columns that the fit needs: “b”, “site”" in refusal(capsys, "apply", "model", "less.csv")
+    assert "not a model file" in refusal(capsys, "apply", "rows.csv", "model")
+    assert "already exists" in refusal(capsys, "analyze", "rows.csv", "--save", "model")
+    assert "needs features" in refusal(capsys, "analyze", "rows.csv", "--save", "new", "--matrix", "gram")
+    for broken in (content[:-200], content[:3000] + bytes([content[3000] ^ 1]) + content[3001:]):
+        Path("model").write_bytes(broken)
+        assert "truncated or damaged" in refusal(capsys, "apply", "model", "rows.csv")
