@@ -1,13 +1,12 @@
 """Analysing large tables of 20 normal columns. Run: python benchmarks/analysis.py"""
 
-import resource
 import time
 from functools import partial
 
 import numpy as np
 from reading import written
 from sklearn.decomposition import KernelPCA
-from timing import header, medians, row, verdict
+from timing import header, medians, peak_gigabytes, row, verdict
 
 from kpca_lab.analysis import Choices, analyze_table
 from kpca_lab.analysis.pipeline import previews
@@ -30,7 +29,7 @@ def main() -> None:
     start, known = time.perf_counter(), analyze_table(large).table["gram_eigenvalue"].count()
     seconds, peak = (
         time.perf_counter() - start,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+        peak_gigabytes(),
     )
     row(
         "100,000 rows",

@@ -1,7 +1,6 @@
 """KFDA, KCCA and KSIR: their scores, speed and memory. Run: python benchmarks/methods.py [PART ...]"""
 
 import argparse
-import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from time import perf_counter
@@ -17,7 +16,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from timing import header, medians, ms, row, verdict
+from timing import header, medians, ms, peak_gigabytes, row, verdict
 
 from kpca_core import GaussianKernel, LinearKernel
 from kpca_core.canonical.slices import quantile_slices
@@ -209,7 +208,7 @@ def fit_large(name: str, width: float) -> tuple[float, float, float]:
     model = METHODS[name][0](kernel=GaussianKernel.from_median(x).widened(width)).fit(x, y)
     return (
         perf_counter() - start,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+        peak_gigabytes(),
         model.error_,
     )
 

@@ -3,7 +3,7 @@
 The bare app has one native slider, and draws the same figures from constants, with the same layout and
 server settings. Chromium drags m in each app by turns. The dashboard has computed the study during the
 drag, so its release only rebuilds the page. The spectrum's band comes later, and is not timed: each move
-waits for the last one's.
+waits for the last one's. The published file draws both pages' plots, and is timed from the move itself.
 Needs `chromium` on PATH:
 
     python benchmarks/paint.py [--rounds 4]
@@ -62,6 +62,18 @@ WATCH = """() => {
     requestAnimationFrame(poll);
   }, { once: true, capture: true }));
   window.painted = Promise.race([painted, new Promise((_, fail) => setTimeout(fail, 20000, "no redraw"))]);
+}"""
+# Likewise, from the next move of the published file's slider.
+WATCH_FILE = """() => {
+  const curves = () => [...document.querySelectorAll(".js-plotly-plot")].map((chart) =>
+  JSON.stringify(chart.data));
+  const before = curves();
+  window.painted = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+    const poll = () => curves().every((now, i) => now !== before[i])
+      ? setTimeout(() => resolve(performance.now() - timeStamp))
+      : requestAnimationFrame(poll);
+    requestAnimationFrame(poll);
+  }, { once: true, capture: true }));
 }"""
 HAS_BAND = "document.querySelector('.js-plotly-plot').data?.some((trace) => trace.meta === 'band')"
 
@@ -144,6 +156,19 @@ def time_moves(page: Page, url: str, stops: tuple[float, ...], track: str, band:
     return times
 
 
+def time_file(page: Page, file: Path) -> list[float]:
+    page.goto(file.as_uri())
+    page.locator(".js-plotly-plot .trace").first.wait_for(state="attached")
+    times = []
+    for key in ("ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowRight", "ArrowRight"):
+        page.locator("input[name=m]").focus()
+        page.wait_for_timeout(600)
+        page.evaluate(WATCH_FILE)
+        page.keyboard.press(key)
+        times.append(page.evaluate("window.painted"))
+    return times
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=4, help=f"rounds of {len(MOVES)} moves")
@@ -154,22 +179,30 @@ def main() -> None:
     missed = False
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         stops = write_bare_app(Path(folder))
+        file = Path(folder, "lab.html")
+        subprocess.run([sys.executable, "-m", "kpca_lab", "publish", "--output", file], cwd=ROOT, check=True)
         with serve(ROOT) as ours, serve(Path(folder)) as bare:
             browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             print(f"Release to paint, median of {rounds * len(MOVES)} moves (target: at most {TARGET}×)")
             for name, path in (("spectrum", ""), ("residuals", "residuals")):
-                our_times, bare_times = [], []
+                our_times, bare_times, file_times = [], [], []
                 for turn in range(rounds):
                     seed = turn + rounds * bool(path)
                     url = f"{ours}/{path}?seed={seed}"
                     our_times += time_moves(page, url, stops, ".st-key-m input", band=name == "spectrum")
                     bare_times += time_moves(page, f"{bare}/?page={name}", stops, ".st-key-m [role=group]")
+                    file_times += time_file(page, file)
                 our_ms, bare_ms = statistics.median(our_times), statistics.median(bare_times)
                 print(
                     f"{name:10} dashboard {our_ms:4.0f} ms   bare {bare_ms:4.0f} ms   {our_ms / bare_ms:.2f}×"
                 )
-                missed |= our_ms > TARGET * bare_ms
+                file_ms = statistics.median(file_times)
+                print(
+                    f"{'':10} the file  {file_ms:4.0f} ms   {file_ms / our_ms:.2f}× the dashboard "
+                    "(target: a third)"
+                )
+                missed |= our_ms > TARGET * bare_ms or 3 * file_ms > our_ms
     sys.exit(int(missed))
 
 

@@ -1,10 +1,9 @@
 """Time and memory at 100,000 points in five dimensions. Run: python benchmarks/scale.py"""
 
-import resource
 from functools import partial
 
 import numpy as np
-from timing import header, medians, ms, row, verdict
+from timing import header, medians, ms, peak_gigabytes, row, verdict
 
 from kpca_core import GaussianKernel, gram_spectrum
 
@@ -13,7 +12,7 @@ def main() -> None:
     points = np.random.default_rng(0).standard_normal((100_000, 5))
     solve = partial(gram_spectrum, GaussianKernel.from_median(points), n_components=20, centered=True)
     small, large = medians(partial(solve, points[:10_000]), partial(solve, points), rounds=3)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    peak = peak_gigabytes()
     header("d = 5, 20 components", "measured", "target")
     ratio = large / small
     row(

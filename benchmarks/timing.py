@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 
 def medians(*jobs: Callable[[], object], rounds: int = 7) -> list[float]:
@@ -36,3 +37,9 @@ def ms(seconds: float) -> str:
 def verdict(met: bool) -> str:
     """How a target fared."""
     return "met" if met else "**missed**"
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this program has held, on Linux. `getrusage` would start from its parent's."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status["VmHWM"].split()[0]) * 1024 / 1e9
