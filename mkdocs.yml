@@ -47,7 +47,9 @@ nav:
   - How to:
       - how-to/install.md
       - how-to/your-data.md
+      - how-to/monitor.md
       - how-to/python.md
+      - how-to/scikit-learn.md
       - how-to/feature-space.md
       - how-to/other-tools.md
       - how-to/teach.md
@@ -58,6 +60,7 @@ nav:
       - explanation/guarantees.md
       - explanation/verdicts.md
       - explanation/tail.md
+      - explanation/alarms.md
       - explanation/kernel-methods.md
       - explanation/solvers.md
   - Reference:
@@ -67,6 +70,7 @@ nav:
       - reference/kernels.md
       - reference/files.md
       - reference/exports.md
+      - reference/models.md
       - reference/lessons.md
       - reference/settings.md
       - reference/limits.md
