@@ -29,7 +29,7 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
     A new row that is exchangeable with the rows behind the limit raises one with probability at most
     `false_alarms`. After `fit`: `limit_`, `t_squared_limit_`, `rate_range_` (where the limit's real rate
     lies,
-    nine times in ten), `n_calibration_`, `offset_`, `kernel_`, and the fitted `pca_`.
+    nine times in ten), `n_calibration_`, `n_components_`, `offset_`, `kernel_`, and the fitted `pca_`.
 
     Args:
         kernel: As in `KernelPCA`, and so are `centered`, `seed`, `gamma`, `degree` and `coef0`.
@@ -101,7 +101,17 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
             raise ArgumentError("X", f"must be square, as a precomputed kernel; got shape {rows.shape}")
         pca = KernelPCA(**{name: getattr(self, name) for name in _OF_PCA})
         self.pca_ = pca.fit(self._of_training(rows[train]), progress=report)
-        self.kernel_, self._subspace = pca.kernel_, self._axes(rows[train])
+        axes = self._axes(rows[train])
+        if 0 < axes.resolved < pca.n_components_:  # The others are zero, or rounding hides them.
+            pca.set_params(n_components=axes.resolved).fit(self._of_training(rows[train]), progress=report)
+            axes = self._axes(rows[train])
+        self.kernel_, self._subspace, self.n_components_ = pca.kernel_, axes, axes.count
+        if not self.hotelling and axes.count == pca.kernel_.feature_dimension(rows.shape[1], self.centered):
+            words = (
+                f"n_components spans all {axes.count} dimensions of the feature space, so no row has a "
+                "residual"
+            )
+            warnings.warn(f"{words}, and nothing raises an alarm: use fewer, or hotelling=True", stacklevel=2)
         self.watch_ = watch = Watch.of(
             self._measured(normal[chosen]), self.false_alarms, hotelling=self.hotelling
         )

@@ -96,6 +96,7 @@ class KernelPCA(KernelTransformer):
         kernel = own = self._chosen_kernel(self.kernel, points)
         if issparse(points):
             kernel = SparseKernel(own, points)
+            kernel.require_accurate()
             points = kernel.points
         problem = sample_problem(
             kernel,

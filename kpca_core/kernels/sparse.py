@@ -55,6 +55,17 @@ class SparseKernel(Kernel):
         """The rows that these `points` stand for."""
         return self.rows[points[:, 0].astype(np.intp)]
 
+    def require_accurate(self) -> None:
+        """Refuse rows so far from the origin that inner products lose their distances."""
+        if self._is_radial and self._least_distance > 1e-3 * self.base.bandwidth:
+            words = "is sparse, and its rows are too long for this bandwidth to tell them apart"
+            raise ArgumentError("X", f"{words}: scale or centre its large columns, or make it dense")
+
+    @property
+    def _least_distance(self) -> float:
+        """A squared distance is a difference of squared lengths, and is rounded as they are."""
+        return math.sqrt(8 * EPS * self._squares.max())
+
     def extended(self, rows: Rows) -> tuple[Self, Matrix]:
         """The same kernel with further `rows`, and their points."""
         wider = replace(self, rows=sparse.vstack([self.rows, sparse.csr_array(rows)], format="csr"))
@@ -81,8 +92,7 @@ class SparseKernel(Kernel):
         return self.base.diagonal(np.sqrt(self._squares[x.astype(np.intp)]))
 
     def entry_error(self, points: Matrix) -> float:
-        """A squared distance is a difference of squared lengths, and is rounded as they are."""
-        least = np.full((1, 1), math.sqrt(8 * EPS * self._squares.max()))
+        least = np.full((1, 1), self._least_distance)
         return float(1 - self.base.matrix(least, _ZERO)[0, 0]) if self._is_radial else 0.0
 
     def feature_dimension(self, dimension: int, centered: bool = False) -> float:

@@ -70,10 +70,12 @@ class Watch:
         return (new.residuals > self.limit) | (new.t_squared > self.t_squared_limit)
 
     def rate_range(self, confidence: float = 0.9) -> tuple[float, float]:
-        """Where these very limits' false-alarm rate lies, with at least that `confidence`, if no rows tie.
+        """Where these very limits' false-alarm rate lies, with at least that `confidence`.
 
         One limit's follows a Beta law. That of two is at least either's, and at most their sum.
+        Where rows tie, it may be as low as 0.
         """
         count = 1 + self.hotelling
         law, tail = beta(self.rank, len(self.residuals) + 1 - self.rank), (1 - confidence) / 2
-        return (float(law.ppf(tail)), min(1, count * float(law.isf(tail / count)))) if self.rank else (0, 0)
+        low = 0.0 if np.any(np.diff(self.residuals) <= _SLACK * self.residuals[1:]) else float(law.ppf(tail))
+        return (low, min(1, count * float(law.isf(tail / count)))) if self.rank else (0, 0)

@@ -46,7 +46,7 @@ class Subspace:
     def of(
         cls, spectrum: Spectrum, sample: Matrix, signs: Vector | None = None, progress: Progress = silent
     ) -> Self:
-        """The axes that a `spectrum` of this `sample` resolves, with these `signs` or else the usual ones.
+        """The axes of a `spectrum` of this `sample`, with these `signs` or else the usual ones.
 
         The work reports to `progress`.
         """
@@ -61,7 +61,6 @@ class Subspace:
         signs = oriented_scores(spectrum, sample, progress)[1] if signs is None else signs
         axes = spectrum.axes
         assert isinstance(axes, ExpansionAxes)
-        axes = axes.first(int(np.sum(axes.eigenvalues >= ROUNDING_MARGIN * axes.floor)))
         centre, signs = axes.centre, signs[: axes.count]
         projection = Projection(
             axes.kernel,
@@ -78,6 +77,11 @@ class Subspace:
     def count(self) -> int:
         """How many axes there are."""
         return len(self.eigenvalues)
+
+    @property
+    def resolved(self) -> int:
+        """How many of them give scores with three sound digits."""
+        return int(np.sum(self.eigenvalues >= ROUNDING_MARGIN * self.rounding))
 
     def first(self, count: int) -> Self:
         """The span of the first `count` axes."""

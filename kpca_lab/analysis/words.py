@@ -288,8 +288,8 @@ def rebuilt_words(before: DataFrame, after: DataFrame, k: int, *, held_out: bool
         float(np.square(each.to_numpy()).sum()) for each in (after - before, before - before.mean())
     )
     rows = f"{len(before):,} {'held-out' if held_out else 'training'} rows"
-    share = f" That changes them by {moved / whole:.1%} of their variance." if whole else ""
+    share = f" That changes the first {rows} by {moved / whole:.1%} of their variance." if whole else ""
     return (
-        f"These {rows} are rebuilt from {k} component{'s' * (k != 1)}.{share} "
+        f"Rebuilt from {k} component{'s' * (k != 1)}.{share} "
         "What goes is noise, and also any detail that the components miss."
     )

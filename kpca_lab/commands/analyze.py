@@ -1,6 +1,7 @@
 """`kpca-lab analyze`: how many components of a user's table can be trusted."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from pathlib import Path
 
 from kpca_core._utils import checks
 from kpca_core._utils.messages import Note
@@ -10,6 +11,7 @@ from kpca_lab.commands import table_flags, tables
 from kpca_lab.commands.flags import ONE_FILE, add_result_flags
 from kpca_lab.commands.progress import terminal_progress
 from kpca_lab.controls.flags import add_flags, spelling
+from kpca_lab.reading import FORMATS
 from kpca_lab.takeaway.analysis import NAMES, AnalysisExport
 
 _TUNED = Note(
@@ -50,6 +52,8 @@ def _checked_use(options: Namespace, choices: Choices) -> int | None:
     wanted = [spelling(name) for name in ONE_FILE if name in options]
     if wanted and choices.matrix:
         raise ValueError(f"{wanted[0]} needs features, which a --matrix lacks")
+    if (ending := Path(getattr(options, "denoised", "")).suffix.lower()[1:]) in (*FORMATS, "gz", "zip"):
+        raise ValueError(f"--denoised writes a CSV, so its name must not end in .{ending}")
     if "use" not in options:
         return None
     if not wanted:

@@ -9,7 +9,7 @@ from kpca_lab.commands.progress import terminal_progress
 from kpca_lab.controls.flags import add_flags
 from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.reading.examples import WITH_NEW_ROWS
-from kpca_lab.reading.files import Expected
+from kpca_lab.reading.further import Expected
 from kpca_lab.takeaway.monitor import NAMES, MonitorExport
 from kpca_lab.topics.monitor import CENTERED, COMPONENTS, FALSE_ALARMS, HOTELLING
 from kpca_lab.uses import monitor
@@ -32,7 +32,7 @@ def run(options: Namespace) -> None:
         choices, new = choices_from(vars(options)), None
         data, held_out, how = tables.read_tables(options)
         if "new" in options:
-            new, new_how = tables.read_further(options, "new", Expected.of(data, data.named("feature")))
+            new, new_how = tables.further_table(options, "new", Expected.of(data, data.named("feature")))
             how += (new_how,)
         elif name := WITH_NEW_ROWS.get(getattr(options, "example", "")):
             new, how = example_table(name), (*how, ReadOptions())

@@ -15,7 +15,7 @@ from kpca_lab.commands import table_flags
 from kpca_lab.commands.flags import ONE_FILE, check_output_flags, naming_flags
 from kpca_lab.controls.flags import spelling
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
-from kpca_lab.reading.files import Expected, read_second
+from kpca_lab.reading.further import Expected, read_further
 from kpca_lab.takeaway import writing
 from kpca_lab.takeaway.export import TableExport
 from kpca_lab.text.tables import printable
@@ -102,15 +102,18 @@ def read_tables(options: Namespace, needed: Callable[[Table], Sequence[str]] | N
     expected = Expected.of(data, needed(data) if needed else data.named("feature"))
     if "held_out" not in options:
         return Tables(data, None, (how,))
-    second, second_how = read_further(options, "held_out", expected)
+    second, second_how = further_table(options, "held_out", expected)
     return Tables(data, second, (how, second_how))
 
 
-def read_further(options: Namespace, file: str, expected: Expected) -> tuple[Table, ReadOptions]:
+def further_table(options: Namespace, file: str, expected: Expected) -> tuple[Table, ReadOptions]:
     """The file that this flag names, and how it was read."""
-    path, how = getattr(options, file), ReadOptions(**table_flags.read_fields(options, file))
+    path, how = (
+        getattr(options, file),
+        ReadOptions(**table_flags.read_fields(options, file), every_row=file == "new"),
+    )
     with naming_file(path, file):
-        return read_second(partial(read_file, path), how, expected)
+        return read_further(partial(read_file, path), how, expected)
 
 
 def remark(text: str) -> None:
@@ -142,7 +145,10 @@ def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) 
                 remark(f"warning: {warning}")
             remark(f"{export.finding_word}: {' '.join(export.verdict())}")
         for name in singles:
-            remark(f"Wrote {getattr(options, name)}." + " It has training rows in it." * (name == "save"))
+            remark(
+                f"Wrote {getattr(options, name)}.{export.use_words()}"
+                + " It has training rows in it." * (name == "save")
+            )
         if files:
             remark(f"Wrote {len(files)} files to {options.output}. Start with report.html.")
 

@@ -11,7 +11,7 @@ from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis, dots, panel
 from kpca_lab.figures.style import GREY
 
-PICTURES = 12
+PICTURES = 8
 
 
 def pixel_columns(frame: pd.DataFrame) -> list[str]:

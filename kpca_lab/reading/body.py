@@ -40,11 +40,15 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
     names = layout.names or [""] * len(texts)
     headers = [names, ["", *names[1:]]] if len(names) > 2 else [names]
     for cells, noun in ([""] * len(texts), "blank row"), *((each, "repeated header") for each in headers):
-        if (same := _rows_equal(texts, cells)).true_count:
+        same = _rows_equal(texts, cells)
+        if reading.options.every_row and same.true_count and not any(cells):  # Only those at the end go.
+            same = pa.array(np.logical_and.accumulate(same.to_numpy(zero_copy_only=False)[::-1])[::-1])
+        if same.true_count:
             reading.note("skipped_rows", f"Skipped {counted(same.true_count, noun)}.")
             texts = [column.filter(pc.invert(same)) for column in texts]
             lines = lines[~same.to_numpy(zero_copy_only=False)]
-    if len(skipped := np.arange(len(lines) - remark_rows(texts), len(lines))):
+    remarks = 0 if reading.options.every_row and not reading.options.transposed else remark_rows(texts)
+    if len(skipped := np.arange(len(lines) - remarks, len(lines))):
         shown = quoted(" ".join(as_written(column[skipped[0] :])[0].as_py() for column in texts[:5]).strip())
         reading.note(
             "footer", f"Skipped {counted(len(skipped), 'row')} of remarks at the end, starting with {shown}."

@@ -231,6 +231,6 @@ def _read(text: str, start: int, separator: str, reading: Reading) -> list[Cells
     # Where the first column is text, a row may really start with "#".
     firsts = [row.cells[0] for row in sample if len(row.cells) == width and not row.is_comment]
     keeps_marked = 2 * sum(is_number(cell) or cell in MISSING for cell in firsts[1:]) < len(firsts) - 1
-    if not keeps_marked:
+    if not (keeps_marked := keeps_marked or reading.options.every_row):
         sample = sample_rows(text, start, separator, keeps_marked=False)
     return text_body(text, find_layout(sample, reading), reading, keeps_marked)

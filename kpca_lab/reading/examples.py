@@ -134,9 +134,10 @@ def _plant(rows: int, *, leak: bool) -> list[Cells]:
         "level": 60 + 10 * np.sin(2 * feed),
         "vibration": np.exp(stirring) + 0.3 * feed**2,
     }
-    return [
+    noisy = (
         Cells(name, true + rng.normal(0, 0.04 * true[:200].std(), rows)) for name, true in sensors.items()
-    ]
+    )
+    return [*noisy, array_cells("state", np.where(lost > 0, "leak", "normal"), is_label=True)]
 
 
 def _numbered(points: Matrix) -> list[Cells]:

@@ -2,13 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
-from kpca_core._utils.messages import ArgumentError, InputError, Note
+from kpca_core._utils.messages import InputError
 from kpca_lab.reading.arff import is_arff, read_arff
 from kpca_lab.reading.arrays import read_npy, read_npz
 from kpca_lab.reading.decoding import decode
@@ -177,58 +174,3 @@ def _signature(content: bytes, name: str) -> str | None:
         if content.startswith(starts):
             raise InputError("foreign", f"The file is {what}. Save the table as CSV, xlsx or Parquet.")
     return None
-
-
-class Expected(NamedTuple):
-    """What a further file is to have: the `features`, of which some are `categorical`, and any `id`.
-
-    `width` is the first file's count of columns, if it gave them no names. Otherwise it is 0.
-    """
-
-    features: tuple[str, ...]
-    categorical: tuple[str, ...] = ()
-    id: str | None = None
-    width: int = 0
-
-    @classmethod
-    def of(cls, first: Table, features: Sequence[str]) -> "Expected":
-        """After the `first` file, for these of its `features`."""
-        categorical = tuple(name for name in first.options.categorical if name in features)
-        return cls(tuple(features), categorical, first.options.id, len(first.columns) * _is_unnamed(first))
-
-
-def _is_unnamed(table: Table) -> bool:
-    """LIBSVM's numbers are its names, and its last features may be left out."""
-    names = [column.name for column in table.columns]
-    is_counted = names == [f"x{place}" for place in range(1, len(names) + 1)]
-    return is_counted and not table.options.header and table.options.format != "libsvm"
-
-
-def read_second(
-    read: Callable[[ReadOptions], Table], options: ReadOptions, expected: Expected
-) -> tuple[Table, ReadOptions]:
-    """A further file, and how it was read: with as much of what is `expected` as it has."""
-    options = replace(options, features=expected.features, id=expected.id, categorical=expected.categorical)
-    try:
-        table = read(options)
-    except ArgumentError as error:
-        known = {*error.fields["known"]}
-        options = replace(
-            options,
-            features=tuple(name for name in expected.features if name in known),
-            categorical=tuple(name for name in expected.categorical if name in known),
-            id=options.id if options.id in known else None,
-        )
-        table = read(options)
-    if expected.width not in (0, width := len(table.columns)) and _is_unnamed(table):
-        words = (
-            f"{table.name} has {width:,} columns and the first file {expected.width:,}, and neither "
-            "names them"
-        )
-        if len(table.frame) == expected.width:
-            raise InputError(
-                "other_width", f"{words}. It seems to be the other way round: set transposed for it."
-            )
-        note = Note("other_width", f"{words}. They are matched by their places, from the left.")
-        table = replace(table, notes=(*table.notes, note))
-    return table, options

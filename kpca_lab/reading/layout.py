@@ -319,6 +319,11 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
         if len(profile.numeric) < 3 or len(rows) < first + 6 or not is_heading:
             break
         first += 1
+    while options.every_row and header and first and rows[first - 1].line > header.line:
+        name, *others = rows[first - 1].cells  # A row that lacks every reading has a name, and one marker.
+        if not name or len({*others} - profile.missing) > 1 or any(map(UNIT.fullmatch, filter(None, others))):
+            break
+        first -= 1
     if first >= len(rows):
         raise InputError("empty", "The file has one line of text and no rows of data under it.")
     top = header or rows[first]
@@ -345,6 +350,9 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
             else f"lines {lines[0]} to {lines[-1]}, which seem"
         )
         reading.note("second_header", f"Skipped {which} to hold units or a second header.", lines=lines)
+    between = (row for row in sample if row.is_comment and header.line < row.line < rows[first].line)
+    if marked := [row for row in between if len(row.cells) == profile.width and profile.count(row)[0]]:
+        reading.note("comments", f"Skipped {counted(len(marked), 'comment line')} under the header.")
     if options.header is None and profile.count(header)[0]:
         reading.note(
             "numeric_header",
@@ -357,4 +365,7 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
         reading.note("row_names", "The header is one field short, so the first column was read as row names.")
         return Layout(["", *names], profile.width, rows[first].line, has_row_names=True)
     width = max(len(names), profile.width)
-    return Layout(names + [""] * (width - len(names)), width, rows[first].line)
+    adjoins = options.every_row and first and rows[first - 1] is header and "\n" not in "".join(names)
+    return Layout(
+        names + [""] * (width - len(names)), width, header.line + 1 if adjoins else rows[first].line
+    )

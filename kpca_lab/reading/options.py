@@ -22,6 +22,7 @@ class ReadOptions:
     A `label` of "" means none, `features` lists all the features, and `ignore` leaves columns out.
     `id` names a column of identifiers, which goes into every export as it was written.
     The `categorical` columns are features too, with one 0 or 1 for each of their values.
+    With `every_row`, a row that has no number at all is kept too, and not taken for a remark or a heading.
     """
 
     format: str | None = None
@@ -39,6 +40,7 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     id: str | None = None
     categorical: tuple[str, ...] = ()
+    every_row: bool = False
 
     def __post_init__(self) -> None:
         for name in ("missing", "features", "ignore", "categorical"):

@@ -221,6 +221,8 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
         {column.name: _values(column, cells) for column, cells in zip(columns, drafts, strict=True)}
     )
     frame.index = pd.RangeIndex(1, len(frame) + 1)
+    as_written = [{"column": name} for name in (options.id, *options.categorical)]
+    reading.notes = [n for n in reading.notes if n.kind != "stray_text" or n.fields not in as_written]
     _notes(columns, drafts, reading)
     reading.notes += shape_notes(drafts, reading.options)
     written = {cells.name: cells.written or cells.texts for cells in drafts}

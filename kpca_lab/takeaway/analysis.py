@@ -15,6 +15,7 @@ from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of, settings_of
 from kpca_lab.figures import analysis as figures
 from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
 from kpca_lab.reading import ReadOptions
+from kpca_lab.reading.words import counted
 from kpca_lab.takeaway.export import TableExport, lines, split_settings
 from kpca_lab.takeaway.other_tools import conventions
 from kpca_lab.takeaway.tables import in_file_order, spreadsheet_csv, whole_if_possible, worst_rows
@@ -87,6 +88,12 @@ class AnalysisExport(TableExport[Analysis]):
 
     def _model(self, options: ReadOptions | None) -> Model:
         return model_of(self.result, options, k=self.use)
+
+    def use_words(self) -> str:
+        k = self.once("model", lambda _: self._model(None)).k
+        return f" It uses {counted(k, 'component')}" + (
+            ", which --use can change." if self.use is None else "."
+        )
 
     def denoised(self) -> bytes:
         """A CSV of the table, rebuilt from its scores."""

@@ -46,7 +46,7 @@ def summary(model: Model, applied: Applied) -> str:
     )
     if watch is None:
         return words + (f" The residual is after {counted(model.k, 'component')}." if model.subspace else "")
-    standing = "" if (status := model.about.get("status")) == "valid" else f" ({status})"
+    standing = "" if (status := model.about.get("status", "valid")) == "valid" else f" ({status})"
     limit = f"the limit for {percent(watch.false_alarms)} false alarms{standing} is {number(watch.limit)}"
     return f"{words} {applied.results['alarm'].sum():,} raised an alarm: {limit}."
 
@@ -83,7 +83,7 @@ def rows_text(rows: DataFrame, what: str = "rows") -> str:
     text = cells.mask(shown.isna(), UNKNOWN).rename(columns=printable)
     if "blamed" in text:
         text["blamed"] = text["blamed"].mask(shown["blamed"].isna(), "")
-    cut = f"This is part of the {len(rows):,} {what}. --format csv gives every row and column."
+    cut = f"Shown: {len(shown):,} of the {len(rows):,} {what}. --format csv gives every row and column."
     return text.to_string(index=False) + "\n" + lines([cut] * (shown.shape != rows.shape))
 
 

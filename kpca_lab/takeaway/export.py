@@ -175,6 +175,10 @@ class TableExport(Export[OfTable]):
     def _model(self, options: ReadOptions | None) -> Model:
         """The fit, for other rows."""
 
+    def use_words(self) -> str:
+        """What follows the name of a file that was made from the model."""
+        return ""
+
     def model(self) -> bytes:
         """Its file, with a record of where it came from and how far it was trusted."""
         result = self.result

@@ -12,7 +12,7 @@ from kpca_lab.reading import ReadOptions, Table
 from kpca_lab.takeaway.applied import MOST_ROWS, blame_records, limit_record, rows_text
 from kpca_lab.takeaway.comparison import kernel_settings
 from kpca_lab.takeaway.export import TableExport, data_record, described, lines, split_settings
-from kpca_lab.takeaway.tables import applied_rows, in_file_order, spreadsheet_csv
+from kpca_lab.takeaway.tables import applied_rows, blame_rows, in_file_order, spreadsheet_csv
 from kpca_lab.takeaway.templates import Script, Section, leading
 from kpca_lab.topics import Plot, monitor
 from kpca_lab.uses import Model, Monitor
@@ -80,7 +80,7 @@ class MonitorExport(TableExport[Monitor]):
     def _tables(self) -> dict[str, DataFrame]:
         if not (found := self.result.found):
             return {}
-        return {"blame": found.blame.reset_index(allow_duplicates=True)}
+        return {"blame": blame_rows(found, self.result.model.inputs.carried)}
 
     def _records(self) -> Sequence[object]:
         return self.new_rows().to_dict("records")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -87,6 +88,14 @@ def applied_rows(applied: Applied, carried: Sequence[str] = ()) -> DataFrame:
         results = results.assign(line=table.lines)
     names = [name for name in table.frame if name in {*carried, *table.carried}]
     return _beside(results, {name: table.frame[name].reset_index(drop=True) for name in names}, table)
+
+
+def blame_rows(applied: Applied, carried: Sequence[str] = ()) -> DataFrame:
+    """The alarmed rows' numbers and identifiers, and then each feature's blame."""
+    blame = applied.blame
+    rows = applied_rows(replace(applied, results=DataFrame(index=applied.results.index)), carried)
+    own = blame.rename(columns=lambda name: f"{name} (feature)" if name in rows else name)
+    return rows.drop(columns="line", errors="ignore").merge(own, left_on="row", right_index=True)
 
 
 def _beside(scores: DataFrame, columns: Mapping[str, pd.Series], table: Table) -> DataFrame:

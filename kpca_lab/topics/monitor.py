@@ -69,7 +69,9 @@ def plots(result: Monitor, row: int = 0) -> list[Plot]:
     y = parts.log_axis("Residual", np.concatenate([normal, table["residual"], list(limits.values())]))
     name = "Normal, cross-validated" if result.is_explored else "Normal, held out"
     rows = (result.split.train if result.is_explored else result.split.held_out).rows
-    own = _chart(name, rows, normal, normal > watch.limit, limits, y, legend=not result.found)
+    told = {"training_limit": f"From the training rows: {percent(result.training_limit_rate)} false alarms"}
+    told |= {"limit": f"Limit for {percent(watch.false_alarms)}"}
+    own = _chart(name, rows, normal, normal > watch.limit, limits, y, {} if result.found else told)
     found = [Plot("normal", "The residuals of normal rows that the fit never saw", own)]
     if not result.found:
         return found
@@ -78,11 +80,13 @@ def plots(result: Monitor, row: int = 0) -> list[Plot]:
         table["residual"].to_numpy(),
         table["t_squared"].to_numpy(),
     )
-    own = _chart("New", rows, residuals, residuals > watch.limit, limits, y)
+    own = _chart("New", rows, residuals, residuals > watch.limit, limits, y, told)
     found.insert(0, Plot("residuals", "The new rows' residuals, in order, against the limit", own))
     limits = {"limit": watch.t_squared_limit} if watch.hotelling else {}
     y = parts.log_axis("Hotelling's T²", np.append(squares, list(limits.values())))
-    own = _chart("New", rows, squares, squares > watch.t_squared_limit, limits, y)
+    own = _chart(
+        "New", rows, squares, squares > watch.t_squared_limit, limits, y, dict.fromkeys(limits, "Limit")
+    )
     found.append(Plot("t_squared", "The new rows' T², in order", own))
     if row := blamed_row(result, row):
         found.append(Plot("blame", f"The columns to blame for row {row:,}", _blame_figure(result, row)))
@@ -96,10 +100,12 @@ def _chart(
     over: Mask,
     limits: dict[str, float],
     y: parts.Spec,
-    *,
-    legend: bool = True,
+    legend: dict[str, str],
 ) -> go.Figure:
-    """Of many rows, the largest value in each run is drawn, so that no alarm is lost from view."""
+    """Of many rows, the largest value in each run is drawn, so that no alarm is lost from view.
+
+    `legend` has the names of the limits, unless they are left out of it.
+    """
     run = -(-len(rows) // _MOST_POINTS)
     padded = np.pad(np.nan_to_num(values), (0, -len(rows) % run)).reshape(-1, run)
     drawn = np.arange(0, len(rows), run) + padded.argmax(axis=1)
@@ -112,11 +118,18 @@ def _chart(
             ("alarm", "Alarm", drawn[over[drawn]]),
         )
     ]
-    traces[1]["showlegend"] = legend and bool(limits)
+    traces[1]["showlegend"] = bool(legend)
     ends = [rows[0] - 0.5 - 0.01 * len(rows), rows[-1] + 0.5 + 0.01 * len(rows)]
     for quantity, limit in limits.items():
         traces.append(
-            parts.curve(quantity, ends, parts.positive([limit] * 2), mode="lines", showlegend=legend)
+            parts.curve(
+                quantity,
+                ends,
+                parts.positive([limit] * 2),
+                mode="lines",
+                showlegend=bool(legend),
+                name=legend.get(quantity, STYLES[quantity].name),
+            )
         )
     title = "Row" + (f" (the largest of every {run:,})" if run > 1 else "")
     return panel("", traces, axis(title, range=ends), y, height=_HEIGHT, meta=parts.NO_RESIDUAL)

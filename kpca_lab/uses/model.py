@@ -19,7 +19,7 @@ from kpca_lab.analysis.split import Split, complete_rows
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import ReadOptions, Table
-from kpca_lab.reading.files import Expected, read_second
+from kpca_lab.reading.further import Expected, read_further
 from kpca_lab.reading.looks import CONSTANT, ROUNDED
 from kpca_lab.reading.options import GUESS, LAYOUT
 from kpca_lab.reading.shapes import DOUBTS
@@ -115,7 +115,9 @@ class Model:
 
         Examples of `layout` are `separator=";"` and `transposed=False`.
         """
-        return read_second(read, replace(self.inputs.layout, **layout), self.inputs.expected)[0]
+        return read_further(
+            read, replace(self.inputs.layout, every_row=True, **layout), self.inputs.expected
+        )[0]
 
     def apply(self, table: Table, progress: Progress = silent) -> Applied:
         """The results for a `table`, whose columns are matched by name. The work reports to `progress`."""
@@ -153,6 +155,7 @@ class Model:
         measures = self.subspace.measure(points, self.k, progress)
         names = [f"score_{k}" for k in range(1, self.subspace.count + 1)]
         scores = pd.DataFrame(measures.scores, columns=names, copy=False)
+        scores = scores.assign(**dict.fromkeys(names[self.subspace.resolved :], np.nan))
         own: dict[str, Any] = {"residual": measures.residuals}
         if self.watch is not None:
             alarms = self.watch.alarms(measures)

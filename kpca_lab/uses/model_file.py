@@ -19,7 +19,8 @@ from kpca_core.kernels.sparse import SparseKernel
 from kpca_core.uses import Subspace, Watch
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import ReadOptions
-from kpca_lab.reading.files import Expected, file_content
+from kpca_lab.reading.files import file_content
+from kpca_lab.reading.further import Expected
 from kpca_lab.reading.limits import LIMITS, open_zip, unzip
 from kpca_lab.reading.options import LAYOUT
 from kpca_lab.reading.words import quoted
@@ -70,6 +71,7 @@ class _Description(_Record):
     carried: list[str]
     constants: dict[str, float]
     unnamed_columns: int
+    decimal: str | None
     components: _Components | None
     limit: _Limit | None
     outputs: list[_Output]
@@ -116,6 +118,7 @@ def model_bytes(model: Model) -> bytes:
         carried=list(inputs.carried),
         constants=dict(inputs.constants),
         unnamed_columns=inputs.expected.width,
+        decimal=inputs.expected.decimal,
         components=components,
         limit=limit,
         outputs=outputs,
@@ -188,7 +191,9 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 def _model(record: _Description, array: Arrays) -> Model:
     layout = pydantic.TypeAdapter(ReadOptions).validate_python(record.reading, extra="forbid")
-    expected = Expected(tuple(record.columns), tuple(record.categories), record.id, record.unnamed_columns)
+    expected = Expected(
+        tuple(record.columns), tuple(record.categories), record.id, record.unnamed_columns, record.decimal
+    )
     width = sum(len(record.categories.get(name, [name])) for name in record.columns)
     shift, scale, spread = (array(name, width) for name in ("shift", "scale", "spread"))
     inputs = Inputs(

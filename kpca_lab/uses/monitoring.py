@@ -70,7 +70,10 @@ class Monitor:
     @property
     def status(self) -> Status:
         """Whether the rate is "valid", "indicative", or an "estimate", as for rows in time order."""
-        is_series = any(note.kind == "time_series" for note in self.standing.doubts)
+        is_series = any(
+            note.kind in ("time_series", "second_run")
+            for note in (*self.standing.doubts, *self.standing.notes)
+        )
         if self.is_explored or self.split.ordered or is_series:
             return "estimate"
         return "indicative" if self.standing.doubts or self.choices.retuned else "valid"
@@ -118,7 +121,7 @@ class Monitor:
             f"{promise}{by_chance}{shared} The limit comes from {source}.{own} A limit from the "
             "training rows "
             f"would be {number(self.training_limit)} in place of {number(watch.limit)}, and "
-            f"{percent(self.training_limit_rate)} of the other normal rows are over that.",
+            f"{percent(self.training_limit_rate)} of the other normal rows would then raise a false alarm.",
         )
 
     @property
@@ -240,7 +243,7 @@ def fitted(split: Split, choices: Choices, progress: Progress) -> Monitor:
     train, fresh, kernel = split.train, split.held_out, choices.kernel_for(split.train.points)
     subspace = _subspace(kernel, train.points, choices, progress)
     if len(fresh.rows):
-        normal, standing = subspace.measure(fresh.points, progress=progress), standing_of(split, choices)
+        normal, standing = subspace.measure(fresh.points, progress=progress), _standing(split, choices)
     else:
         folds, parts = row_folds(len(train.rows), FOLDS, train.units, choices.seed, ordered=split.ordered), []
         for fold in np.unique(folds):
@@ -259,7 +262,16 @@ def fitted(split: Split, choices: Choices, progress: Progress) -> Monitor:
     return Monitor(train.table, choices, split, model, training, normal, standing)
 
 
+def _standing(split: Split, choices: Choices) -> Standing:
+    """For rows in time order, a second run is the best that can be done, and so is nothing to warn of."""
+    standing = standing_of(split, choices)
+    doubts = tuple(note for note in standing.doubts if note.kind != "time_series" or split.kind != "file")
+    note = Note("second_run", f"The rows of {split.held_out.table.name} look like a time series.")
+    return replace(standing, doubts=doubts, notes=(*standing.notes, *[note] * (doubts != standing.doubts)))
+
+
 def _subspace(kernel: Kernel, points: Matrix, choices: Choices, progress: Progress) -> Subspace:
     how = {"n_components": choices.components, "centered": choices.centered, "seed": choices.seed}
     problem = sample_problem(kernel, points, settle_for=SETTLE_FOR, progress=progress, **how)  # type: ignore[arg-type]
-    return Subspace.of(solve(replace(problem, least_rank=LEAST_RANK)), points, progress=progress)
+    subspace = Subspace.of(solve(replace(problem, least_rank=LEAST_RANK)), points, progress=progress)
+    return subspace.first(subspace.resolved)

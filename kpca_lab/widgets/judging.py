@@ -21,6 +21,7 @@ from kpca_lab.widgets.table_frame import OF_SPLIT, TableFrame
 from kpca_lab.widgets.text import Tone, callout, small_print
 
 TONES: dict[str, Tone] = {"certified": "good", "valid": "good", "indicative": "doubt"}
+_BY_SECOND = "Certify fits the whole table, and spends the rows of {}."
 _AFRESH = "A second file of new rows restores the guarantee."
 
 
@@ -59,6 +60,8 @@ class Judging:
                     on_click=_set,
                     args=(OF_SPLIT, plan.values),
                 )
+            elif self.judge is not self.own:
+                st.caption("The held-out file is not used yet. Certify spends its rows, once.")
             else:
                 st.caption("Retune for as long as you like. Certify spends the held-out rows, once.")
 
@@ -125,19 +128,23 @@ def _confirm(
         usable = np.union1d(split.train.rows, split.held_out.rows)
         undrawn = tuple(np.setdiff1d(table.frame.index, usable).tolist())
         plan = Plan(~held_out_places(table, choices, usable, split.group), undrawn, values)
-        _describe(split, choices, target)
+        _describe(split, choices, target, frame.data.held_out)
         st.button("Confirm", key="confirm", type="primary", on_click=setattr, args=(own, "plan", plan))
     frame.show_reading()
     frame.keep_link(with_settings=False)
     st.stop()
 
 
-def _describe(split: Split, choices: Choices, target: str | None) -> None:
+def _describe(split: Split, choices: Choices, target: str | None, second: Table | None) -> None:
     standing = standing_of(split, choices, target)
     rows = (
         f"{len(split.held_out.rows):,} rows will be held out, and {len(split.train.rows):,} are yours to "
         "explore."
     )
+    if second and can_judge(second, target):
+        rows = (
+            f"{len(split.train.rows):,} of these rows are yours to explore. {_BY_SECOND.format(second.name)}"
+        )
     small_print(" ".join([rows, *standing.notes]))
     show_warnings([*filter(None, [standing.limit]), *standing.doubts, *standing.warnings])
 

@@ -28,15 +28,19 @@ def page_progress(place: DeltaGenerator | None = None) -> Iterator[Progress]:
         return
     slot, start = place or st.empty(), thread_time()
 
-    def draw(stage: str, share: float) -> None:
-        slot.progress(share, text=f"{stage}…", width=320)
+    drawn = False
+
+    def bar(share: float, text: str) -> None:
+        nonlocal drawn
+        drawn = True
+        slot.progress(share, text=text, width=320)
 
     def waiting(place: int) -> None:
-        slot.progress(0.0, text=place_in_line(place), width=320)
+        bar(0.0, place_in_line(place))
 
     with ExitStack() as held:
-        held.callback(slot.empty)
-        show = paced(draw)
+        held.callback(lambda: drawn and slot.empty())
+        show = paced(lambda stage, share: bar(share, f"{stage}…"))
 
         def report(stage: str, share: float) -> None:
             stop_if_outdated()

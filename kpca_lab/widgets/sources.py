@@ -9,7 +9,7 @@ from kpca_lab.analysis import Choices
 from kpca_lab.analysis.split import complete_rows, split_table
 from kpca_lab.hosting.data_folder import file_content, file_names, file_stamp
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
-from kpca_lab.reading.files import Expected, read_second
+from kpca_lab.reading.further import Expected, read_further
 from kpca_lab.reading.limits import server_limits
 from kpca_lab.reading.options import LAYOUT
 from kpca_lab.settings import settings
@@ -52,11 +52,12 @@ class Source:
             {name: getattr(first.options, name) for name in LAYOUT},
             first.table.named("feature"),
         )
+        own |= {"every_row": self.slot == "new"}
         expected = Expected.of(first.table, features)
         try:
-            table, used = read_second(self.read, ReadOptions(**inherited | own), expected)
+            table, used = read_further(self.read, ReadOptions(**inherited | own), expected)
         except InputError:  # It may be of another format, with no such sheet or separator.
-            table, used = read_second(
+            table, used = read_further(
                 self.read, replace(ReadOptions(missing=first.options.missing), **own), expected
             )
         present = [name for name in features if name in table.frame]

@@ -200,7 +200,7 @@ def rebuilt(result: Result) -> None:
         plot.dataframe(before[list(after)].join(after, rsuffix=", rebuilt"))
         return
     with plot:
-        _plot(figure, "rebuilt", "Rows before and after they are rebuilt", _HEIGHT - 25)
+        _plot(figure, "rebuilt", "Rows before and after they are rebuilt", _HEIGHT - 75)
     st.markdown(words.rebuilt_words(before[names], after[names], k, held_out=not analysis.is_explored))
 
 

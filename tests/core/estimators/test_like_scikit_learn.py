@@ -79,6 +79,8 @@ def test_sparse_rows_have_the_median_bandwidth_and_need_a_suited_kernel():
     assert KernelPCA().fit(sparse.csr_array(X)).kernel_.b == pytest.approx(KernelPCA().fit(X).kernel_.b)
     with pytest.raises(ValueError, match="X is sparse"):
         KernelPCA(2, PeriodicKernel(1)).fit(sparse.csr_array(X))
+    with pytest.raises(ValueError, match="too long for this bandwidth"):
+        KernelPCA(2, "rbf").fit(sparse.csr_array(X + 1e7 * np.eye(6)[0]))
 
 
 @pytest.mark.parametrize("share", [0.3, 0.95, 0.9999])

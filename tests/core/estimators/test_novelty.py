@@ -48,6 +48,7 @@ def test_a_copy_of_a_normal_row_ties_with_it_whatever_its_batch():
     watch = KernelNovelty(5).fit(np.repeat(kinds, 5, axis=0), calibration=np.tile(kinds, (10, 1)))
     assert all(np.all(watch.predict(kinds[start:]) == 1) for start in range(30))
     assert watch.p_values(kinds).min() == 11 / 301
+    assert watch.rate_range_[0] == 0
 
 
 def test_too_few_rows_give_a_warning_and_no_alarm():
@@ -103,3 +104,9 @@ def test_sparse_rows_and_a_precomputed_kernel_give_the_same_answer():
 def test_a_single_column_is_watched_too():
     watch = KernelNovelty(false_alarms=0.05).fit(X[:, :1], calibration=NORMAL[:, :1])
     assert watch.predict([[0], [0.7], [6], [-6]]).tolist() == [1, 1, -1, -1]
+    np.testing.assert_allclose(watch.residuals([[6]]), watch.pca_.residuals([[6]]), rtol=1e-3)
+
+
+def test_components_that_span_everything_give_a_warning():
+    with pytest.warns(UserWarning, match="spans all 4 dimensions"):
+        assert KernelNovelty(kernel="linear").fit(X, calibration=NORMAL).rate_range_[0] == 0

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.decomposition import PCA
 
 from kpca_core import GaussianKernel, LaplacianKernel, LinearKernel, WindowKernel
@@ -71,3 +71,9 @@ def test_what_has_no_way_back_says_so():
         KernelPCA(2, "precomputed").fit(X @ X.T).inverse_transform([[0, 0]])
     with pytest.raises(ValueError, match="each of the 2 components"):
         KernelPCA(2).fit(X).inverse_transform(X)
+
+
+def test_the_linear_kernel_gives_back_columns_of_very_different_sizes():
+    rows = load_breast_cancer().data
+    pca = KernelPCA(30, "linear").fit(rows)
+    assert np.abs((pca.inverse_transform(pca.transform(rows)) - rows) / rows.std(axis=0)).max() < 1e-2

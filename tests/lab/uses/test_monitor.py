@@ -103,9 +103,12 @@ def test_in_time_order_the_rate_is_an_estimate(files, capsys, flag, status):
 def test_files_without_names_that_lie_different_ways(files, capsys):
     for name, rows in {"train": TRAIN.T, "normal": NORMAL, "new": NEW}.items():
         np.savetxt(f"{name}.dat", rows)
-    given = "train.dat --transposed --held-out normal.dat --no-held-out-transposed --new new.dat"
-    assert "the other way round" in refusal(capsys, "monitor", *given.split())
-    table = report(capsys, f"{given} --no-new-transposed")["table"]
+    given = "train.dat --held-out normal.dat --new new.dat"
+    assert "set transposed (--transposed)" in refusal(capsys, "monitor", *given.split())
+    found = report(capsys, f"{given} --transposed --save model")
+    assert [note["kind"] for note in found["note_kinds"]].count("turned") == 2
+    table = json.loads(printed(capsys, "apply", "model", "new.dat", "--format", "json"))["table"]
+    assert table == found["table"]
     np.testing.assert_allclose([row["residual"] for row in table], residuals(NEW), rtol=1e-8)
 
 
@@ -159,3 +162,10 @@ def test_the_folder_has_a_script_that_repeats_the_work(files, capsys):
     alarms = pd.read_csv("out/table.csv").query("alarm")
     blame = pd.read_csv("out/blame.csv", index_col="row")
     assert blame.abs().idxmax(axis=1).tolist() == alarms["blamed"].tolist()
+
+
+def test_a_second_run_of_a_series_gives_an_estimate_and_no_advice(files, capsys):
+    TRAIN.cumsum().to_csv("train.csv", index=False)
+    NORMAL.cumsum().to_csv("normal.csv", index=False)
+    found = report(capsys, "train.csv --held-out normal.csv")
+    assert (found["verdict"]["status"], found["warnings"]) == ("estimate", [])

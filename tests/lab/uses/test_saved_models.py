@@ -165,3 +165,25 @@ def test_other_mistakes_are_named(capsys):
     for broken in (content[:-200], content[:3000] + bytes([content[3000] ^ 1]) + content[3001:]):
         Path("model").write_bytes(broken)
         assert "truncated or damaged" in refusal(capsys, "apply", "model", "rows.csv")
+
+
+@pytest.mark.parametrize("empty", ["7,,,", "7,ERR,ERR,ERR", "2024-02-01 10:03,,,", ",,,"])
+@pytest.mark.parametrize("place", [0, 2, 4])
+def test_a_row_with_no_reading_at_all_keeps_its_place(capsys, empty, place):
+    saved(capsys, flags="")
+    rows = ROWS[["id", *"abc"]][:4].assign(id=["#1", 2, 3, 4]).to_csv(index=False).splitlines()
+    Path("later.csv").write_text("\n".join([*rows[: place + 1], empty, *rows[place + 1 :], ""]))
+    expected = applied(capsys)["residual"][:4].tolist()
+    if (empty, place) != (",,,", 4):  # Spreadsheets leave such lines at the end.
+        expected.insert(place, np.nan)
+    np.testing.assert_allclose(applied(capsys, "model", "later.csv")["residual"], expected)
+
+
+def test_a_doubtful_decimal_mark_is_that_of_the_first_file(capsys):
+    ROWS.loc[:, "a":"c"].to_csv("rows.csv", index=False, sep="\t", decimal=",")
+    saved(capsys, flags="")
+    Path("comma.csv").write_text("a\tb\tc\n1,125\t2,250\t1,375\n")
+    Path("point.csv").write_text("a,b,c\n1.125,2.25,1.375\n")
+    pd.testing.assert_frame_equal(
+        applied(capsys, "model", "comma.csv"), applied(capsys, "model", "point.csv")
+    )
