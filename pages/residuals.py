@@ -83,7 +83,9 @@ def frame(chosen: Simulation, study: Study, ours: pd.DataFrame | None) -> live.F
         figures["excess"] = lambda: excess_figure(table, last_k, pinned)
         verdict = f"{sentences.no_theorem_sentence(study.premises)} {sentences.excess_sentence(table)}"
     if ours is not None:
-        verdict += "\n\n" + sentences.ours_sentence(table, ours)
+        verdict += "\n\n" + sentences.ours_sentence(table, ours if every else sentences.best_bound(ours))
+    if not every:  # The rest is about the process tail, which is not drawn.
+        return live.Frame(figures, verdict)
     has_tails = study.density is not None and math.isinf(study.density.reach)
     held_out = sentences.held_out_sentence(
         table, chosen.held_out, min(last_k, len(table)), has_tails=has_tails

@@ -88,7 +88,7 @@ def place_bumps(fit: BumpFit) -> None:
             key=control.name,
             help=control.help,
             on_change=take_typed,
-            placeholder="evenly spaced",
+            placeholder="at even ranks",
         )
 
 

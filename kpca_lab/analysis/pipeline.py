@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from kpca_core import Kernel, MatrixKernel, Study, analyze, diagnostics, estimate_tail
 from kpca_core._utils.estimate import ROUNDING_MARGIN
 from kpca_core._utils.groups import numbered_groups, row_folds, shuffled_groups
+from kpca_core._utils.messages import Note
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
@@ -26,12 +27,14 @@ from kpca_lab.analysis.groups import prepared
 from kpca_lab.analysis.matrix import matrix_kernel, matrix_limit
 from kpca_lab.analysis.split import Split, split_table, training_split
 from kpca_lab.analysis.standing import Standing, Status, order_doubts, standing_of
-from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.table import Table
 
 _MOST_BOUNDED = 300  # components, past which the split bound would take minutes
 _RUNS = 20  # of consecutive rows, which a resample of rows in time order keeps whole
 _OF_BOUNDS = ("centered", "unbounded", "grouped", "kernel_from_sample")  # kinds of note
+_NOT_POSITIVE = Note(
+    "not_positive", "An eigenvalue that is left unknown is negative, or too small to resolve."
+)
 _PREVIEWS = (600, 4000)  # rows
 _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
 
@@ -303,8 +306,10 @@ def _analysis(
     share = diagnostics.mean_share(kernel, sample, seed=seed)
     validity: dict[str, str] = dict(study.validity(held_out_reused=standing.status(choices) != "valid"))
     warnings = (*standing.doubts, *kernel_cautions(choices, share, regime), *standing.warnings)
-    told = (note for each in split.tables for note in each.notes if split.features or note.kind not in DOUBTS)
-    own = (note for note in study.notes if len(split.held_out.rows) or note.kind not in _OF_BOUNDS)
-    notes = (*told, *split.notes, *standing.notes, *(n for n in own if split.group or n.kind != "grouped"))
+    own = [note for note in study.notes if len(split.held_out.rows) or note.kind not in _OF_BOUNDS]
+    if standing.limit and standing.limit.kind == "indefinite":  # The study saw only its positive part.
+        own = [_NOT_POSITIVE if note.kind == "unknown" else note for note in own]
+    own = [note for note in own if split.group or note.kind != "grouped"]
+    notes = (*split.reading_notes, *split.notes, *standing.notes, *own)
     found = study, table, validity, verdict, share, regime
     return Analysis(split.train.table, choices, split, b, median, *found, warnings, notes, standing)

@@ -15,6 +15,7 @@ from kpca_lab.analysis.categories import Levels, feature_names, levels_of, one_h
 from kpca_lab.analysis.choices import AS_RECORDED, Choices
 from kpca_lab.analysis.groups import group_column, group_labels
 from kpca_lab.reading.looks import is_constant
+from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.table import Table
 from kpca_lab.reading.words import counted, quoted
 
@@ -79,6 +80,19 @@ class Split:
     def tables(self) -> list[Table]:
         """The first table, and any second."""
         return list(dict.fromkeys(part.table for part in (self.train, self.held_out, *self.unlabelled)))
+
+    @property
+    def reading_notes(self) -> list[Note]:
+        """What the reader did to the files.
+
+        For a matrix, that leaves out what it made of the columns' roles.
+        """
+        idle = (
+            ()
+            if self.features
+            else (*DOUBTS, "left_out", "like_classes", "missing_code", "rising", "like_identifier")
+        )
+        return [note for table in self.tables for note in table.notes if note.kind not in idle]
 
     def column(self, name: str, *more: Part) -> pd.Series:
         """A column of the user's, for the training rows, the held-out and any `more`. A file may lack it."""

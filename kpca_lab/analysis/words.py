@@ -8,9 +8,10 @@ from pandas import DataFrame
 
 from kpca_core._utils.messages import spans
 from kpca_core.diagnostics.stability import STABLE_ANGLE
-from kpca_core.diagnostics.tail import last_settled
+from kpca_core.diagnostics.tail import ESTIMATE, last_settled
 from kpca_lab.analysis.pipeline import Analysis
 from kpca_lab.analysis.standing import RETUNED
+from kpca_lab.text.numbers import number
 
 
 def _percent(share: float) -> str:
@@ -123,10 +124,9 @@ def mean_words(analysis: Analysis) -> str:
             "features' squared length. "
             "Shares are of the training rows' variance about it."
         )
-    return (
-        f"Uncentred, as in the paper, the mean alone keeps {analysis.mean_share:.0%}, whatever the data's "
-        "structure. For pure noise at the Gaussian kernel's median bandwidth that is about 60%."
-    )
+    kept = f"Uncentred, as in the paper, the mean alone keeps {analysis.mean_share:.0%}"
+    noise = " For pure noise at the Gaussian kernel's median bandwidth that is about 60%."
+    return f"{kept}, whatever the data's structure.{'' if analysis.choices.matrix else noise}"
 
 
 DIMENSION = (
@@ -157,12 +157,10 @@ def tail_words(tail: DataFrame) -> tuple[str, str]:
     share = row["train_residual"] / row["estimated_tail"]
     near = min(_FRACTIONS, key=lambda fraction: abs(math.log(fraction / share)))
     amount = f"about {_FRACTIONS[near]}" if abs(near / share - 1) < 0.08 else f"about {min(share, 1):.0%}"
+    own, middle, low, high = map(number, row[["train_residual", *ESTIMATE]])
     detail = (
-        f"There the Gram tail is {row['train_residual']:.3g}, and the process tail about "
-        f"{row['estimated_tail']:.3g} "
-        f"(its band is {row['estimated_tail_low']:.3g} to {row['estimated_tail_high']:.3g}). That is "
-        "an estimate, "
-        "by cross-validation."
+        f"There the Gram tail is {own}, and the process tail about {middle} (its band is {low} to {high}). "
+        "That is an estimate, by cross-validation."
     )
     if tail["estimated_tail"].isna().any():
         detail += " Further on it is unknown: the sample has too little to go by."
@@ -183,15 +181,9 @@ def nested_words(nested: DataFrame) -> str:
 
 def decay_range(tail: DataFrame) -> tuple[int, int] | None:
     """The range of k for the decay exponent, unless the user picks one: most of what is known."""
-    known = next(
-        (
-            tail.index[tail[name] > 0]
-            for name in ("estimated_tail", "gram_eigenvalue")
-            if (tail[name] > 0).sum() > 3
-        ),
-        None,
-    )
-    return None if known is None else (max(2, int(known[-1]) // 6), int(known[-1]))
+    counts = [int((tail[name] > 0).sum()) for name in ("estimated_tail", "gram_eigenvalue")]
+    last = min((count for count in counts if count > 3), default=0)
+    return (max(2, last // 6), last) if last else None
 
 
 def decay_words(exponents: Mapping[str, float], first: int, last: int) -> str:

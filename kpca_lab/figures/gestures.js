@@ -5,7 +5,8 @@
 {
   const REACH = 22; // Pixels from a handle within which it is held.
   const SLACK = 4; // A pointer that moves less has only tapped.
-  let held = null;
+  const TWICE = 500; // Milliseconds within which a second tap is part of a double click.
+  let [held, lastTap] = [null, -Infinity];
 
   const hold = ({ target, clientX, clientY }) => {
     const chart = target.closest?.(".draglayer")?.closest(".js-plotly-plot");
@@ -33,7 +34,9 @@
     held.node?.setAttribute("transform", `translate(${held.place(event)})`);
   });
   on("pointerup", (event) => {
-    if (held && (held.tapped || held.index >= 0)) {
+    const isRepeat = held?.tapped && event.timeStamp - lastTap < TWICE;
+    if (held?.tapped) lastTap = event.timeStamp;
+    if (held && !isRepeat && (held.tapped || held.index >= 0)) {
       const [{ index, tapped, xaxis, yaxis }, [x, y]] = [held, held.place(event)];
       dispatchEvent(new CustomEvent("kpca-lab-handle", { detail: { index, tapped, x: xaxis.p2d(x), y: yaxis.p2d(y) } }));
     }

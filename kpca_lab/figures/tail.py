@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import BLUE, VERMILION
 
+_UNKNOWN = {"why": "no residual is known. The matrix is not semi-definite, or else rounding hides them"}
+
 
 def tail_figure(tail: pd.DataFrame, truth: "pd.Series[float] | None" = None) -> go.Figure:
     """The Gram tail under the estimated process tail and its band, with the process's own if it is known."""
@@ -27,7 +29,8 @@ def tail_figure(tail: pd.DataFrame, truth: "pd.Series[float] | None" = None) -> 
     traces.append(parts.band("The estimate's band", ends.clip(lower=10 ** (axis["range"][0] - 1)), BLUE))
     shapes = parts.unknown_shade(estimate[:last_k], last_k, "estimate unknown")
     x = parts.k_axis(last_k, "Components kept, k")
-    return parts.figure(traces, xaxis=x, yaxis=axis, shapes=shapes, meta=parts.NO_RESIDUAL)
+    why = parts.NO_RESIDUAL if tail["train_residual"].notna().any() else _UNKNOWN
+    return parts.figure(traces, xaxis=x, yaxis=axis, shapes=shapes, meta=why)
 
 
 def nested_figure(nested: pd.DataFrame) -> go.Figure:
@@ -35,7 +38,7 @@ def nested_figure(nested: pd.DataFrame) -> go.Figure:
     known = nested.where(nested > 0)
     last_k = int(known.dropna(how="all").index.max()) if known.notna().any(axis=None) else 1
     axis, traces = parts.short_log_axis("Eigenvalue μ<sub>k</sub>", known.to_numpy().ravel()), []
-    room, taken = 0.055 * float(np.ptp(axis["range"])), np.inf
+    room, labels = 0.055 * float(np.ptp(axis["range"])), list[tuple[float, float]]()
     for place, (size, values) in enumerate(list(known.items())[::-1]):
         line = {
             "color": VERMILION,
@@ -46,10 +49,12 @@ def nested_figure(nested: pd.DataFrame) -> go.Figure:
         traces.append(
             parts.curve("gram_eigenvalue", known.index, values, mode="lines", name=name, meta=name, line=line)
         )
-        if len(drawn := values.dropna()):  # Each name keeps clear of the one above.
-            taken = min(float(np.log10(drawn.iloc[-1])), taken - room)
-            traces.append(parts.end_label(f" {name}", float(drawn.index[-1]), 10**taken, VERMILION))
-    axis["range"][0] = min(axis["range"][0], taken - room)
+        if len(drawn := values.dropna()):  # Each name keeps clear of those that end near it.
+            k, height = float(drawn.index[-1]), float(np.log10(drawn.iloc[-1]))
+            height = min([height, *(other - room for at, other in labels if abs(at - k) < 0.2 * last_k)])
+            labels.append((k, height))
+            traces.append(parts.end_label(f" {name}", k, 10**height, VERMILION))
+    axis["range"][0] = min([axis["range"][0], *(height - room for _, height in labels)])
     margin = {"l": 60, "r": 84, "t": 34, "b": 48}
     return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, showlegend=False, margin=margin)
 

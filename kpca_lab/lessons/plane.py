@@ -1,7 +1,7 @@
 """Kernel PCA in pictures: two rings in a plane, a bump, the components as colours, and a point to move."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -150,6 +150,7 @@ def _colours(name: str, values: Vector, low: float, high: float) -> parts.Spec:
             "title": {"text": name * (low == 0), "side": "right"},
             "thickness": 10,
             "outlinewidth": 0,
+            "exponentformat": "power",
         },
         "hovertemplate": f"{name}: %{{z}}<extra></extra>",
     }
@@ -193,13 +194,11 @@ def _components(plane: Plane, _: bool) -> Scene:
 
 
 def _new_point(plane: Plane, _: bool) -> Scene:
-    everywhere = plane.residuals()
-    figure = _picture(
-        [_colours("Residual", everywhere, 0, float(everywhere.max()))], [handles(_STAR, *plane.point.T)]
-    )
+    everywhere, own = plane.residuals(), number(plane.residuals(plane.point)[0])
+    star = handles(replace(_STAR, name=f"New point: residual {own}"), *plane.point.T)
+    figure = _picture([_colours("Residual", everywhere, 0, float(everywhere.max()))], [star])
     sentence = (
-        f"**The star's residual is {number(plane.residuals(plane.point)[0])}.** That of the rings' "
-        "own points is "
+        f"**The star's residual is {own}.** That of the rings' own points is "
         f"{number(float(plane.residuals(rings()[0]).mean()))} on average."
     )
     return Scene({"The residual, as colours over the plane": figure}, sentence, height=400)
@@ -208,9 +207,9 @@ def _new_point(plane: Plane, _: bool) -> Scene:
 def _spectrum(plane: Plane, _: bool) -> Scene:
     k, values = plane.values[KEPT.name], parts.positive(plane.eigenvalues)
     figure = parts.figure(
-        [parts.curve("gram_eigenvalue", np.arange(1, _COMPONENTS + 1), values)],
+        [parts.curve("gram_eigenvalue", np.arange(1, _COMPONENTS + 1), values, name="Eigenvalue")],
         xaxis=parts.k_axis(_COMPONENTS),
-        yaxis=parts.log_axis("Spread along it: eigenvalue μ<sub>k</sub>", values),
+        yaxis=parts.log_axis("Spread along it: eigenvalue μ<sub>k</sub>", [1e-6, 1]),  # One for every width.
         shapes=[parts.k_mark(k, _COMPONENTS)],
     )
     sentence = (

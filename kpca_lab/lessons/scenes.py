@@ -148,14 +148,13 @@ def main_scene(store: Store, settings: Simulation) -> Scene:
     figures = {
         _SPECTRA: spectrum.spectrum_figure(table, spectrum.first_view(table)),
         _RESIDUALS: residuals.residuals_figure(
-            table, last_k := residuals.first_view(table), guarantees=ours, every=False
+            table, residuals.first_view(table), guarantees=ours, every=False
         ),
     }
     sentences = (
         spectrum.spectrum_sentence(table),
         residuals.bound_sentence(table, study.radius_squared),
-        ours_sentence(table, ours),
-        residuals.held_out_sentence(table, settings.held_out, min(last_k, len(table))),
+        ours_sentence(table, residuals.best_bound(ours)),
     )
     return Scene(figures, "\n\n".join(filter(None, sentences)), height=420)
 

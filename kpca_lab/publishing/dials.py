@@ -30,7 +30,7 @@ class Dial(NamedTuple):
         control, links = self.control, [self.control.format(stop) for stop in self.stops]
         if isinstance(control, Number):
             texts = [
-                f"{stop:,}" if control.whole else np.format_float_positional(stop, trim="-")
+                f"{int(stop):,}" if control.whole else np.format_float_positional(stop, trim="-")
                 for stop in self.stops
             ]
         else:

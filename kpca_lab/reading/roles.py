@@ -224,7 +224,9 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     as_written = [{"column": name} for name in (options.id, *options.categorical)]
     reading.notes = [n for n in reading.notes if n.kind != "stray_text" or n.fields not in as_written]
     _notes(columns, drafts, reading)
-    reading.notes += shape_notes(drafts, reading.options)
+    reading.notes += (shapes := shape_notes(drafts, reading.options))
+    if any(note.kind == "looks_like_matrix" for note in shapes):
+        reading.notes = [note for note in reading.notes if note.kind != "like_classes"]
     written = {cells.name: cells.written or cells.texts for cells in drafts}
     spellings = {name: texts for name, texts in written.items() if texts and len(texts[:400].unique()) <= 250}
     lines = None if reading.lines is None else reading.lines[: len(frame)]

@@ -17,7 +17,6 @@ from kpca_lab.analysis.split import Split
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, ReadOptions, Table
 from kpca_lab.reading.examples import is_example
-from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
 from kpca_lab.takeaway.templates import Script, Section, template
 from kpca_lab.text.tables import UNKNOWN, printable, settings_text, strict_json, table_csv
@@ -232,7 +231,7 @@ class TableExport(Export[OfTable]):
     def printed(self) -> str:
         """How the file was read, the table, and last the verdict, where a terminal leaves it in view."""
         roles: dict[str, list[str]] = {}
-        for column in self.result.split.train.table.columns:
+        for column in self.result.data.columns if self.result.split.features else ():
             role = "features" if column.role == "feature" else f"{column.role} ({column.reason})"
             roles.setdefault(role, []).append(column.name)
         reading = lines(
@@ -298,19 +297,7 @@ def reading_notes(split: Split) -> list[str]:
     """Whose data a built-in example is, and what the reader did to the files."""
     data = split.train.table
     credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if is_example(data) else []
-    return list(
-        dict.fromkeys(
-            [
-                *credit,
-                *(
-                    note
-                    for table in split.tables
-                    for note in table.notes
-                    if split.features or note.kind not in DOUBTS
-                ),
-            ]
-        )
-    )
+    return list(dict.fromkeys([*credit, *split.reading_notes]))
 
 
 def data_record(split: Split) -> dict[str, Any]:

@@ -76,6 +76,11 @@ def first_view(table: pd.DataFrame) -> int:
     return parts.round_end(int((table["process_tail"] > 1e-6).sum()), len(table))
 
 
+def best_bound(guarantees: pd.DataFrame) -> pd.DataFrame:
+    """The column of our upper bound that ends lowest."""
+    return guarantees[guarantees.filter(list(_UPPER)).iloc[-1].nsmallest(1).index]
+
+
 def residuals_figure(
     table: pd.DataFrame,
     last_k: int,
@@ -91,7 +96,7 @@ def residuals_figure(
     curve, it has those that the page's title asks for, and the best of our bounds.
     """
     scale = parts.positive if log else np.asarray
-    upper = () if guarantees is None else guarantees.filter(list(_UPPER)).iloc[-1].nsmallest(1).index
+    upper = () if guarantees is None else best_bound(guarantees).columns
     wanted = [*RESIDUALS, *OURS] if every else ["theorem6", "held_out_residual", "train_residual", *upper]
 
     def columns(source: pd.DataFrame | None, names: list[str]) -> dict[str, NDArray[np.float64]]:

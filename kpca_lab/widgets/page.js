@@ -31,8 +31,9 @@ history.pushState = (...entry) => {
   isNewStep = false;
 };
 
-// The next step of a lesson starts at its top.
-addEventListener("click", ({ target }) => target.closest?.(".st-key-onward") && document.querySelector(".stMain").scrollTo(0, 0));
+// The next step of a lesson starts at its top, and so does an answer.
+const ONWARD = ".st-key-onward, .st-key-reveal, [class*=st-key-predict_]";
+addEventListener("click", ({ target }) => target.closest?.(ONWARD) && document.querySelector(".stMain").scrollTo(0, 0));
 
 // Each run of the page voids the last one's downloads. So a click waits for the page to rest, and is made
 // again if a run still overtakes it.

@@ -29,6 +29,7 @@ def use_presentation() -> None:
         st.query_params.update(missing)
 
     st.html(style_sheet(chosen))
+    st.session_state["plot_note"] = st.empty() if chosen.plot else None
     if refused:
         with st.container(gap="xsmall", key="presentation_note"):
             st.warning(" ".join(refused.values()))
@@ -39,4 +40,5 @@ def check_plot() -> None:
     """After the page has run, say so if it has no plot of the name that the link asks for."""
     if (wanted := presentation().plot) and wanted not in (drawn := st.session_state["plots"]):
         names = ", ".join(f"`{name}`" for name in drawn) or "none"
-        st.warning(f"The link's plot is not here, so the whole page shows. Its plots are: {names}.")
+        words = f"The link's plot is not here, so the whole page shows. Its plots are: {names}."
+        st.session_state["plot_note"].warning(f"{words} For one in another tab, open that tab first.")

@@ -175,7 +175,10 @@ export default function ({ parentElement, data, setStateValue }) {
   const takeTyped = () => {
     const text = box.textContent.replace(/\s/g, "").replace("−", "-");
     const isGrouped = /^[1-9]\d{0,2}(,\d{3})+$/.test(text) && data.whole;
-    const value = text ? Number(isGrouped ? text.replaceAll(",", "") : text.replace(",", ".")) : chosen();
+    const plain = isGrouped ? text.replaceAll(",", "") : text.replace(",", ".");
+    // Of a whole number, 20.000 may mean twenty or twenty thousand.
+    const form = data.whole ? /^(\d+|\d+(\.\d+)?e\d+)$/i : /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+    const value = !text ? chosen() : form.test(plain.replace(/^[+-]/, "")) ? Number(plain) : NaN;
     refusal.hidden = value >= low && value <= high && (!data.whole || Number.isInteger(value));
     refusal.textContent = `Type a ${data.whole ? "whole " : ""}number from ${written(low)} to ${written(high)}.`;
     if (refusal.hidden && value !== chosen()) choose(value);

@@ -78,6 +78,10 @@ def test_a_value_can_be_typed_and_a_download_just_after_has_it(page, server):
     expect(page.locator(".st-key-variance").get_by_role("alert")).to_have_text(
         "Type a number from 0.03 to 10."
     )
+    count = page.locator(".st-key-m").get_by_role("textbox")
+    count.fill("20.000")
+    count.press("Enter")
+    expect(page.locator(".st-key-m").get_by_role("alert")).to_contain_text("Type a whole number")
     box.fill("0,125")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the table").click()
@@ -85,6 +89,12 @@ def test_a_value_can_be_typed_and_a_download_just_after_has_it(page, server):
     assert pd.read_csv(download.value.path()).process_eigenvalue[0] == pytest.approx(
         2 / 3
     )  # B = 3/(2 + 3 + 4)
+
+
+def test_on_a_phone_an_answer_comes_into_view(phone, server):
+    phone.goto(f"{server}/lessons?lesson=first-look&step=4")
+    phone.get_by_role("button", name="B", exact=True).click()
+    expect(phone.get_by_text("As you predicted")).to_be_in_viewport()
 
 
 def test_a_plot_alone(page, server):

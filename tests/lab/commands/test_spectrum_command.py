@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from kpca_core import GaussianKernel, estimate_tail
 from kpca_lab.cli import main
-from support.command_line import refusal
+from support.command_line import printed, refusal
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 KERNEL = GaussianKernel(0.1)
@@ -89,3 +89,12 @@ def test_a_folder_has_figures_and_a_script_that_agrees(command, tmp_path, capsys
     monkeypatch.setattr(sys, "argv", ["reproduce.py"])
     runpy.run_path(str(tmp_path / "reproduce.py"))
     assert capsys.readouterr().out.endswith("match those recorded.\n")
+
+
+def test_a_matrix_is_not_described_as_features_nor_its_negative_eigenvalues_as_small(tmp_path, capsys):
+    points = np.random.default_rng(0).integers(0, 4, (40, 5))
+    np.savetxt(file := tmp_path / "blocks.csv", np.abs(points[:, None] - points).sum(axis=2), "%d", ",")
+    found = json.loads(printed(capsys, "spectrum", file, "--matrix", "distance", "--format", "json"))
+    kinds = {note["kind"] for note in found["note_kinds"]}
+    assert "not_positive" in kinds
+    assert not kinds & {"unknown", "like_classes", "left_out"}
