@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,12 +26,15 @@ from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
 from kpca_core.uses import Preimages, Subspace
 from kpca_core.uses.subspace import LEAST_RANK
 
+_NO_ROWS = "this estimator was pickled without any training rows to rebuild from: fit it again"
 _FIRST_TRY = 32  # components, where a share of the variance is asked for
 
 
 def _has_rows(pca: "KernelPCA") -> bool:
     if pca.kernel == PRECOMPUTED:
         raise AttributeError("a precomputed kernel has no rows to rebuild")
+    if hasattr(pca, "spectrum_") and pca._way_back is None:
+        raise AttributeError(_NO_ROWS)
     return True
 
 
@@ -58,6 +61,9 @@ class KernelPCA(KernelTransformer):
     """
 
     _takes_sparse = True
+    _way_back: Preimages | None
+    spectrum_: Spectrum
+    signs_: Vector
 
     def __init__(
         self,
@@ -90,6 +96,15 @@ class KernelPCA(KernelTransformer):
     def fit_transform(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Matrix:
         """Fit to `X`, with reports to `progress`, and return the training scores. `y` is ignored."""
         return self._fit(X, progress)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if (
+            "spectrum_" in state and "_way_back" not in state
+        ):  # Format 1 has no training rows but its anchors.
+            axes = self.spectrum_.axes
+            own = isinstance(axes, ExpansionAxes) and Subspace.of(self.spectrum_, axes.anchors, self.signs_)
+            self._way_back = Preimages(own) if own else None
 
     def _fit(self, X: ArrayLike, progress: Progress | None) -> Matrix:
         points = self._points(X, fitting=True)
@@ -172,10 +187,8 @@ class KernelPCA(KernelTransformer):
         check_is_fitted(self)
         if self.kernel == PRECOMPUTED:
             raise ValueError("kernel is 'precomputed', so there are no rows to go back to")
-        if (way_back := getattr(self, "_way_back", None)) is None:
-            raise ValueError(
-                "this estimator was pickled without the training rows that this needs: fit it again"
-            )
+        if (way_back := self._way_back) is None:
+            raise ValueError(_NO_ROWS)
         scores = checks.points("X", check_array(X))
         if scores.shape[1] != self.n_components_:
             raise ArgumentError("X", f"must have a score for each of the {self.n_components_} components")

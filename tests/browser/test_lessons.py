@@ -23,6 +23,6 @@ def test_a_step_asks_reveals_and_leads_to_the_next(server, page):
     target = page.get_by_role("link", name="Open the full page")
     expect(target).to_have_js_property("href", f"{server}/classes?table=moons&label=3&prior=96&seed=0")
 
-    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Next step").click()
     expect(main).to_contain_text("Predict: What happens to the two accuracies?")
     assert dict(parse_qsl(urlsplit(page.url).query)) == {"lesson": "statistics", "step": "3", "seed": "0"}

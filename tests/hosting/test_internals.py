@@ -15,6 +15,7 @@ PUBLIC = {
     "plotly.graph_objects",
     "plotly.io",
     "plotly.io.json.to_json_plotly",
+    "plotly.offline.get_plotlyjs",
     "streamlit",
     "streamlit.components.v2.component",
 }

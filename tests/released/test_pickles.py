@@ -36,3 +36,9 @@ def test_a_pickle_fits_again_as_a_fresh_estimator_does(kind):
     target, old = np.sign(points[:, 0]), loaded(f"{kind}-gaussian")
     fresh = type(old)(kernel=old.kernel).fit(points, target)
     np.testing.assert_allclose(old.fit(points, target).transform(points), fresh.transform(points), atol=1e-9)
+
+
+def test_a_pickle_gains_the_way_back_from_its_scores():
+    points = np.array(RECORDED["KernelPCA-linear-dense-centred"]["given"][0])
+    old = loaded("KernelPCA-linear-dense-centred")
+    np.testing.assert_allclose(old.inverse_transform(old.transform(points)), points, atol=1e-10)

@@ -55,7 +55,7 @@ def test_pandas_output_and_a_pickle(kind):
     "setting",
     [
         {"n_components": 0},
-        {"kernel": "rbf"},
+        {"kernel": "sigmoid"},
         {"reg": -1},
         {"reg": np.nan},
         {"cv": 1},

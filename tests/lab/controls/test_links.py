@@ -74,7 +74,9 @@ def test_the_users_text_is_kept_out_of_the_reason_and_cut_short_in_the_echo():
 def test_a_query_name_has_one_meaning_among_the_pages_that_share_their_values():
     on_tables = {page.name for page in PAGES[FEATURE_SPACE]}
     others = (
-        {page.name for section in PAGES.values() for page in section} - on_tables - {"lessons", "your_data"}
+        {page.name for section in PAGES.values() for page in section}
+        - on_tables
+        - {"lessons", "your_data", "monitor"}
     )
     methods = {
         (c.name, c.parse.__func__, c.default, c.expects) for c in declared(on_tables, "analysis.controls")

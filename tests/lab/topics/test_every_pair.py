@@ -33,8 +33,8 @@ PAIRS += [
 def has_something(chart):
     figure = json.loads(chart.proto.spec)
     is_log = figure["layout"].get("yaxis", {}).get("type") == "log"
-    # A bar that lies on its side has its length in x.
-    sizes = (trace.get("x" if trace.get("orientation") == "h" else "y", ()) for trace in figure["data"])
+    # Where y has names, the values are in x.
+    sizes = (trace.get("x" if str in map(type, trace.get("y", ())) else "y", ()) for trace in figure["data"])
     heights = np.array([size for each in sizes for size in each], dtype=float)
     return np.any(heights > 0 if is_log else np.isfinite(heights))
 
