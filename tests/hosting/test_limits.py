@@ -52,7 +52,7 @@ def picker():
 
     from kpca_lab.widgets.picker import pick_data
 
-    st.session_state["picked"] = pick_data(st.sidebar).table
+    st.session_state["picked"] = pick_data(st.sidebar)[0].table
 
 
 def start():
