@@ -118,6 +118,8 @@ async def heavy(port: int, pid: int, lone: float, seconds: float) -> None:
             await visitor.run()
             if visitor.page == "your-data":
                 await visitor.upload("first_file_0", "big.csv", file.getvalue())
+                await visitor.run()
+                visitor.state_of("confirm").trigger_value = True
             else:
                 visitor.state_of("run").trigger_value = True
             work = asyncio.create_task(visitor.run(patience=seconds + 60))
@@ -182,7 +184,7 @@ async def capacity(port: int, pid: int, lone: float, seconds: float) -> None:
     with ExitStack() as stack:
         ports = [port]
         for name in ("one process", "two replicas"):
-            for count in range(20 + 5 * len(ports), 200, 5):
+            for count in range(10 + 30 * len(ports), 200, 10):
                 if not report(f"{count} users, {name}", await lesson(ports, count, seconds), lone, 4):
                     break
             if len(ports) == 1:

@@ -70,7 +70,7 @@ def plots(result: Monitor, row: int = 0) -> list[Plot]:
     name = "Normal, cross-validated" if result.is_explored else "Normal, held out"
     rows = (result.split.train if result.is_explored else result.split.held_out).rows
     told = {"training_limit": f"From the training rows: {percent(result.training_limit_rate)} false alarms"}
-    told |= {"limit": f"Limit for {percent(watch.false_alarms)}"}
+    told |= {"limit": f"Limit for {percent(watch.false_alarms / (1 + watch.hotelling))}"}
     own = _chart(name, rows, normal, normal > watch.limit, limits, y, {} if result.found else told)
     found = [Plot("normal", "The residuals of normal rows that the fit never saw", own)]
     if not result.found:
@@ -85,7 +85,7 @@ def plots(result: Monitor, row: int = 0) -> list[Plot]:
     limits = {"limit": watch.t_squared_limit} if watch.hotelling else {}
     y = parts.log_axis("Hotelling's T²", np.append(squares, list(limits.values())))
     own = _chart(
-        "New", rows, squares, squares > watch.t_squared_limit, limits, y, dict.fromkeys(limits, "Limit")
+        "New", rows, squares, squares > watch.t_squared_limit, limits, y, dict.fromkeys(limits, told["limit"])
     )
     found.append(Plot("t_squared", "The new rows' T², in order", own))
     if row := blamed_row(result, row):
