@@ -138,8 +138,7 @@ with withholding_messages():
         "**Each width and shape is another space, with prices of its own, so norms compare only "
         "within one.** "
         "Narrow bumps make fast wiggles cheap: a jagged fit can have a smaller norm there than a "
-        "smooth fit has "
-        "among wide bumps."
+        "smooth fit has among wide bumps."
     )
     with st.container(width=420):
         slider(controls.EIGENFUNCTION)

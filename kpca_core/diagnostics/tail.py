@@ -144,8 +144,7 @@ def effective_dimension(spectrum: Spectrum, ridges: Sequence[float] | None = Non
     """Σ μ/(μ + ridge) of the whole Gram matrix, which lies from `low` to `high`, for each of the `ridges`.
 
     The eigenvalues past the `spectrum`'s last are known only by their sum, and by being smaller. `value` is
-    the
-    middle, and NaN where the two are over 20% apart.
+    the middle, and NaN where the two are over 20% apart.
     """
     values, errors, tail = spectrum.eigenvalues, spectrum.error, spectrum.tail
     top = max(float(values[0]), 1e-300)

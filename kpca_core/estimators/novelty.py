@@ -28,8 +28,7 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
 
     A new row that is exchangeable with the rows behind the limit raises one with probability at most
     `false_alarms`. After `fit`: `limit_`, `t_squared_limit_`, `rate_range_` (where the limit's real rate
-    lies,
-    nine times in ten), `n_calibration_`, `n_components_`, `offset_`, `kernel_`, and the fitted `pca_`.
+    lies, nine times in ten), `n_calibration_`, `n_components_`, `offset_`, `kernel_`, and the fitted `pca_`.
 
     Args:
         kernel: As in `KernelPCA`, and so are `centered`, `seed`, `gamma`, `degree` and `coef0`.

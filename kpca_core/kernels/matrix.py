@@ -43,8 +43,8 @@ class MatrixKernel(Kernel):
     """κ(i, j) = `values`[i, j], so a point is a row's number, from 0. See `of_gram` and `of_distances`.
 
     Each value is within `error` of the truth, and `bound` is R². If the matrix was not positive
-    semi-definite,
-    `values` is its positive part, and `negative_share` is the negative eigenvalues' share of Σ|μ|.
+    semi-definite, `values` is its positive part, and `negative_share` is the negative eigenvalues' share of
+    Σ|μ|.
 
     Examples:
         >>> from kpca_core import gram_spectrum

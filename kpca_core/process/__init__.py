@@ -85,9 +85,9 @@ def process_scores(kernel: Kernel, density: Density, points: ArrayLike, *, n_com
 
     There is a row a point, and a column for each k up to `n_components`. Gaussian and linear kernels under a
     normal density are exact, as is the sphere. Other pairs use the axes of the finest quadrature rule, which
-    a narrow kernel
-    with a kink can turn by 0.1 radians: `alignment` measures that. An axis that rounding hides scores NaN,
-    and one that does not exist scores zero. Signs, and the axes within a tie, are arbitrary.
+    a narrow kernel with a kink can turn by 0.1 radians: `alignment` measures that. An axis that rounding
+    hides scores NaN, and one that does not exist scores zero. Signs, and the axes within a tie, are
+    arbitrary.
     """
     count = _checked(kernel, density, n_components)
     rows = checks.points("points", points, density.dimension)

@@ -160,8 +160,7 @@ class PivotedCholesky:
         """An overestimate of ‖E‖, which is far below τ where the spectrum is flat.
 
         For E = GG′, draw rows of G by their squared lengths, and scale each to τ/count. That estimates G′G
-        without
-        bias, so its norm is too large on average (Jensen). The margin for chance is empirical.
+        without bias, so its norm is too large on average (Jensen). The margin for chance is empirical.
         """
         problem, left = self.problem, np.maximum(self.left, 0)
         drawn, times = np.unique(

@@ -198,8 +198,7 @@ def _order(split: Split, choices: Choices) -> list[Note]:
                 f"The rows of {part.table.name} look like a time series: {sign}. So the result is only "
                 "indicative. "
                 "Split by order (--split order) for an estimate from the last rows, or at random (--split "
-                "random) "
-                "to declare the rows independent.",
+                "random) to declare the rows independent.",
             )
         ]
     advice = (

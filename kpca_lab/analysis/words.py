@@ -131,8 +131,7 @@ def mean_words(analysis: Analysis) -> str:
 
 DIMENSION = (
     "The effective dimension counts the components that stand above a ridge. This is the sample's "
-    "own, which on "
-    "average is below the process's."
+    "own, which on average is below the process's."
 )
 _FRACTIONS = {
     3 / 4: "three quarters",
@@ -195,8 +194,7 @@ def decay_words(exponents: Mapping[str, float], first: int, last: int) -> str:
         f"If λₖ ∝ k^−α over k = {first} to {last}, then α is {own} by the Gram eigenvalues, {summed} "
         "by their tail, and "
         f"{estimated} by the estimated tail. A sample's spectrum usually falls too fast. Trust α only "
-        "where the "
-        "log-log plot is straight."
+        "where the log-log plot is straight."
     )
 
 

@@ -210,8 +210,7 @@ class Classification(Comparison):
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
             f"{'beyond' if separates or is_linear else 'within'} chance ({p_words(own['p_value'])}). "
             f"{self.names[other]}'s accuracy is {rows[other]['held_out']:.1%}, and naming the commonest "
-            "class gets "
-            f"{self.baseline:.1%}. {contrast}{counting}",
+            f"class gets {self.baseline:.1%}. {contrast}{counting}",
             separates,
             claim if separates else "",
         )

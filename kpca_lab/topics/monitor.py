@@ -185,6 +185,5 @@ def row_words(result: Monitor, asked: int) -> str:
     side = "above" if off > 0 else "below"
     return (
         f"{other}In row {row:,} ({p_words(p)}), {quoted(name)} is {abs(off):.2g} standard "
-        f"deviations {side} "
-        "what the components rebuild."
+        f"deviations {side} what the components rebuild."
     )

@@ -119,8 +119,7 @@ class Monitor:
             heading
             + {"valid": "", "indicative": " (indicative only)", "estimate": " (estimate)"}[self.status],
             f"{promise}{by_chance}{shared} The limit comes from {source}.{own} A limit from the "
-            "training rows "
-            f"would be {number(self.training_limit)} in place of {number(watch.limit)}, and "
+            f"training rows would be {number(self.training_limit)} in place of {number(watch.limit)}, and "
             f"{percent(self.training_limit_rate)} of the other normal rows would then raise a false alarm.",
         )
 
@@ -211,8 +210,7 @@ def monitor(
     """Fit to normal rows of `data`, set a limit on others or on `held_out`, and check the table `new`.
 
     Without `choices`, the fit is centred and has 20 components. The limit is for the rate `false_alarms`,
-    which
-    T² shares under `hotelling`. `groups` and `progress` are as for `analyze_table`.
+    which T² shares under `hotelling`. `groups` and `progress` are as for `analyze_table`.
 
     Examples:
         >>> from kpca_lab.reading import example_table

@@ -29,7 +29,9 @@ def take_upload(key: str) -> tuple[str, bytes] | None:
 
     Left alone, it would keep every file that a session ever sent. Draw the next uploader under a new key.
     """
-    if (file := st.session_state.get(key)) is None or not can_forget_uploads():
+    # A browser that has not yet seen the next uploader names the forgotten file again, and that has no
+    # content.
+    if not hasattr(file := st.session_state.get(key), "getvalue") or not can_forget_uploads():
         return None
     forget_upload(file.file_id, weakref.ref(private(_Witness)))
     return file.name, file.getvalue()
