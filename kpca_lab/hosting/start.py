@@ -15,6 +15,7 @@ from kpca_lab.hosting.stopping import prompt_stop
 from kpca_lab.settings import settings
 
 _M_ARENA_MAX = -8
+_YOUNG_OBJECTS = 30_000  # between collections. At Python's 700, they are a tenth of a page's cost.
 
 
 def configure() -> None:
@@ -34,6 +35,7 @@ def configure() -> None:
     # Sessions are threads already. This works because nothing has imported NumPy yet.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     internals.disable_component_triggers()
+    internals.batch_messages()
     share_one_heap()
 
 
@@ -71,3 +73,4 @@ def warm_up() -> None:
     plotly.io.to_json(sample_figure(study.sample, example.kernel, example.density), validate=False)
     gc.collect()
     gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)

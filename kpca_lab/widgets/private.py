@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
@@ -31,7 +31,8 @@ def take_upload(key: str) -> tuple[str, bytes] | None:
     """
     # A browser that has not yet seen the next uploader names the forgotten file again, and that has no
     # content.
-    if not hasattr(file := st.session_state.get(key), "getvalue") or not can_forget_uploads():
+    file: Any = st.session_state.get(key)
+    if not hasattr(file, "getvalue") or not can_forget_uploads():
         return None
     forget_upload(file.file_id, weakref.ref(private(_Witness)))
     return file.name, file.getvalue()

@@ -118,5 +118,5 @@ def replace_query(old: Mapping[str, str], new: Mapping[str, str]) -> None:
 
 
 def _query(controls: Sequence[Control]) -> dict[str, str]:
-    names = [control.name for control in controls]
-    return {name: st.query_params[name] for name in names if name in st.query_params}
+    query = st.query_params.to_dict()
+    return {control.name: query[control.name] for control in controls if control.name in query}

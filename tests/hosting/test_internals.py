@@ -80,7 +80,7 @@ def start_without(module):
     [
         ("nothing", True, []),
         ("components.v2.bidi_component", True, ["A speed-up is skipped"]),
-        ("runtime", False, ["Uploads are refused", "Progress is not shown"]),
+        ("runtime", False, ["Uploads are refused", "A speed-up is skipped", "Progress is not shown"]),
     ],
 )
 def test_the_dashboard_draws_without_a_private_module(module, uploads, logged):

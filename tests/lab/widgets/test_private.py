@@ -4,8 +4,10 @@ from types import SimpleNamespace
 
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 
 from kpca_lab._internals import streamlit as internals
+from kpca_lab.widgets import private
 
 
 def test_a_session_is_closed_just_before_it_expires_and_its_downloads_go(monkeypatch):
@@ -27,3 +29,8 @@ def test_a_session_is_closed_just_before_it_expires_and_its_downloads_go(monkeyp
     assert name == "mine"
     assert 300 + 60 < when < 300 + 120
     assert not storage._files_by_id
+
+
+def test_a_file_that_was_forgotten_and_is_named_again_is_no_upload(monkeypatch):
+    monkeypatch.setattr(private.st, "session_state", {"file": DeletedFile("its id")})
+    assert private.take_upload("file") is None
