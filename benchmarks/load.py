@@ -125,6 +125,8 @@ async def heavy(port: int, pid: int, lone: float, seconds: float) -> None:
             work = asyncio.create_task(visitor.run(patience=seconds + 60))
             waits = np.concatenate(await moves(visitors, seconds))
             lasted = f"done in {work.result():.0f} s" if work.done() else "running throughout"
+            assert not visitor.errors, visitor.errors
+            assert visitor.has_chart or not work.done(), f"the visitor who {job} got no result"
             work.cancel()
             report(f"the same, while another {job} ({lasted})", waits, lone, 8)
 
