@@ -15,7 +15,9 @@ from kpca_lab.hosting.stopping import prompt_stop
 from kpca_lab.settings import settings
 
 _M_ARENA_MAX = -8
-_YOUNG_OBJECTS = 30_000  # between collections. At Python's 700, they are a tenth of a page's cost.
+# Collect seldom: at Python's 700 new objects, it is a tenth of a page's cost. But reach the old objects soon,
+# or their cycles hold arrays, and the memory swings by 100 MB.
+_COLLECTOR_THRESHOLDS = (10_000, 1, 1)
 
 
 def configure() -> None:
@@ -73,4 +75,4 @@ def warm_up() -> None:
     plotly.io.to_json(sample_figure(study.sample, example.kernel, example.density), validate=False)
     gc.collect()
     gc.freeze()
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
