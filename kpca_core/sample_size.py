@@ -13,7 +13,7 @@ from kpca_core import bounds
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Vector
 from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core._utils.progress import Progress, checked_progress, during
 from kpca_core.densities import Density
 from kpca_core.guarantees.records import BOUNDS, ON_RESIDUALS
 from kpca_core.kernels import Kernel
@@ -80,7 +80,7 @@ def learning_curve(
         raise ArgumentError("sizes", "is empty")
     report, rows = checked_progress(progress), []
     for done, m in enumerate(ms):
-        within = _during(report, f"Studying m = {m:,}", done / len(ms))
+        within = during(report, f"Studying m = {m:,}", done / len(ms))
         study = simulate(
             kernel,
             density,
@@ -142,7 +142,7 @@ def least_sample_size(
         return SampleSize("never")
 
     def measure(m: int) -> float:
-        within = _during(report, f"Trying m = {m:,}", math.log(m) / math.log(max_m + 1))
+        within = during(report, f"Trying m = {m:,}", math.log(m) / math.log(max_m + 1))
         sample = draw_sample(density, m, seed)
         spectrum = gram_spectrum(
             kernel, sample, n_components=k, centered=centered, seed=seed, progress=within
@@ -211,9 +211,3 @@ def _size_for(target: float, tail: Vector, mean_square: float, radius_squared: f
     if excess(low) <= 0:
         return 1.0
     return 1e31 if excess(high) > 0 else math.exp(brentq(excess, low, high))
-
-
-def _during(report: Progress, stage: str, share: float) -> Progress:
-    """Announce one step of many. Its own reports repeat that, so that it can still be abandoned."""
-    report(stage, share)
-    return lambda *_: report(stage, share)

@@ -22,6 +22,12 @@ def checked_progress(progress: Progress | None) -> Progress:
     return progress or silent
 
 
+def during(progress: Progress, stage: str, share: float) -> Progress:
+    """Announce one step of many. Its own reports repeat that, so that it can still pause or be abandoned."""
+    progress(stage, share)
+    return lambda *_: progress(stage, share)
+
+
 def paced(draw: Progress) -> Progress:
     """Pass reports on to `draw`, but none from quick work, and no faster than they can be read."""
     due = monotonic() + DELAY

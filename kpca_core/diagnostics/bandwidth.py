@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils.arrays import Matrix, padded
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core._utils.progress import Progress, checked_progress, during
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
 
@@ -72,9 +72,11 @@ def bandwidth_scan(
     rows, widths, report = _some(sample, SCAN_ROWS, seed), list(bandwidths), checked_progress(progress)
     values, regimes = [], []
     for done, width in enumerate(widths):
-        report("Trying bandwidths", done / len(widths))
+        within = during(report, "Trying bandwidths", done / len(widths))
         kernel = kernel_at(width)
-        spectrum = gram_spectrum(kernel, rows, n_components=n_components, centered=centered, seed=seed)
+        spectrum = gram_spectrum(
+            kernel, rows, n_components=n_components, centered=centered, seed=seed, progress=within
+        )
         values.append(padded(spectrum.eigenvalue.shown, min(n_components, len(rows)), 0))
         regimes.append(kernel_regime(kernel, rows, seed=seed))
     scan = pd.DataFrame(values, index=pd.Index(widths, name="bandwidth"))

@@ -1,6 +1,5 @@
 """The residual on new data, estimated from the sample alone by cross-validation."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,17 +7,13 @@ import pandas as pd
 
 from kpca_core._utils.arrays import Indices, Matrix, sums_after
 from kpca_core._utils.groups import group_means, group_weights, row_folds
-from kpca_core._utils.progress import Progress
+from kpca_core._utils.progress import Progress, during
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
 
 FOLDS = 10
 SETTLE_FOR = 0.2  # The numerical error that will do where a large sample's spectrum is flat.
 ENOUGH = 2000  # No further fold is fitted once so many rows, or groups, have been left out.
-
-
-def _within(progress: Progress, done: float, stage: str, share: float) -> None:
-    progress("Cross-validating", done)
 
 
 def cross_validated(
@@ -46,7 +41,7 @@ def cross_validated(
     for fold in range(fold_of.max() + 1):
         out = fold_of == fold
         how: dict[str, Any] = {"centered": centered, "seed": seed, "settle_for": SETTLE_FOR}
-        report = partial(_within, progress, max(fold / FOLDS, units / ENOUGH))
+        report = during(progress, "Cross-validating", max(fold / FOLDS, units / ENOUGH))
         spectrum = gram_spectrum(kernel, sample[~out], n_components=count, progress=report, **how)
         own = None if groups is None else np.unique(groups[out], return_inverse=True)[1]
         blocks = [(scores**2, rest) for _, scores, rest in spectrum.project(sample[out])]

@@ -8,7 +8,7 @@ from kpca_core._utils.groups import (
     group_weights,
     shuffled_groups,
 )
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core._utils.progress import Progress, checked_progress, during
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study import Study
 
@@ -34,9 +34,10 @@ def learning_curve(study: Study, k: int, *, progress: Progress | None = None) ->
         sizes = sorted(set(ends[np.searchsorted(ends, sizes)].tolist()) - {m})
     rows = {}
     for done, size in enumerate(sizes):
-        progress("Fitting parts of the sample", done / len(sizes))
+        part = study.sample[order[:size]]
+        within = during(progress, "Fitting parts of the sample", done / len(sizes))
         spectrum = gram_spectrum(
-            study.kernel, study.sample[order[:size]], n_components=k, centered=study.centered, seed=study.seed
+            study.kernel, part, n_components=k, centered=study.centered, seed=study.seed, progress=within
         )
         rows[size] = [spectrum.tail.shown[-1], spectrum.mean_residual(study.held_out, weights).shown[-1]]
     rows[m] = [study.table[name].loc[k] for name in names]

@@ -10,7 +10,7 @@ from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix, padded
 from kpca_core._utils.groups import numbered_groups, shuffled_groups
 from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress, silent
+from kpca_core._utils.progress import Progress, checked_progress, during, silent
 from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import Spectrum, gram_spectrum
@@ -99,7 +99,7 @@ def nested_spectra(
     places = shuffled_groups(np.arange(len(sample)) if groups is None else groups, seed)
     count, found = len(spectrum.eigenvalues), {}
     for done, share in enumerate((1 / 8, 1 / 4, 1 / 2)):
-        progress("Fitting parts of the sample", done / 3)
+        within = during(progress, "Fitting parts of the sample", done / 3)
         if len(rows := sample[places < share * (places.max() + 1)]) > 1:
             part = gram_spectrum(
                 spectrum.kernel,
@@ -108,6 +108,7 @@ def nested_spectra(
                 centered=spectrum.centered,
                 seed=seed,
                 settle_for=SETTLE_FOR,
+                progress=within,
             )
             found[len(rows)] = padded(part.eigenvalue.shown, count, 0)
     return pd.DataFrame(

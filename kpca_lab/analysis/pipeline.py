@@ -132,6 +132,7 @@ class Analysis:
         out = row_folds(len(study.sample), FOLDS, groups, study.seed, ordered=self.split.ordered) == 0
         own, others = (None, None) if groups is None else (groups[~out], groups[out])
         how: dict[str, Any] = {"n_components": self.k, "centered": study.centered, "seed": study.seed}
+        how["progress"] = progress
         inner = analyze(
             study.kernel, study.sample[~out], study.sample[out], groups=own, held_out_groups=others, **how
         )

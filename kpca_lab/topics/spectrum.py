@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kpca_core import Study, gram_spectrum
 from kpca_core._utils.messages import spans
-from kpca_core._utils.progress import Progress, silent
+from kpca_core._utils.progress import Progress, during, silent
 from kpca_core.process import process_spectrum
 from kpca_core.solvers.spectrum import ties_among
 from kpca_core.study.draws import draw_sample
@@ -369,10 +369,15 @@ def gram_band(settings: Simulation, progress: Progress = silent) -> pd.DataFrame
     """
     kernel, density, rows = settings.kernel, settings.density, []
     for done, seed in enumerate(replicate_seeds(0, REPLICATES)):
-        progress("Band", done / REPLICATES)
+        within = during(progress, "Band", done / REPLICATES)
         sample = draw_sample(density, settings.m, seed)
         spectrum = gram_spectrum(
-            kernel, sample, n_components=settings.components, centered=settings.centered, seed=seed
+            kernel,
+            sample,
+            n_components=settings.components,
+            centered=settings.centered,
+            seed=seed,
+            progress=within,
         )
         rows.append(spectrum.eigenvalue.shown)
     ordered = np.sort(rows, axis=0)

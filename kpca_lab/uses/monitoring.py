@@ -246,7 +246,7 @@ def fitted(split: Split, choices: Choices, progress: Progress) -> Monitor:
         folds, parts = row_folds(len(train.rows), FOLDS, train.units, choices.seed, ordered=split.ordered), []
         for fold in np.unique(folds):
             inner = _subspace(kernel, train.points[folds != fold], choices, progress)
-            parts.append(inner.measure(train.points[folds == fold])[1:])
+            parts.append(inner.measure(train.points[folds == fold], progress=progress)[1:])
         order = np.argsort(np.argsort(folds, kind="stable"))
         normal = Measures(
             np.empty((len(order), 0)), *(np.concatenate(each)[order] for each in zip(*parts, strict=True))

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from kpca_core._utils.progress import Progress, silent
+from kpca_core._utils.progress import Progress
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.split import training_split
 from kpca_lab.analysis.standing import order_doubts
@@ -89,7 +89,7 @@ def _answer(method: Method[C], frame: TableFrame, given: dict[str, Any]) -> tupl
     question = judging(frame, put, controls.fit_choices(values), features, target)
     choices, key = question.choices, (asked, question.choices, *tuning.items(), question.is_exploring)
 
-    def run(table: Table, held_out: Table | None, progress: Progress = silent) -> C:
+    def run(table: Table, held_out: Table | None, progress: Progress) -> C:
         return method.run(table, choices, held_out=held_out, progress=progress, **columns, **tuning)
 
     with st.container(gap=None):

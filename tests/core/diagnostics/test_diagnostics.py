@@ -103,3 +103,21 @@ def test_order_dependence_finds_a_series_and_leaves_noise_alone():
         np.hstack([normal(80, [1] * 5, seed), normal(80, [1] * 5, seed + 1000) > 1.8]) for seed in range(500)
     )
     assert sum(ask.order_dependence(table) is not None for table in tables) <= 3
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda study, report: ask.nested_spectra(study.spectrum, study.sample, progress=report),
+        lambda study, report: ask.learning_curve(study, 3, progress=report),
+        lambda study, report: ask.bandwidth_scan(GaussianKernel, study.sample, [0.1, 1], progress=report),
+    ],
+    ids=["nested spectra", "learning curve", "bandwidth scan"],
+)
+def test_work_of_many_fits_reports_from_within_each(work):
+    """A server's heavy work can give way to other visitors only when it reports."""
+    study = analyze(GaussianKernel(0.1), normal(400, [1] * 5), normal(50, [1] * 5, seed=1), n_components=3)
+    shares = []
+    work(study, lambda stage, share: shares.append(share))
+    assert shares == sorted(shares)
+    assert min(map(shares.count, shares)) > 1
