@@ -230,11 +230,12 @@ def explore_table(data: Table, choices: Choices | None = None, progress: Progres
 
 
 def previews(
-    data: Table, choices: Choices, held_out: Table | None = None
+    data: Table, choices: Choices, held_out: Table | None = None, progress: Progress = silent
 ) -> Iterator[tuple[int, pd.DataFrame]]:
     """For a large table, while its analysis is awaited: growing counts of training rows, and their tails.
 
     Unless `data` is within its training rows already, those that `analyze_table` would hold out are avoided.
+    `progress` hears of the work.
     """
     data, choices = prepared(data, choices)
     if choices.matrix or len(data.frame) < 4 * _PREVIEWS[0]:
@@ -249,13 +250,8 @@ def previews(
     for size in (size for size in _PREVIEWS if 3 * size <= len(order)):
         some = train.only(np.sort(order[:size]))
         how: dict[str, Any] = {"centered": choices.centered, "groups": some.groups, "ordered": split.ordered}
-        count = min(choices.components, size // 2)
-        yield (
-            size,
-            estimate_tail(
-                choices.kernel_for(some.points), some.points, n_components=count, seed=choices.seed, **how
-            ),
-        )
+        how |= {"n_components": min(choices.components, size // 2), "seed": choices.seed}
+        yield size, estimate_tail(choices.kernel_for(some.points), some.points, progress=progress, **how)
 
 
 def _cross_validated(split: Split, study: Study, progress: Progress) -> pd.DataFrame:

@@ -96,14 +96,15 @@ def result_for(
         large = is_large(data)
         spared = [] if large else [item for item in results.recent.items() if not item[1].large]
         results.recent = dict(spared[1 - KEPT :])  # Before the work, which needs the memory.
-        for rows, tail in previews(explored or data.table, choices, data.held_out):
-            preview(rows, tail)
-        with turn(large), page_progress() as progress:
-            if explored:
-                analysis = explore_table(explored, choices, progress)
-            else:
-                analysis = analyze_table(data.table, choices, held_out=data.held_out, progress=progress)
-            results.recent[key] = Result(data, analysis, large)
+        with page_progress() as progress:
+            for rows, tail in previews(explored or data.table, choices, data.held_out, progress):
+                preview(rows, tail)
+            with turn(large):
+                if explored:
+                    analysis = explore_table(explored, choices, progress)
+                else:
+                    analysis = analyze_table(data.table, choices, held_out=data.held_out, progress=progress)
+                results.recent[key] = Result(data, analysis, large)
     results.recent[key] = results.recent.pop(key)
     return results.recent[key]
 

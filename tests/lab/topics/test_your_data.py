@@ -331,6 +331,14 @@ def test_a_matrix_is_recognised_and_one_step_analyses_it():
         show(app, view=view.lower().replace(" ", "-"))
 
 
+def test_a_preview_can_be_abandoned():
+    def leave(stage, share):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        next(previews(read_table(csv(rows=3000), "a.csv"), Choices(components=FEW), progress=leave))
+
+
 def test_a_large_table_is_previewed_from_its_training_rows_alone():
     table = read_table(csv(rows=3000), "a.csv")
     held_out = split_table(table, Choices()).held_out.rows
