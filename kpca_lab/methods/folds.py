@@ -13,11 +13,14 @@ from kpca_core.diagnostics.folds import ENOUGH
 from kpca_lab.analysis.choices import FOLDS
 from kpca_lab.analysis.split import Split
 from kpca_lab.methods.comparison import LEAST_HELD_OUT, Comparison
+from kpca_lab.reading import Table
 
 C = TypeVar("C", bound=Comparison)
 
 
-def fold_results(run: Callable[..., C], split: Split, seed: int, progress: Progress) -> list[C]:
+def fold_results(
+    run: Callable[[Table, Table, Progress], C], split: Split, seed: int, progress: Progress
+) -> list[C]:
     """What `run` makes of each fold of the split's training rows, given the others, that one and a progress.
 
     A fold that cannot be judged is passed over, unless none can.
@@ -27,10 +30,11 @@ def fold_results(run: Callable[..., C], split: Split, seed: int, progress: Progr
     folds = row_folds(len(part.rows), count, part.units, seed, ordered=split.ordered)
     every = np.arange(1, len(part.table.frame) + 1)
     for fold in range(folds.max() + 1):
-        within = during(progress, "Cross-validating", fold / count)
+        report = during(progress, "Cross-validating", fold / count)
         masks = (np.isin(every, part.rows[side]) for side in (folds != fold, folds == fold))
         try:
-            results.append(run(*(replace(part.table, within=mask) for mask in masks), within))
+            others, left_out = (replace(part.table, within=mask) for mask in masks)
+            results.append(run(others, left_out, report))
         except ValueError as error:
             refusals.append(error)
         if sum(result.split.held_out.count for result in results) >= ENOUGH:
