@@ -103,6 +103,7 @@ def site():
         hashed = subprocess.check_output([openssl, "passwd", "-apr1", "-stdin"], input=password, text=True)
         (site.folder / "htpasswd").write_text(f"{user}:{hashed}")
         (site.folder / "htpasswd").chmod(0o644)
+        join(site, "replica-2")  # Routes shift when nginx finds the new name, so wait until it has.
         yield site
 
 
