@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
+from kpca_core.uses import rows_needed
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.choices import choices_from
-from kpca_lab.analysis.split import split_table
 from kpca_lab.controls import Setting
 from kpca_lab.reading import ReadOptions, Table, example_table
 from kpca_lab.reading.examples import WITH_NEW_ROWS
@@ -19,7 +19,7 @@ from kpca_lab.uses.monitoring import fit_monitor, require_enough
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import Downloads
 from kpca_lab.widgets.inputs import number_box, switch
-from kpca_lab.widgets.judging import Judging, judging, show_warnings
+from kpca_lab.widgets.judging import Judging, judging
 from kpca_lab.widgets.method_page import answering, draw_controls, kept
 from kpca_lab.widgets.private import private, withholding_messages
 from kpca_lab.widgets.results import is_large
@@ -48,27 +48,27 @@ def new_rows() -> tuple[Table | None, ReadOptions]:
 def answer(frame: TableFrame, new: Table | None, how: ReadOptions) -> tuple[Judging, Monitor]:
     data, values = frame.data, control_state().values
     own = {c.name: values[c.name] for c in (topic.COMPONENTS, topic.CENTERED, *in_effect())}
-    question = judging(frame, "monitor", choices_from(own))
-    choices, explore = question.choices, question.is_exploring
     rate, hotelling = values[topic.FALSE_ALARMS.name], values[topic.HOTELLING.name]
-    fresh = split_table(data.table, choices, data.held_out).held_out  # Say so before any rows are spent.
-    require_enough(fresh.count, fresh.groups is not None, rate, hotelling=hotelling)
+    enough = partial(
+        require_enough, false_alarms=rate, hotelling=hotelling, is_sealed=not frame.is_unconfirmed
+    )
+    least = rows_needed(rate, hotelling=hotelling)
+    question = judging(frame, "monitor", choices_from(own), least=least, check=enough)
+    choices, explore = question.choices, question.is_exploring
     key, table = ("monitor", choices, explore), question.table if explore else data.table
     with st.container(gap=None):
         fit = kept(frame, key, partial(fit_monitor, table, choices, data.held_out, explore=explore))
-        if not explore and question.is_retuned(fit.fit_key, TUNING):
-            fit = replace(fit, choices=replace(choices, retuned=True))
-        if new is None:
-            return question, fit.checking(None, rate, hotelling=hotelling)
-        is_public = frame.is_public and frame.data.table.name not in private(Sources).new
-        both = replace(frame, data=Data(new, None, (how,)), is_public=is_public)
-        asked = data.key, key, rate, hotelling, fit.choices.retuned
-        return question, kept(
-            both,
-            asked,
-            lambda told: fit.checking(new, rate, hotelling=hotelling, progress=told),
-            beside_last=True,
+        measures = {"hotelling": hotelling, "mahalanobis": values[topic.MAHALANOBIS.name]}
+        asked = data.key, key, rate, *measures.values()
+        if new is not None:
+            is_public = frame.is_public and frame.data.table.name not in private(Sources).new
+            frame = replace(frame, data=Data(new, None, (how,)), is_public=is_public)
+        result = kept(
+            frame, asked, lambda told: fit.checking(new, rate, progress=told, **measures), beside_last=True
         )
+    if not explore and question.is_retuned(result, TUNING):
+        result = replace(result, choices=replace(choices, retuned=True))
+    return question, result
 
 
 def in_effect() -> list[Setting]:
@@ -77,11 +77,20 @@ def in_effect() -> list[Setting]:
 
 def page() -> None:
     st.title(topic.TITLE, anchor=False)
-    own = topic.FALSE_ALARMS, topic.HOTELLING, *TUNING, controls.RETUNED, topic.ROW, controls.NEW_FILE
+    own = (
+        topic.FALSE_ALARMS,
+        topic.MAHALANOBIS,
+        topic.HOTELLING,
+        *TUNING,
+        controls.RETUNED,
+        topic.ROW,
+        controls.NEW_FILE,
+    )
     frame = open_table("plant", *own, controls.GROUP, controls.SPLIT)
     data, values, (new, how) = frame.data, control_state().values, new_rows()
     with frame.sidebar:
         number_box(topic.FALSE_ALARMS, 0.5, percent=True)
+        switch(topic.MAHALANOBIS, disabled=values[topic.HOTELLING.name])
         switch(topic.HOTELLING)
         idle = (controls.HELD_OUT_SHARE, controls.SEED) if data.held_out else ()
         draw_controls([topic.COMPONENTS, *(c for c in in_effect() if c not in idle), topic.CENTERED])
@@ -95,15 +104,15 @@ def page() -> None:
             question.offer()
         elif result.choices.retuned:
             question.way_back(TUNING)
-        show_warnings(result.warnings)
+        question.warn(result.warnings)
         if new is None:
             callout("plain", "There are no new rows yet.", "Drop a file of them in the sidebar.")
-    outputs.plots(plots[2:], [5, 4], gap="xsmall")
-    if topic.blamed_row(result):
+    outputs.plots(plots[2:], [1] * len(plots[2:]), gap="xsmall")
+    if blame := result.found and topic.blame_words(result.found, row):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             with st.container(width=170):
                 number_box(topic.ROW, 1)
-            small_print(f"{topic.row_words(result, row)} {topic.blame_words(result)}")
+            small_print(blame)
     small_print(" ".join([f"New rows: {new.name}.", *result.notes] if new else result.notes))
     outputs.method(topic.FORMULAS)
     if not question.is_exploring:

@@ -8,12 +8,13 @@ import streamlit as st
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices, controls, words
 from kpca_lab.analysis.choices import choices_from
+from kpca_lab.analysis.matrix import matrix_limits
 from kpca_lab.controls import Choice
 from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.topics.your_data import FORMULAS
 from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.inputs import menu, number_box, switch
-from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
+from kpca_lab.widgets.judging import TONES, Judging, judging
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import withholding_messages
 from kpca_lab.widgets.results import Result, result_for
@@ -44,10 +45,10 @@ def verdict(result: Result, question: Judging) -> None:
         tone = TONES.get(words.verdict_status(analysis), "plain")
         headline(tone, heading, f"{detail} {words.mean_words(analysis)}")
         if question.is_exploring and not analysis.is_indefinite:
-            question.offer()
+            question.offer(*matrix_limits(analysis.study.kernel, analysis.choices))
         elif analysis.choices.retuned:
             question.way_back(controls.TUNING)
-        show_warnings(analysis.warnings)
+        question.warn(analysis.warnings)
 
 
 def fit_words(result: Result) -> str:
@@ -119,7 +120,7 @@ def page() -> None:
             result = result_for(
                 data, question.choices, question.table if question.is_exploring else None, preview
             )
-            if not question.is_exploring and question.is_retuned(result.analysis.fit_key, controls.TUNING):
+            if not question.is_exploring and question.is_retuned(result.analysis, controls.TUNING):
                 result.mark_retuned()
             result.use = min(state.values[controls.USE.name], choices.components) or None
             verdict(result, question)
@@ -143,7 +144,12 @@ def page() -> None:
             with tab:
                 view(result)
     analysis = result.analysis
-    told_above = {*data.table.notes, *(data.held_out.notes if data.held_out else ()), *analysis.split.notes}
+    told_above = {
+        *data.table.notes,
+        *(data.held_out.notes if data.held_out else ()),
+        *analysis.split.notes,
+        *analysis.warnings,
+    }
     small_print(" ".join([fit_words(result), *(note for note in analysis.notes if note not in told_above)]))
     outputs.method(FORMULAS)
 

@@ -1,13 +1,13 @@
 """Signs that rows are not independent, which every bound assumes."""
 
 import numpy as np
-from scipy.stats import norm, rankdata
+import pandas as pd
+from scipy.stats import binom, norm
 
-from kpca_core._utils.arrays import Indices, Matrix, Vector
+from kpca_core._utils.arrays import Indices, Matrix
 from kpca_core._utils.groups import group_means
 
-_LEVEL = 1e-3
-_FAR = 4  # rows
+_MOST_PAIRS = 20_000
 
 
 def shared_rows(sample: Matrix, held_out: Matrix) -> int:
@@ -16,56 +16,100 @@ def shared_rows(sample: Matrix, held_out: Matrix) -> int:
     return sum(row.tobytes() in seen for row in held_out + 0.0)
 
 
-def order_dependence(rows: Matrix, *, stretches: Indices | None = None) -> tuple[int, float] | None:
+def standard_ranks(rows: Matrix, classes: Indices | None = None) -> Matrix:
+    """Each column's ranks, less the mean of each class, with variance 1. A gap or a constant gives 0."""
+    ranks = pd.DataFrame(rows).rank()
+    means = ranks.mean() if classes is None else ranks.groupby(classes).transform("mean")
+    centred = np.nan_to_num(ranks.to_numpy() - means.to_numpy())
+    spread = centred.std(axis=0)
+    return np.asarray(centred / np.where(spread > 1e-9, spread, np.inf))
+
+
+def copied_rows(rows: Matrix) -> Indices | None:
+    """A number for each row that its copies share; or None if equal rows recur by chance, as dice do.
+
+    Two well-varied columns are covered up, and rows that agree in the others are paired. Copies then agree in
+    the covered columns too. The most varied column stays in view, since it may be the total of the others.
+    """
+    order = np.argsort(-pd.DataFrame(rows[:2000]).nunique().to_numpy(), kind="stable")
+    covered = order[1 : 3 if len(order) > 3 else 2]
+    seen, hidden = (_row_numbers(rows, each) for each in (np.setdiff1d(order, covered), covered))
+    # One pair for each pattern, so that a common row, such as one of zeros, has a single vote.
+    places = np.lexsort((np.random.default_rng(0).random(len(rows)), seen))
+    sizes = np.bincount(seen)
+    starts = (np.cumsum(sizes) - sizes)[sizes > 1]
+    agreeing = int(np.sum(hidden[places[starts]] == hidden[places[starts + 1]]))
+    chance = float(np.sum(np.square(np.bincount(hidden) / len(rows))))
+    is_most = agreeing >= (chance + 0.75 * (1 - chance)) * len(starts)  # The 0.75 is empirical.
+    if not (is_most and binom.sf(agreeing - 1, len(starts), min(chance, 1)) < 1e-4):
+        return None
+    return np.asarray(pd.factorize(seen * len(rows) + hidden)[0])
+
+
+def _row_numbers(rows: Matrix, columns: Indices) -> Indices:
+    """The same number for rows that are equal in these columns."""
+    hashes = np.zeros(len(rows), dtype=np.uint64)
+    for column in columns:
+        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(rows[:, column] + 0.0)
+    return np.asarray(pd.factorize(hashes)[0])
+
+
+def group_likeness(ranks: Matrix, values: Indices) -> tuple[float, float]:
+    """How much more alike rows are that share one of the `values` than rows with neighbouring values.
+
+    The rows are sorted by value, and the mean squared step between their `ranks` is taken within values and
+    between them. Returns the share by which the first is smaller, and the difference in standard errors.
+    A measurement scores about 0, since an age of 50 is as like 51 as like 50.
+    """
+    is_within, steps = np.diff(np.sort(values)) == 0, np.zeros(len(values) - 1)
+    if min(is_within.sum(), np.sum(~is_within)) < 2 or not ranks.any():
+        return 0.0, 0.0
+    for seed in range(4):  # Several orders within a value, so that no single row stands for it.
+        order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
+        steps += np.square(np.diff(ranks[order], axis=0)).sum(axis=1) / (4 * ranks.any(axis=0).sum())
+    within, between = steps[is_within], steps[~is_within]
+    error = np.sqrt(within.var(ddof=1) / len(within) + between.var(ddof=1) / len(between))
+    # Unrelated rows are 2 apart. Steps far below that follow a smooth curve, and their ratio says nothing.
+    difference = between.mean() - within.mean()
+    return float(difference / max(between.mean(), 1)), float(difference / max(error, 1e-12))
+
+
+def order_dependence(
+    rows: Matrix, *, stretches: Indices | None = None, groups: Indices | None = None, level: float = 1e-3
+) -> tuple[int, float] | None:
     """The column in which `rows` most resemble the one before, and that correlation; None if chance will do.
 
     It is the lag-one correlation of the ranks, which in a random order is about normal with variance 1/n.
-    Independent rows raise a false alarm about once in 1,000 tables. Correlations under 0.1 are ignored.
-    Any `stretches` number the rows' classes from 0, and differences between those are ignored too.
+    Correlations under 0.1 are ignored.
+
+    Args:
+        stretches: Each row's class, numbered from 0. Differences between classes are ignored.
+        groups: Each row's group, numbered in order of appearance. A group is then compared with the one
+            before: by their means, and by its first row and the row above that.
+        level: How often independent rows raise a false alarm.
     """
-    ranks = rankdata(rows[:20_000], axis=0)
-    count, columns = ranks.shape
-    ranks -= (
-        ranks.mean(axis=0) if stretches is None else group_means(ranks, stretches[:count])[stretches[:count]]
-    )
-    # A column that is nearly all one value is far from normal: one chance pair would set it off.
-    squares = np.sum(ranks**2, axis=0)
-    usable = count * np.sum(ranks**4, axis=0) < squares**2 * max(3.0, np.sqrt(count) / 3)
-    if count < 8 or not usable.any():
+    classes = np.zeros(len(rows), dtype=np.intp) if stretches is None else stretches
+    first = (np.arange(len(rows)) if groups is None else np.unique(groups, return_index=True)[1])[
+        :_MOST_PAIRS
+    ]
+    if (count := len(first)) < 8:
         return None
-    correlations = np.sum(ranks[1:] * ranks[:-1], axis=0) / np.where(usable, squares, np.inf)
+    own = classes[first]
+    ranks = standard_ranks(rows[first] if groups is None else group_means(rows, groups)[:count], own)
+    before, after = ranks[:-1], ranks[1:]
+    if groups is not None:
+        above, below = (standard_ranks(rows[at], classes[at]) for at in (first[1:] - 1, first[1:]))
+        before, after = np.hstack([before, above]), np.hstack([after, below])
+    # A column that is nearly all one value is far from normal: one chance pair would set it off.
+    squares = np.sum(after**2, axis=0)
+    usable = count * np.sum(after**4, axis=0) < squares**2 * max(3.0, np.sqrt(count) / 3)
+    # Taking out the mean of n rows gives any two of them a correlation of −1/(n − 1).
+    bias = np.mean((own[1:] == own[:-1]) / np.maximum(np.bincount(own) - 1, 1)[own[1:]])
+    correlations = np.where(usable, np.mean(before * after, axis=0) + bias, 0)
     column = int(np.argmax(np.abs(correlations)))
-    threshold = max(0.1, float(norm.isf(_LEVEL / (2 * columns))) / np.sqrt(count))
-    return (column, float(correlations[column])) if abs(correlations[column]) > threshold else None
-
-
-def wandering(rows: Matrix, along: Vector, stretches: Indices) -> tuple[Vector, Vector]:
-    """For each column, how much nearer a row lies to its next neighbours than to those four rows away.
-
-    A row is compared with the line through two neighbours, drawn against `along`, within its own stretch.
-    Independent rows that were merely sorted are a smooth trend plus noise, so both lines miss alike, whereas
-    a time series drifts. Returns the share of rows for which the farther line misses more, which is 0.5 for
-    the first and about 0.7 for a random walk, and its excess over 0.5 in standard deviations.
-    """
-    middle = np.arange(_FAR, len(rows) - _FAR)
-    middle = middle[stretches[middle - _FAR] == stretches[middle + _FAR]]
-
-    def misses(step: int) -> Matrix:
-        before, after = along[middle] - along[middle - step], along[middle + step] - along[middle]
-        share = np.divide(before, before + after, out=np.full(len(middle), 0.5), where=before + after != 0)
-        share = np.clip(share, 0, 1)[:, None]
-        line = (1 - share) * rows[middle - step] + share * rows[middle + step]
-        missed: Matrix = np.abs(rows[middle] - line) / np.sqrt(1 + share**2 + (1 - share) ** 2)
-        return missed
-
-    near, far = misses(1), misses(_FAR)
-    if not len(middle):
-        return np.full(rows.shape[1], 0.5), np.zeros(rows.shape[1])
-    # A column that the line all but predicts is a function of `along`, and its misses are only curvature.
-    noisy = np.mean(near > 0.1 * np.abs(rows[middle + 1] - rows[middle]), axis=0) > 0.6
-    telling = np.maximum(np.sum(far != near, axis=0), 1)
-    share = np.where(noisy & (telling > 1), np.sum(far > near, axis=0) / telling, 0.5)
-    return share, (share - 0.5) * np.sqrt(telling) / 0.55  # The deviation is empirical: the rows overlap.
+    if abs(correlations[column]) <= max(0.1, norm.isf(level / (2 * len(usable))) / np.sqrt(count)):
+        return None
+    return column % rows.shape[1], float(np.clip(correlations[column], -1, 1))
 
 
 def too_many_shared(first: Indices, second: Indices) -> bool:

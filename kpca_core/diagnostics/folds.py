@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils.arrays import Indices, Matrix, sums_after
-from kpca_core._utils.groups import group_means, group_weights, row_folds
+from kpca_core._utils.groups import group_means, group_weights
 from kpca_core._utils.progress import Progress, during
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
@@ -23,7 +23,7 @@ def cross_validated(
     *,
     centered: bool,
     groups: Indices | None,
-    ordered: bool,
+    fold_of: Indices,
     seed: int,
     progress: Progress,
 ) -> pd.DataFrame:
@@ -31,9 +31,8 @@ def cross_validated(
 
     They are `train` and `left_out`, each NaN if a fit cannot resolve it, and `at_most` is the second with its
     numerical error. `error` is its standard error, and `carriers`, (Σr)²/Σr², is how many rows carry it.
-    With `groups`, a group's mean takes a row's place.
+    `fold_of` has each row's fold. With `groups`, a group's mean takes a row's place.
     """
-    fold_of = row_folds(len(sample), FOLDS, groups, seed, ordered=ordered)
     if not fold_of.any():  # A single row or group leaves nothing to fit.
         names = ["train", "left_out", "at_most", "error", "carriers"]
         return pd.DataFrame(np.nan, pd.RangeIndex(1, count + 1, name="k"), names)

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix, padded
-from kpca_core._utils.groups import numbered_groups, shuffled_groups
+from kpca_core._utils.groups import numbered_groups, row_folds, shuffled_groups
 from kpca_core._utils.messages import ArgumentError
 from kpca_core._utils.progress import Progress, checked_progress, during, silent
-from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
+from kpca_core.diagnostics.folds import FOLDS, SETTLE_FOR, cross_validated
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import Spectrum, gram_spectrum
 
@@ -64,8 +64,9 @@ def estimate_tail(
         progress=report,
     )
     count = len(spectrum.eigenvalues)
+    fold_of = row_folds(len(points), FOLDS, units, seed, ordered=ordered)
     folds = cross_validated(
-        kernel, points, count, centered=centered, groups=units, ordered=ordered, seed=seed, progress=report
+        kernel, points, count, centered=centered, groups=units, fold_of=fold_of, seed=seed, progress=report
     )
     return tail_table(spectrum, folds)
 

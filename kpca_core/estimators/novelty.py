@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import mannwhitneyu
 from sklearn.base import OutlierMixin
 
 from kpca_core._utils import checks
@@ -19,6 +20,7 @@ from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.sparse import Rows, SparseKernel, dense_parts
 from kpca_core.uses import Measures, Subspace, Watch, rows_needed
+from kpca_core.uses.mahalanobis import MOST_COLUMNS, Mahalanobis
 
 _OF_PCA = ("n_components", "kernel", "centered", "seed", "gamma", "degree", "coef0")
 
@@ -27,12 +29,15 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
     """An alarm for rows that the first `n_components` axes miss by too much.
 
     A new row that is exchangeable with the rows behind the limit raises one with probability at most
-    `false_alarms`. After `fit`: `limit_`, `t_squared_limit_`, `rate_range_` (where the limit's real rate
-    lies, nine times in ten), `n_calibration_`, `n_components_`, `offset_`, `kernel_`, and the fitted `pca_`.
+    `false_alarms`. After `fit`: `limit_`, `t_squared_limit_`, `distance_limit_`, `rate_range_` (where the
+    limit's real rate lies, nine times in ten), `n_calibration_`, `n_components_`, `offset_`, `kernel_`, and
+    the fitted `pca_`.
 
     Args:
         kernel: As in `KernelPCA`, and so are `centered`, `seed`, `gamma`, `degree` and `coef0`.
-        hotelling: Whether T² raises alarms too. It and the residual then have half the rate each.
+        mahalanobis: Whether Mahalanobis's distance raises alarms too. It and the residual then have half the
+            rate each. It is left out if the rows are too few for that, or have over 1,000 columns.
+        hotelling: Whether T² raises alarms, in that distance's place.
         held_out_share: The share of the rows, or of their groups, that `fit` keeps for the limit.
         ordered: Whether those are the last ones, as for rows in time order. The rate is then an estimate.
 
@@ -44,6 +49,8 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
 
     _takes_sparse = True
     watch_: Watch
+    mahalanobis = False  # as in a pickle that lacks it
+    _distance: Mahalanobis | None = None
 
     def __init__(
         self,
@@ -51,6 +58,7 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         kernel: Kernel | str | None = None,
         false_alarms: float = 0.01,
         *,
+        mahalanobis: bool = True,
         hotelling: bool = False,
         centered: bool = True,
         held_out_share: float = 0.3,
@@ -62,7 +70,7 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
     ) -> None:
         self.n_components, self.kernel, self.false_alarms = n_components, kernel, false_alarms
         self.hotelling, self.centered, self.seed = hotelling, centered, seed
-        self.held_out_share, self.ordered = held_out_share, ordered
+        self.held_out_share, self.ordered, self.mahalanobis = held_out_share, ordered, mahalanobis
         self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -81,7 +89,8 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
 
         The limit comes from a share of them, or from further normal rows, `calibration`. `groups` has a label
         for each row of whichever that is. A group stays on one side, and one of its rows stands for it.
-        With too few rows for the rate, it warns, and the limit is infinite.
+        With too few rows for the rate, it warns, and the limit is infinite. `calibration` rows that are on
+        another scale than `X` are refused.
         """
         if hasattr(self, "watch_"):
             del self.watch_
@@ -95,6 +104,11 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         if calibration is None:
             is_held_out = self._held_out(units, seed)
             train, chosen = train[~is_held_out], chosen[is_held_out[chosen]]
+        self._distance = None
+        if self.kernel != PRECOMPUTED and rows.shape[1] <= MOST_COLUMNS:
+            self._distance = Mahalanobis.of(np.vstack(list(dense_parts(rows[train]))))
+        if self.kernel != PRECOMPUTED and calibration is not None:
+            _require_same_scale(rows, normal[chosen])
         self._columns = train if self.kernel == PRECOMPUTED else None
         if self.kernel == PRECOMPUTED and rows.shape[0] != rows.shape[1]:
             raise ArgumentError("X", f"must be square, as a precomputed kernel; got shape {rows.shape}")
@@ -105,18 +119,23 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
             pca.set_params(n_components=axes.resolved).fit(self._of_training(rows[train]), progress=report)
             axes = self._axes(rows[train])
         self.kernel_, self._subspace, self.n_components_ = pca.kernel_, axes, axes.count
-        if not self.hotelling and axes.count == pca.kernel_.feature_dimension(rows.shape[1], self.centered):
+        self.watch_ = watch = Watch.of(
+            self._measured(normal[chosen]),
+            self.false_alarms,
+            hotelling=self.hotelling,
+            mahalanobis=self.mahalanobis,
+        )
+        self.limit_, self.t_squared_limit_ = watch.limit, watch.t_squared_limit
+        self.distance_limit_ = watch.limit_of("distances")
+        self.rate_range_, self.n_calibration_ = watch.rate_range(), len(chosen)
+        is_alone = len(watch.measures) == 1
+        self.offset_ = -watch.limit if is_alone and watch.rank else -1.0
+        if is_alone and axes.count == pca.kernel_.feature_dimension(rows.shape[1], self.centered):
             words = (
                 f"n_components spans all {axes.count} dimensions of the feature space, so no row has a "
                 "residual"
             )
             warnings.warn(f"{words}, and nothing raises an alarm: use fewer, or hotelling=True", stacklevel=2)
-        self.watch_ = watch = Watch.of(
-            self._measured(normal[chosen]), self.false_alarms, hotelling=self.hotelling
-        )
-        self.limit_, self.t_squared_limit_ = watch.limit, watch.t_squared_limit
-        self.rate_range_, self.n_calibration_ = watch.rate_range(), len(chosen)
-        self.offset_ = -1.0 if self.hotelling else -watch.limit
         if not watch.rank:
             have = (
                 f"{needed:,} {'rows' if groups is None else 'groups'} for the limit, but has {len(chosen):,}"
@@ -151,6 +170,7 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
 
     def _measured(self, rows: Rows) -> Measures:
         axes, kernel = self._subspace, self._subspace.projection.kernel
+        distances = np.concatenate(list(map(self._distance, dense_parts(rows)))) if self._distance else None
         if isinstance(kernel, SparseKernel):
             kernel, rows = kernel.extended(rows)
             axes = replace(axes, projection=replace(axes.projection, kernel=kernel))
@@ -158,7 +178,8 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
             rows = self.pca_._points(self._of_training(rows))
             rows[:, 1] = kernel.own_lengths(len(rows), None)
         parts = [axes.measure(part) for part in dense_parts(rows)]
-        return Measures(*map(np.concatenate, zip(*parts, strict=True)))
+        found = Measures(*map(np.concatenate, zip(*parts, strict=True)))
+        return found if distances is None else found._replace(distances=distances)
 
     def residuals(self, X: ArrayLike) -> Vector:
         """The squared distance of each row of `X` from the axes."""
@@ -179,13 +200,17 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         return np.where(self.watch_.alarms(measures), -1, 1)
 
     def score_samples(self, X: ArrayLike) -> Vector:
-        """Minus the residuals of `X`. With `hotelling`, minus the greater of the two multiples of a limit."""
-        measures = self._measured(self._rows(X))
-        if not self.hotelling:
+        """Minus the residuals of `X`. With two limits, minus the greater of the two multiples of a limit.
+
+        With too few rows for a limit, the scores rank the rows, and stay above `offset_`.
+        """
+        measures, watch = self._measured(self._rows(X)), self.watch_
+        if watch.rank and len(watch.measures) == 1:
             return -measures.residuals
-        pairs = (measures.residuals, self.limit_), (measures.t_squared, self.t_squared_limit_)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return -np.nan_to_num(np.fmax(*(values / limit for values, limit in pairs)))
+            ratios = [getattr(measures, n) / getattr(watch, n)[-max(watch.rank, 1)] for n in watch.measures]
+        most: Vector = np.nan_to_num(np.fmax.reduce(ratios))
+        return -most if watch.rank else 1 / (1 + most) - 1
 
     def decision_function(self, X: ArrayLike) -> Vector:
         """For each row of `X`, a number that is negative if it raises an alarm."""
@@ -195,3 +220,20 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         """Each row of `X` less its pre-image. Its largest entries are the columns behind its residual."""
         rows = self._rows(X)
         return np.asarray(rows - self.pca_.inverse_transform(self.pca_.transform(self._of_training(rows))))
+
+
+def _require_same_scale(train: Rows, calibration: Rows) -> None:
+    """A Pipeline passes fit's arguments round its earlier steps, and a limit from such rows means nothing."""
+    own, others = (
+        np.vstack(list(dense_parts(rows[:: 1 + rows.shape[0] // 2000, :2000])))
+        for rows in (train, calibration)
+    )
+    spread = np.where(np.ptp(own, axis=0) > 0, own.std(axis=0), np.inf)
+    near, far = (np.linalg.norm((rows - own.mean(axis=0)) / spread, axis=1) for rows in (own, others))
+    less, more = sorted([np.median(near), np.median(far)])
+    if more > 1.5 * less and mannwhitneyu(near, far).pvalue < 1e-6:
+        raise ArgumentError(
+            "calibration",
+            "is not on the scale of X. A Pipeline does not transform it: do that first, or give the Pipeline "
+            "transform_input=['calibration'] with metadata routing, or leave calibration out",
+        )

@@ -13,18 +13,23 @@ from kpca_core.canonical.views import Projection
 from kpca_core.solvers import Spectrum, gram_spectrum
 from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.scores import oriented_scores
+from kpca_core.uses.mahalanobis import Mahalanobis
 
 LEAST_RANK = 128  # of a factor. Scores are less accurate than eigenvalues, and one this small costs little.
 _EXAMPLES = 1000
 
 
 class Measures(NamedTuple):
-    """Rows' `scores`, their `residuals` with the rounding `errors` of those, and Hotelling's `t_squared`."""
+    """Rows' `scores`, their `residuals` with the rounding `errors` of those, and Hotelling's `t_squared`.
+
+    `distances` are Mahalanobis's, or NaN where there is none.
+    """
 
     scores: Matrix
     residuals: Vector
     errors: Vector
     t_squared: Vector
+    distances: Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +37,7 @@ class Subspace:
     """Axes with these `eigenvalues`, on which `projection` gives the scores.
 
     They pass through the point Σ `mean`ⱼψ(anchorⱼ), whose squared length is `mean_squared`. `rounding` is the
-    eigenvalues' error. The `examples` are some of the training rows.
+    eigenvalues' error. The `examples` are some of the training rows, and `distance` is from their mean.
     """
 
     projection: Projection
@@ -41,6 +46,7 @@ class Subspace:
     mean_squared: float
     rounding: float
     examples: Matrix
+    distance: Mahalanobis | None = None
 
     @classmethod
     def of(
@@ -114,4 +120,5 @@ class Subspace:
                 lengths + self.eigenvalues.sum()
             )
             progress("Projecting points", block.stop / len(points))
-        return Measures(scores, np.where(residuals > errors, residuals, 0), errors, t_squared)
+        distances = self.distance(points) if self.distance else np.full(len(points), np.nan)
+        return Measures(scores, np.where(residuals > errors, residuals, 0), errors, t_squared, distances)

@@ -10,6 +10,7 @@ from kpca_core._utils.arrays import Indices, Matrix
 from kpca_core._utils.messages import InputError, Note
 from kpca_lab.analysis.groups import group_labels
 from kpca_lab.reading import Table
+from kpca_lab.reading.further import respelled_note, respellings
 from kpca_lab.reading.words import counted, listed, quoted
 
 MOST_LEVELS = 500
@@ -41,15 +42,21 @@ def feature_names(columns: Sequence[str], levels: Levels) -> list[str]:
 
 
 def one_hot(
-    table: Table, rows: Indices, points: Matrix, columns: Sequence[str], levels: Levels
+    table: Table, rows: Indices, points: Matrix, columns: Sequence[str], levels: Levels, *, is_later: bool
 ) -> tuple[Matrix, list[Note]]:
-    """The `points` of these `rows`, with the categories spread out. An unknown one is all zeros."""
+    """The `points` of these `rows`, with the categories spread out. An unknown one is all zeros.
+
+    A table that `is_later` than the training rows' may spell them in its own way.
+    """
     blocks, notes = [], []
     for place, name in enumerate(columns if levels else ()):
         if name not in levels:
             blocks.append(points[:, place : place + 1])
             continue
         labels = group_labels(table, name)[rows - 1]
+        if changes := respellings({*labels} if is_later else (), levels[name]):
+            labels = np.array([changes.get(label, label) for label in labels], dtype=object)
+            notes.append(respelled_note(f"{quoted(name)} of {table.name}", dict(sorted(changes.items()))))
         codes = pd.Index(levels[name]).get_indexer(pd.Index(labels))
         blocks.append(codes[:, None] == np.arange(len(levels[name])))
         if len(new := labels[codes < 0]):

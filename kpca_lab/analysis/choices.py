@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from inspect import Signature, signature
-from typing import Any, Self
+from typing import Any
 
 from kpca_core import Kernel, named_kernel
 from kpca_core._utils import checks
@@ -14,8 +13,7 @@ from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, median_distance
 MAX_COMPONENTS = 2000
 MATRICES = ("gram", "distance")
 FOLDS = 5
-SPLITS = ("random", "order")
-AS_RECORDED = "as recorded"  # The split of a script of format 1: single rows at random, whatever they are.
+SPLITS = ("random", "runs", "order")
 # The choices that bear on kernel PCA, and on the other methods, in the order of their exports.
 _SPLIT = ("held_out_share", "seed", "retuned")
 OF_ANALYSIS = (
@@ -30,6 +28,15 @@ OF_ANALYSIS = (
     "keep",
     *_SPLIT,
 )
+OF_DRAW = (
+    "held_out_share",
+    "seed",
+    "group",
+    "split",
+    "undrawn",
+    "matrix",
+    "standardize",
+)  # They make a split.
 OF_METHODS = ("kernel", "width", "b", "degree", "aspect", "reg", "cv", "standardize", *_SPLIT)
 
 
@@ -54,9 +61,9 @@ class Choices:
         reg: The ridge of KFDA, KCCA and KSIR, as a share of the covariance's trace.
         cv: Whether those three try other bandwidths and ridges, on the training rows.
         parameters: Any further parameters of the kernel, as pairs of a name and a value.
-        group: The column whose rows stay together. None takes a repeated identifier, and "" none.
-        split: "order" holds out the last rows, and "random" declares the rows independent. None is random
-            too, but looks for groups and for a time series.
+        group: The column whose rows stay together. None looks for one, and "" takes none.
+        split: "runs" holds out runs of consecutive rows, and "order" the last rows. "random" declares that
+            the rows' order means nothing. None takes runs if neighbouring rows are alike.
         undrawn: The rows that take no part in the draw of the held-out rows, and are placed one by one. None
             stands for those that lack a value. A page fixes it, so that a change of roles moves no row.
         matrix: For kernel PCA, "gram" or "distance" if the table is such a matrix. Distances are always
@@ -89,18 +96,9 @@ class Choices:
     pairwise: bool = False
     radius_squared: float | None = None
 
-    def __new__(cls, *_: Any, **named: Any) -> Self:
-        # A reproduce.py of format 1 states no version. It is known by naming every choice that it had.
-        choices = super().__new__(cls)
-        if named.keys() in ({*OF_ANALYSIS}, {*OF_METHODS}):
-            vars(choices)["_is_recorded"] = True
-        return choices
-
     def __post_init__(self) -> None:
-        if vars(self).pop("_is_recorded", False):
-            object.__setattr__(self, "split", AS_RECORDED)
-        if self.split not in (None, *SPLITS, AS_RECORDED):
-            raise ArgumentError("split", f"must be random or order, got {self.split!r:.60}")
+        if self.split not in (None, *SPLITS):
+            raise ArgumentError("split", f"must be random, runs or order, got {self.split!r:.60}")
         if self.matrix not in (None, *MATRICES):
             raise ArgumentError("matrix", f"must be gram or distance, got {self.matrix!r:.60}")
         if self.matrix == "distance":
@@ -142,10 +140,6 @@ class Choices:
         """The arguments of an estimator that is to be fitted to these `points`."""
         cv = FOLDS if self.cv else None
         return {"kernel": self.kernel_for(points), "reg": self.reg, "cv": cv, "seed": self.seed}
-
-
-# Or help() would show the arguments of __new__.
-Choices.__signature__ = Signature(list(signature(Choices.__init__).parameters.values())[1:])  # type: ignore[attr-defined]
 
 
 def choices_from(values: Mapping[str, Any]) -> Choices:

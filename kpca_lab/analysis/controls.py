@@ -80,14 +80,19 @@ GROUP = Columns(
     "group",
     "Group",
     "The column, such as a patient or a batch, whose rows stay together in every split, fold and resample.",
-    "a repeated identifier, if there is one",
+    "a repeated identifier, or a column whose rows are alike",
 )
 SPLIT = Choice(
     "split",
     "Held-out rows",
-    "A random split needs independent rows or groups, and is checked for signs of a time series unless you "
-    "declare the rows independent. For rows in time order, hold out the last.",
-    (("auto", "At random"), ("order", "The last rows"), ("random", "At random: independent")),
+    "If neighbouring rows are alike, whole runs of them are held out, and the result is an estimate. If the "
+    "file is merely sorted, a random split certifies it.",
+    (
+        ("auto", "As the rows suggest"),
+        ("random", "At random"),
+        ("runs", "Runs of consecutive rows"),
+        ("order", "The last rows"),
+    ),
 )
 ANY_KERNEL = controls.KERNEL
 KERNEL = Choice(

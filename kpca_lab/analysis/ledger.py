@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from kpca_core._utils.arrays import Indices
 from kpca_lab.analysis.marks import Marks, column_prints
 from kpca_lab.analysis.split import Mask
 from kpca_lab.reading import ReadOptions, Table
@@ -21,12 +22,16 @@ class Plan(NamedTuple):
 
 
 class First(NamedTuple):
-    """The first verdict on a question: what tells its `fit` from another, and the way back to it."""
+    """The first verdict on a question: what tells its `fit` from another, and the way back to it.
+
+    One that `is_estimate` claimed no confidence.
+    """
 
     fit: Hashable
     values: Mapping[str, Any]
     options: tuple[ReadOptions, ...]
     training: "Rows"
+    is_estimate: bool
 
 
 @dataclass(eq=False)
@@ -46,7 +51,7 @@ class Rows:
     asked: set[Hashable] = field(default_factory=set)
     verdicts: dict[Hashable, First] = field(default_factory=dict)
 
-    def are_seen(self, held_out: Mask | slice, training: "Rows") -> bool:
+    def are_seen(self, held_out: Indices, training: "Rows") -> bool:
         """Whether any of these rows was explored. The split itself looks for copies of `training`."""
         used = (other for other in self.copies if other.explored.any() or other.verdicts)
         return bool(self.explored[held_out].any()) or any(other is not training for other in used)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kpca_core import MatrixKernel
+from kpca_core import Kernel, MatrixKernel
 from kpca_core._utils.messages import ArgumentError, InputError, Note
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.reading import Table
@@ -51,8 +51,12 @@ def matrix_kernel(table: Table, choices: Choices) -> MatrixKernel:
     return replace(kernel, bound=math.inf if kernel.negative_share else bound or math.inf)
 
 
-def matrix_limit(kernel: MatrixKernel, choices: Choices) -> Note | None:
-    """Why the matrix allows no confidence, if it does not."""
+def matrix_limits(kernel: Kernel, choices: Choices) -> tuple[Note, ...]:
+    """Why a kernel allows no confidence, if it is a matrix that does not."""
+    return (limit,) if isinstance(kernel, MatrixKernel) and (limit := _limit(kernel, choices)) else ()
+
+
+def _limit(kernel: MatrixKernel, choices: Choices) -> Note | None:
     if share := kernel.negative_share:
         words = (
             f"The matrix is not positive semi-definite: its negative eigenvalues are {100 * share:.3g}% "

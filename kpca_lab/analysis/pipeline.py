@@ -11,26 +11,26 @@ from numpy.typing import ArrayLike
 
 from kpca_core import Kernel, MatrixKernel, Study, analyze, diagnostics, estimate_tail
 from kpca_core._utils.estimate import ROUNDING_MARGIN
-from kpca_core._utils.groups import numbered_groups, row_folds, shuffled_groups
+from kpca_core._utils.groups import numbered_groups, shuffled_groups
 from kpca_core._utils.messages import Note
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
+from kpca_core.diagnostics.folds import FOLDS as TAIL_FOLDS
 from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
 from kpca_core.diagnostics.tail import ESTIMATE, tail_table
 from kpca_core.diagnostics.verdict import estimated_verdict
 from kpca_core.kernels import KERNELS
 from kpca_core.solvers.scores import oriented_scores
 from kpca_lab.analysis.cautions import kernel_cautions
-from kpca_lab.analysis.choices import AS_RECORDED, FOLDS, Choices, typical_distance
-from kpca_lab.analysis.groups import prepared
-from kpca_lab.analysis.matrix import matrix_kernel, matrix_limit
-from kpca_lab.analysis.split import Split, split_table, training_split
-from kpca_lab.analysis.standing import Standing, Status, order_doubts, standing_of
+from kpca_lab.analysis.choices import FOLDS, Choices, typical_distance
+from kpca_lab.analysis.dependence import prepared
+from kpca_lab.analysis.matrix import matrix_kernel, matrix_limits
+from kpca_lab.analysis.split import RUNS, Split, split_table, training_split
+from kpca_lab.analysis.standing import Standing, Status, standing_of
 from kpca_lab.reading.table import Table
 
 _MOST_BOUNDED = 300  # components, past which the split bound would take minutes
-_RUNS = 20  # of consecutive rows, which a resample of rows in time order keeps whole
 _OF_BOUNDS = ("centered", "unbounded", "grouped", "kernel_from_sample")  # kinds of note
 _NOT_POSITIVE = Note(
     "not_positive", "An eigenvalue that is left unknown is negative, or too small to resolve."
@@ -69,14 +69,12 @@ class Analysis:
     @property
     def status(self) -> Status:
         """Whether a confidence is "valid" or "indicative"; or there is an "estimate", or one "cannot say"."""
-        return (
-            "estimate" if self.is_explored and not self.is_indefinite else self.standing.status(self.choices)
-        )
+        return self.standing.status(self.choices)
 
     @property
     def is_indefinite(self) -> bool:
         """Whether the table is a matrix that is not semi-definite, which has eigenvalues and scores alone."""
-        return self.standing.limit is not None and self.standing.limit.kind == "indefinite"
+        return self.status == "cannot say"
 
     @property
     def is_explored(self) -> bool:
@@ -97,7 +95,7 @@ class Analysis:
         """Equal for analyses whose verdicts rest on one fit and the same held-out rows, however chosen."""
         parts, study = (self.split.train, self.split.held_out), self.study
         return (
-            (self.choices.matrix, study.radius_squared) if self.choices.matrix else study.kernel,
+            self.choices.matrix or study.kernel,
             study.centered,
             *(hash(x.tobytes()) for part in parts for x in (part.points, part.units)),
         )
@@ -129,7 +127,7 @@ class Analysis:
         if not self.is_explored:
             return diagnostics.learning_curve(self.study, self.k, progress=progress)
         study, groups = self.study, self.study.groups
-        out = row_folds(len(study.sample), FOLDS, groups, study.seed, ordered=self.split.ordered) == 0
+        out = self.split.folds(FOLDS, study.seed) == 0
         own, others = (None, None) if groups is None else (groups[~out], groups[out])
         how: dict[str, Any] = {"n_components": self.k, "centered": study.centered, "seed": study.seed}
         how["progress"] = progress
@@ -197,10 +195,9 @@ def analyze_table(
     data, choices = prepared(data, choices, groups)
     split = split_table(data, choices, held_out)
     standing, kernel = standing_of(split, choices), _kernel(split, choices)
-    if isinstance(kernel, MatrixKernel) and (limit := matrix_limit(kernel, choices)):
-        if kernel.negative_share:
-            return explore_table(data, choices, progress)
-        standing = replace(standing, limit=standing.limit or limit)
+    standing = replace(standing, limits=(*matrix_limits(kernel, choices), *standing.limits))
+    if standing.status(choices) == "cannot say":
+        return explore_table(data, choices, progress)
     study = _study(kernel, split, choices, progress)
     table = study.table
     if study.premises.bounded:
@@ -215,13 +212,14 @@ def explore_table(data: Table, choices: Choices | None = None, progress: Progres
     """Fit all the rows of `data` under the `choices`, and cross-validate, with reports to `progress`."""
     data, choices = prepared(data, choices)
     split = training_split(data, choices)
-    kernel, standing = _kernel(split, choices), Standing(doubts=order_doubts(split, choices))
+    kernel, standing = _kernel(split, choices), standing_of(split, choices)
     if isinstance(kernel, MatrixKernel) and kernel.negative_share:
         split = training_split(replace(data, within=None), choices)
         study = _study(kernel, split, choices, progress)
         table = study.table[["gram_eigenvalue"]].assign(train_residual=np.nan, held_out_residual=np.nan)
         verdict = estimated_verdict(study, choices.keep, table["held_out_residual"].to_numpy())
-        return _analysis(split, choices, study, table, verdict, Standing(matrix_limit(kernel, choices)))
+        standing = Standing(matrix_limits(kernel, choices))
+        return _analysis(split, choices, study, table, verdict, standing)
     study = _study(kernel, split, choices, progress)
     folds = _cross_validated(split, study, progress)
     table = study.table[["gram_eigenvalue", "train_residual"]].assign(held_out_residual=folds["left_out"])
@@ -242,20 +240,24 @@ def previews(
         return
     split = split_table(data, choices, data if data.within is not None else held_out)
     train = split.train
-    order = (
-        np.arange(len(train.rows))
-        if split.ordered
-        else np.argsort(shuffled_groups(train.units, choices.seed), kind="stable")
+    whole = train.units if (together := split.together(RUNS)) is None else pd.factorize(together)[0]
+    order = np.argsort(
+        -whole if split.order == "order" else shuffled_groups(whole, choices.seed), kind="stable"
     )
     for size in (size for size in _PREVIEWS if 3 * size <= len(order)):
         some = train.only(np.sort(order[:size]))
-        how: dict[str, Any] = {"centered": choices.centered, "groups": some.groups, "ordered": split.ordered}
+        how: dict[str, Any] = {
+            "centered": choices.centered,
+            "groups": some.groups,
+            "ordered": bool(split.order),
+        }
         how |= {"n_components": min(choices.components, size // 2), "seed": choices.seed}
         yield size, estimate_tail(choices.kernel_for(some.points), some.points, progress=progress, **how)
 
 
 def _cross_validated(split: Split, study: Study, progress: Progress) -> pd.DataFrame:
-    how: dict[str, Any] = {"centered": study.centered, "ordered": split.ordered, "seed": study.seed}
+    how: dict[str, Any] = {"centered": study.centered, "seed": study.seed}
+    how["fold_of"] = split.folds(TAIL_FOLDS, study.seed)
     groups = numbered_groups("groups", split.train.groups, len(study.sample))
     return cross_validated(
         study.kernel, study.sample, len(study.table), groups=groups, progress=progress, **how
@@ -275,6 +277,7 @@ def _study(kernel: Kernel, split: Split, choices: Choices, progress: Progress) -
         len(split.held_out.rows) > 0,
         choices.b is None and "b" in KERNELS[choices.kernel].uses,
     )
+    is_grouped = split.train.groups is not None or split.held_out.groups is not None
     return analyze(
         kernel,
         split.train.points,
@@ -285,9 +288,10 @@ def _study(kernel: Kernel, split: Split, choices: Choices, progress: Progress) -
         seed=choices.seed,
         kernel_from_sample=choices.retuned or (not choices.matrix and (choices.standardize or is_median)),
         residuals=judged,
-        settle_for=None if choices.split == AS_RECORDED else SETTLE_FOR,
-        groups=split.together(_RUNS),
-        held_out_groups=split.held_out.groups if judged else None,
+        settle_for=SETTLE_FOR,
+        groups=split.together(RUNS),
+        # Whether the two sides share a group is for the standing to say.
+        held_out_groups=-1 - split.held_out.units if judged and is_grouped else None,
         progress=progress,
     )
 
@@ -304,7 +308,7 @@ def _analysis(
     validity: dict[str, str] = dict(study.validity(held_out_reused=standing.status(choices) != "valid"))
     warnings = (*standing.doubts, *kernel_cautions(choices, share, regime), *standing.warnings)
     own = [note for note in study.notes if len(split.held_out.rows) or note.kind not in _OF_BOUNDS]
-    if standing.limit and standing.limit.kind == "indefinite":  # The study saw only its positive part.
+    if standing.status(choices) == "cannot say":  # The study saw only its positive part.
         own = [_NOT_POSITIVE if note.kind == "unknown" else note for note in own]
     own = [note for note in own if split.group or note.kind != "grouped"]
     notes = (*split.reading_notes, *split.notes, *standing.notes, *own)

@@ -12,8 +12,9 @@ from kpca_core._utils.checks import MAX_MAGNITUDE
 from kpca_core._utils.groups import row_folds
 from kpca_core._utils.messages import ArgumentError, InputError, Note
 from kpca_lab.analysis.categories import Levels, feature_names, levels_of, one_hot, sources
-from kpca_lab.analysis.choices import AS_RECORDED, Choices
-from kpca_lab.analysis.groups import group_column, group_labels
+from kpca_lab.analysis.choices import Choices
+from kpca_lab.analysis.dependence import prepared
+from kpca_lab.reading.further import renamed
 from kpca_lab.reading.looks import is_constant
 from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.table import Table
@@ -21,21 +22,32 @@ from kpca_lab.reading.words import counted, quoted
 
 Mask = NDArray[np.bool_]
 LEAST_ROWS = 4
+RUNS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Some rows of a table: their numbers in it, ascending, their points, and any labels of their groups."""
+    """Some rows of a table: their numbers in it, ascending, and their points."""
 
     table: Table
     rows: Indices
     points: Matrix
-    groups: np.ndarray | None = None
 
     def only(self, places: Indices | Mask) -> "Part":
         """Some of these rows."""
-        groups = None if self.groups is None else self.groups[places]
-        return Part(self.table, self.rows[places], self.points[places], groups)
+        return Part(self.table, self.rows[places], self.points[places])
+
+    @property
+    def groups(self) -> Indices | None:
+        """A number for each row's group, or its set of copies; or None if every row stands alone."""
+        found = self.table.dependence
+        return None if found is None or found.units is None else found.units[self.rows - 1]
+
+    @property
+    def unit(self) -> str:
+        """What one independent unit is called."""
+        found = self.table.dependence
+        return "row" if self.groups is None else "group" if found and found.group else "distinct row"
 
     @property
     def units(self) -> Indices:
@@ -52,9 +64,9 @@ class Part:
 class Split:
     """The points are (value − `shift`)/`scale`, in the order of `features`.
 
-    `kind` is "random", "group", "order" or "file", and `group` names the column of groups. The `unlabelled`
-    rows, of either file, have every feature but no target. The features come from the user's `columns`, of
-    which some may be categorical, with these `levels`.
+    `kind` is "random", "group", "runs", "order", "file" or "none". `order` is "runs" or "order" if the
+    training rows' order matters. The `unlabelled` rows, of either file, have every feature but no target.
+    The features come from the user's `columns`, of which some may be categorical, with these `levels`.
     """
 
     features: list[str]
@@ -65,11 +77,15 @@ class Split:
     rows_used: int
     notes: tuple[Note, ...]
     kind: str = "random"
-    group: str | None = None
-    ordered: bool = False
+    order: str | None = None
     unlabelled: tuple[Part, ...] = ()
     columns: Sequence[str] = ()
     levels: Levels = field(default_factory=dict)
+
+    @property
+    def group(self) -> str | None:
+        """The column of groups."""
+        return found.group if (found := self.train.table.dependence) else None
 
     @property
     def sources(self) -> list[str]:
@@ -102,11 +118,17 @@ class Split:
         ]
         return pd.concat(parts, ignore_index=True)
 
-    def together(self, blocks: int) -> np.ndarray | None:
-        """What a fold or a resample of the training rows keeps whole: groups, or so many runs of rows."""
-        if not self.ordered:
-            return self.train.groups
-        return row_folds(len(self.train.rows), blocks, self.train.units, 0, ordered=True)
+    def together(self, blocks: int) -> Indices | None:
+        """What a fold or a resample of the training rows keeps whole: groups, runs, or so many blocks."""
+        if self.order == "runs":
+            return np.asarray(pd.factorize(_runs(self.train.table)[self.train.rows - 1])[0])
+        return self.folds(blocks, 0) if self.order else self.train.groups
+
+    def folds(self, count: int, seed: int) -> Indices:
+        """Each training row's fold. It has whole units: at random, in evenly spread runs, or consecutive."""
+        if self.order == "runs":
+            return np.unique(_runs(self.train.table)[self.train.rows - 1], return_inverse=True)[1] % count
+        return row_folds(len(self.train.rows), count, self.train.units, seed, ordered=bool(self.order))
 
 
 def complete_rows(
@@ -153,7 +175,7 @@ def complete_rows(
         )
         more = " and others" if np.count_nonzero(counts) > 3 else ""
         words = f"{dropped:,} of the {len(kept):,} rows of {table.name} {fate} for a missing value in"
-        notes.append(Note("dropped", f"{words} {worst}{more}.", rows=dropped))
+        notes.append(Note("dropped", f"{words} {worst}{more}.", rows=dropped, of=len(kept)))
     kept &= True if table.within is None else table.within
     return Part(table, np.flatnonzero(kept) + 1, values[kept]), notes
 
@@ -165,28 +187,77 @@ def can_judge(table: Table | None, target: str | None) -> bool:
     )
 
 
-def held_out_places(table: Table, choices: Choices, usable: Indices, group: str | None) -> Mask:
-    """Whether each row of a table is held out. The share is of the `usable` rows, or of their groups."""
-    units = np.arange(len(table.frame)) if group is None else pd.factorize(group_labels(table, group))[0]
+def _units(table: Table) -> Indices:
+    assert table.dependence
+    return np.arange(len(table.frame)) if table.dependence.units is None else table.dependence.units
+
+
+def _order(table: Table, choices: Choices) -> str | None:
+    """As `Split` has it: what was chosen, or else runs if neighbouring rows are alike."""
+    assert table.dependence
+    if choices.split is None:
+        return "runs" if table.dependence.order else None
+    return None if choices.split == "random" else choices.split
+
+
+def _runs(table: Table) -> Indices:
+    """Each row's run of consecutive units. A file that is sorted by class is cut within each class."""
+    assert table.dependence
+    units = _units(table)
+    classes = table.dependence.classes[np.unique(units, return_index=True)[1]]
+    is_sorted = np.count_nonzero(np.diff(classes)) < len(np.unique(classes)) <= len(classes) / 3
+    within = pd.Series(classes).groupby(classes if is_sorted else np.zeros_like(classes))
+    return np.asarray(RUNS * (within.cumcount() + 0.5) // within.transform("size"), dtype=np.intp)[units]
+
+
+def held_out_places(table: Table, choices: Choices, usable: Indices) -> Mask:
+    """Whether each row of a `prepared` table is held out. The share is of the `usable` rows' units."""
+    order = _order(table, choices)
+    units = _runs(table) if order == "runs" else _units(table)
     drawn = (
         usable - 1
         if choices.undrawn is None
         else np.setdiff1d(np.arange(len(units)), np.array(choices.undrawn) - 1)
     )
     pool, rng = np.unique(units[drawn]), np.random.default_rng(choices.seed)
-    if group is not None and len(pool) < 2:
+    if len(pool) < 2:
         raise InputError(
             "one_group", f"all the rows of {table.name} are in one group, so none can be held out"
         )
-    cut = min(max(round(choices.held_out_share * len(pool)), 1), len(pool) - (2 if group is None else 1))
-    if choices.split == "order":
+    cut = min(max(round(choices.held_out_share * len(pool)), 1), len(pool) - 1 - (len(pool) == len(drawn)))
+    if order == "runs":  # Evenly spread, from a start that the seed moves.
+        start = (0.5 + 0.618 * (choices.seed % 1000)) % 1
+        return np.isin(units, pool[((np.arange(cut) + start) * len(pool) / cut).astype(np.intp)])
+    if order:
         middles = np.bincount(units, np.arange(len(units))) / np.bincount(units)
         places = np.argsort(np.argsort(middles, kind="stable"))
         return np.asarray(places[units] >= np.sort(places[pool])[-cut])
-    order = rng.permutation(len(pool))
+    shuffled = rng.permutation(len(pool))
     is_held_out = rng.random(units.max() + 1) < choices.held_out_share
-    is_held_out[pool[order]] = np.arange(len(pool)) < cut
+    is_held_out[pool[shuffled]] = np.arange(len(pool)) < cut
     return np.asarray(is_held_out[units])
+
+
+def both_prepared(
+    table: Table, held_out: Table | None, choices: Choices, target: str | None
+) -> tuple[Table, Table | None]:
+    """Each table with its `dependence`. A group that shows in either is the group of both."""
+
+    def examined(each: Table, group: str | None) -> Table:
+        own = group if not group or group in each.frame else None
+        return prepared(each, replace(choices, group=own), target=target)[0]
+
+    first = prepared(table, choices, target=target)[0]
+    if held_out is None or held_out is table:
+        return first, held_out and first
+    held_out = renamed(held_out, table.names)
+    second = examined(held_out, choices.group)
+    assert first.dependence
+    assert second.dependence
+    own, other = first.dependence.group, second.dependence.group
+    if own and own != other:
+        return first, examined(held_out, own)
+    return examined(first, other) if other and not own else first, second
 
 
 def split_table(
@@ -201,8 +272,11 @@ def split_table(
 
     `features` replaces the table's own. Rows without a value in the column `target` are set apart.
     """
+    table, held_out = both_prepared(table, held_out, choices, target)
+    order = _order(table, choices)
+    kind = order or ("group" if table.dependence and table.dependence.group else "random")
     if choices.matrix and features is None:
-        return _of_matrix(table, choices, held_out)
+        return replace(_of_matrix(table, choices, held_out), kind=kind, order=order)
     features = features or table.named("feature")
     if len(table.frame) == 1:
         raise InputError("few_rows", f"{table.name} has only one row, and at least {LEAST_ROWS} are needed")
@@ -221,20 +295,13 @@ def split_table(
                 [f"{table.name} has {count} usable rows, and at least {LEAST_ROWS} are needed.", *notes]
             ),
         )
-    group = group_column(table, choices, target)
-    if group is None and held_out is not None:  # The repeats may all be in the second file.
-        group = name if (name := group_column(held_out, choices, target)) in table.frame else None
-    whole, kind = (
-        _grouped(whole, group),
-        choices.split if choices.split == "order" else "group" if group else "random",
-    )
     if held_out is not None and can_judge(held_out, target):
         fresh, more_notes = complete_rows(held_out, features, target)
-        train, fresh, kind, notes = whole, _grouped(fresh, group), "file", notes + more_notes
+        train, kind, notes = whole, "file", notes + more_notes
         if not len(fresh.rows):
             raise InputError("few_rows", f"{held_out.name} has no row with every feature")
     else:
-        is_held_out = held_out_places(table, choices, whole.rows, group)[whole.rows - 1]
+        is_held_out = held_out_places(table, choices, whole.rows)[whole.rows - 1]
         train, fresh = whole.only(~is_held_out), whole.only(is_held_out)
         if len(train.rows) < 2 or not len(fresh.rows):
             raise InputError(
@@ -250,13 +317,13 @@ def split_table(
         notes.append(Note("predicted", f"The scores have predictions for {words}.", rows=len(part.rows)))
     columns, levels, parts = features, levels_of(table, train.rows, features), []
     for part in (train, fresh, *unlabelled):
-        points, unseen = one_hot(part.table, part.rows, part.points, columns, levels)
+        is_later = part.table.frame is not table.frame
+        points, unseen = one_hot(part.table, part.rows, part.points, columns, levels, is_later=is_later)
         parts.append(replace(part, points=points))
         notes += unseen
     (train, fresh, *unlabelled), features = parts, feature_names(columns, levels)
 
-    exactly = choices.split == AS_RECORDED
-    if (constant := _constant(train.points, exactly)).all():
+    if (constant := _constant(train.points)).all():
         raise InputError(
             "all_same", f"the training rows of {table.name} are all the same, so there is nothing to analyze"
         )
@@ -267,14 +334,10 @@ def split_table(
             f"column “{features[faint.argmax()]}” of {table.name} varies by less than "
             f"{1 / MAX_MAGNITUDE:g}, too little to standardise: rescale it, or ignore it",
         )
-    raw, ordered = (np.zeros(len(features)), np.ones(len(features))), choices.split == "order"
-    split = Split(features, train, fresh, *raw, count, tuple(notes), kind, group, ordered, tuple(unlabelled))
+    raw = np.zeros(len(features)), np.ones(len(features))
+    split = Split(features, train, fresh, *raw, count, tuple(notes), kind, order, tuple(unlabelled))
     split = replace(split, columns=columns, levels=levels)
-    return (
-        standardised(split, numbers=choices.standardize, exactly=exactly)
-        if choices.standardize or levels
-        else split
-    )
+    return standardised(split, numbers=choices.standardize) if choices.standardize or levels else split
 
 
 def _of_matrix(table: Table, choices: Choices, held_out: Table | None) -> Split:
@@ -283,24 +346,14 @@ def _of_matrix(table: Table, choices: Choices, held_out: Table | None) -> Split:
         raise ArgumentError(
             "matrix", "cannot be judged on a second file, which lacks its rows' entries for the first"
         )
-    rows, group = (
-        table.frame.index.to_numpy()[slice(None) if table.within is None else table.within],
-        group_column(table, choices),
-    )
+    rows = table.frame.index.to_numpy()[slice(None) if table.within is None else table.within]
     if len(rows) < (2 if held_out else LEAST_ROWS):
         raise InputError(
             "few_rows", f"{table.name} has {len(rows)} rows, and at least {LEAST_ROWS} are needed"
         )
-    whole, ordered = _grouped(Part(table, rows, rows[:, None] - 1.0), group), choices.split == "order"
-    out = (
-        np.zeros(len(rows), dtype=bool)
-        if held_out
-        else held_out_places(table, choices, rows, group)[rows - 1]
-    )
-    kind = "order" if ordered else "group" if group else "random"
-    return Split(
-        [], whole.only(~out), whole.only(out), np.zeros(1), np.ones(1), len(rows), (), kind, group, ordered
-    )
+    whole = Part(table, rows, rows[:, None] - 1.0)
+    out = np.zeros(len(rows), dtype=bool) if held_out else held_out_places(table, choices, rows)[rows - 1]
+    return Split([], whole.only(~out), whole.only(out), np.zeros(1), np.ones(1), len(rows), ())
 
 
 def training_split(
@@ -312,13 +365,6 @@ def training_split(
     return replace(split, held_out=split.train.only(split.train.rows[:0]), kind="none", notes=notes)
 
 
-def _grouped(part: Part, group: str | None) -> Part:
-    """With its rows' groups, if its file has that column."""
-    if group is None or group not in part.table.frame:
-        return part
-    return replace(part, groups=group_labels(part.table, group)[part.rows - 1])
-
-
 def _unlabelled(table: Table, features: list[str], target: str) -> Part | None:
     lacks = table.frame.reindex(columns=[target])[target].isna().to_numpy()
     if not lacks.any():
@@ -327,18 +373,18 @@ def _unlabelled(table: Table, features: list[str], target: str) -> Part | None:
     return part.only(lacks[part.rows - 1]) if lacks[part.rows - 1].any() else None
 
 
-def _constant(points: Matrix, exactly: bool) -> Mask:
-    return np.ptp(points, axis=0) == 0 if exactly else np.array(list(map(is_constant, points.T)))
+def _constant(points: Matrix) -> Mask:
+    return np.array(list(map(is_constant, points.T)))
 
 
-def standardised(split: Split, *, numbers: bool = True, exactly: bool = False) -> Split:
+def standardised(split: Split, *, numbers: bool = True) -> Split:
     """A split of raw values, with each column given mean 0 and variance 1 on the training rows.
 
-    A column that is constant there is not scaled. Unless `exactly`, neither is one that varies by rounding.
+    A column that is constant there, or varies only by rounding, is not scaled.
     The features of a categorical column share its variance, and are scaled even if the `numbers` are not.
     """
     points = split.train.points
-    shift, scale = points.mean(axis=0), np.where(_constant(points, exactly), 1, points.std(axis=0))
+    shift, scale = points.mean(axis=0), np.where(_constant(points), 1, points.std(axis=0))
     origins = pd.Index(split.sources)
     if not numbers:
         shift[~origins.isin(list(split.levels))], scale[:] = 0, 1

@@ -55,17 +55,10 @@ def _unbacked_words(analysis: Analysis, what: str) -> tuple[str, str]:
     """A verdict that claims no confidence."""
     k, share, limit = analysis.verdict.estimated, _percent(analysis.verdict.keep), analysis.standing.limit
     if analysis.is_indefinite:
-        return "Cannot say: the matrix is no kernel.", str(limit)
-    if analysis.status == "cannot say":
-        return "Cannot say: too few groups are held out.", f"{limit} {_estimate_words(analysis)}"
+        return "Cannot say: the matrix is no kernel.", limit
     found = f"{_keep(k)} about {share}" if k else f"no computed number of components is seen to keep {share}"
-    if analysis.is_explored:
-        source = f"That is cross-validated within the {len(analysis.study.sample):,} training rows."
-    else:
-        source = (
-            f"That is what the {len(analysis.split.held_out.rows):,} "
-            f"{'last' if analysis.split.ordered else 'held-out'} rows show. {limit}"
-        )
+    rows = f"{len(analysis.split.held_out.rows):,} {'last' if analysis.split.kind == 'order' else 'held-out'}"
+    source = limit if analysis.is_explored else f"That is what the {rows} rows show. {limit}"
     return f"Estimate only: {found} of {what}.", source if k else f"{_estimate_words(analysis)} {source}"
 
 
@@ -73,7 +66,7 @@ def verdict_words(analysis: Analysis) -> tuple[str, str]:
     """The verdict as a headline, and the sentences that back it."""
     verdict, choices, count = analysis.verdict, analysis.choices, len(analysis.table)
     share, rows, is_valid = _percent(verdict.keep), analysis.split.held_out.count, analysis.status == "valid"
-    units = "rows" if analysis.split.held_out.groups is None else "groups"
+    units = f"{analysis.split.held_out.unit}s"
     what = "new data" if analysis.split.group is None else "a new group's data"
     what = f"the variance of {what}" if choices.centered else what
     confidence, estimate = _percent(1 - choices.delta), _estimate_words(analysis)
@@ -254,14 +247,14 @@ def bounds_validity(analysis: Analysis) -> dict[str, str]:
 
 def validity_words(analysis: Analysis) -> list[str]:
     """Which of the table's bounds are guarantees."""
-    units = "rows" if analysis.split.group is None else "groups"
+    units = f"{analysis.split.held_out.unit}s"
     why = "the scaling or the bandwidth was chosen from the training rows"
     if analysis.choices.retuned:
         why = "settings were changed after a result had been seen"
     elif analysis.status != "valid":
         why = "the held-out rows are not a fresh, independent sample of enough size"
-    elif analysis.split.group is not None:
-        why = "the training rows come in groups"
+    elif analysis.split.train.groups is not None:
+        why = "the training rows come in groups or copies"
     reasons = {"valid": f"Valid, if the {units} are independent and from one distribution"}
     reasons["indicative"] = f"Only indicative, because {why}"
     validity = bounds_validity(analysis)

@@ -1,7 +1,7 @@
 """`kpca-lab apply`: a saved model's results for each row of a later file."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 
 from kpca_lab.commands import table_flags, tables
@@ -17,6 +17,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="from --save, or from a page's download")
     parser.add_argument("file", metavar="FILE", help="its columns are matched to the model's by name")
     add_format_flag(parser)
+    about = "do not watch these columns, which never moved in the fit's table"
+    parser.add_argument(
+        "--ignore",
+        dest="read_ignore",
+        nargs="+",
+        action="extend",
+        default=SUPPRESS,
+        metavar="COLUMN",
+        help=about,
+    )
     table_flags.add_layout_flags(parser, "Each is as it was given when the model was saved, or else guessed.")
 
 
@@ -35,7 +45,7 @@ def run(options: Namespace) -> None:
             remarks = [f"note: {note}" for note in applied_notes(applied)]
             remarks += [
                 *(f"warning: {warning}" for warning in applied_warnings(model, applied)),
-                summary(model, applied),
+                " ".join(summary(model, applied)).strip(),
             ]
     sys.stdout.write(text)
     for remark in remarks:

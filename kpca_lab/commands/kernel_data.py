@@ -63,15 +63,14 @@ def run(options: Namespace) -> None:
         check()
         design = _design(options, progress)
         if files:
-            names = [file.name for file in files]
-            with writing.staged(files[0].parent, names, check) as staging:
-                with (staging / names[0]).open("wb") as file:
+            with writing.staged(files, check) as places:
+                with places[files[0]].open("wb") as file:
                     if form == "mat":
                         design_files.write_mat(design, file)
                     else:
                         file.writelines(map(writing.encoded, design_files.csv_blocks(design, progress)))
                 if form == "csv":
-                    (staging / names[1]).write_bytes(writing.encoded(design_files.design_json(design)))
+                    places[files[1]].write_bytes(writing.encoded(design_files.design_json(design)))
     if not files:
         sys.stdout.writelines(design_files.csv_blocks(design))
     for note in (*design.notes, *([] if files else design.recipe_words)):

@@ -56,7 +56,10 @@ def run(options: Namespace, page: Page) -> None:
         arguments = method.tuned(values) | method.from_flags(values)
         tables.check_outputs(options, NAMES)
         choices = choices_from(values)
-        data, held_out, how = tables.read_tables(options, lambda data: method.needs(data, **ask(data)))
+        target = next((name for name in given.values() if isinstance(name, str)), None)
+        data, held_out, how = tables.read_tables(
+            options, lambda data: method.needs(data, **ask(data)), target
+        )
         comparison = method.run(data, choices, held_out=held_out, progress=progress, **ask(data), **arguments)
         notes = [_TUNED] if _is_tuned(choices) else []
         export = ComparisonExport(comparison, how, tables.paths(options), notes, progress)

@@ -11,7 +11,7 @@ from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.reading.examples import WITH_NEW_ROWS
 from kpca_lab.reading.further import Expected
 from kpca_lab.takeaway.monitor import NAMES, MonitorExport
-from kpca_lab.topics.monitor import CENTERED, COMPONENTS, FALSE_ALARMS, HOTELLING
+from kpca_lab.topics.monitor import CENTERED, COMPONENTS, FALSE_ALARMS, HOTELLING, MAHALANOBIS
 from kpca_lab.uses import monitor
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--new", metavar="FILE", default=SUPPRESS, help="the rows to check. Without it, only the limit"
     )
-    add_flags(parser, FALSE_ALARMS, HOTELLING)
+    add_flags(parser, FALSE_ALARMS, HOTELLING, MAHALANOBIS)
     add_result_flags(parser, save=True)
     table_flags.add_fit_flags(parser, CENTERED, COMPONENTS)
     table_flags.add_reading_flags(parser, "goes along with the results", new=True)
@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
             how += (new_how,)
         elif name := WITH_NEW_ROWS.get(getattr(options, "example", "")):
             new, how = example_table(name), (*how, ReadOptions())
-        asked = {"false_alarms": options.false_alarms, "hotelling": options.hotelling}
+        asked = {c.name: getattr(options, c.name) for c in (FALSE_ALARMS, HOTELLING, MAHALANOBIS)}
         result = monitor(data, choices, new=new, held_out=held_out, progress=progress, **asked)
         show = tables.deliver(options, MonitorExport(result, how, tables.paths(options), (), progress), NAMES)
     show()

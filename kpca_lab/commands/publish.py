@@ -12,7 +12,7 @@ from kpca_lab.lessons.catalogue import find_lesson
 from kpca_lab.publishing import publish
 from kpca_lab.publishing.frames import fresh_store
 from kpca_lab.settings import settings
-from kpca_lab.takeaway.writing import check_files, write_file
+from kpca_lab.takeaway.writing import check_files, write_files
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def run(options: Namespace) -> None:
     with terminal_progress() as bar:
         progress: Progress = bar if sys.stderr.isatty() else partial(_in_lines, set())
         page = publish(lesson, jobs=jobs, progress=progress)
-    write_file(path, page, overwrite=options.overwrite, inputs=inputs)
+    write_files({path: page}, lambda: check_files([path], overwrite=options.overwrite, inputs=inputs))
     store = fresh_store()
     for i in range(len(lesson.steps) if lesson else 0):
         for mistake in (*lesson.remarks(i), *lesson.objections(i, store)) if lesson else ():

@@ -22,6 +22,7 @@ _LAYOUT: dict[str, dict[str, Any]] = {
     "part": {"metavar": "NAME", "help": "the sheet, variable or archive member"},
     "transposed": {"action": BooleanOptionalAction, "help": "whether each column is an observation"},
     "missing": {**_SEVERAL, "metavar": "TEXT", "help": "more markers of a missing value, such as -999"},
+    "not_missing": {**_SEVERAL, "metavar": "VALUE", "help": "values that only look like such a marker"},
 }
 _ROLES: dict[str, dict[str, Any]] = {
     "label": {"metavar": "COLUMN"},
@@ -47,8 +48,8 @@ def add_reading_flags(
 ) -> None:
     """Declare the flags that override the reader's guesses. `label` says what the label is for."""
     about = (
-        "Each is guessed unless it is given. Those down to --missing apply to a held-out file too, unless it "
-        "has its own, such as --held-out-part or --held-out-decimal."
+        "Each is guessed unless it is given. Those down to --not-missing apply to a held-out file too, "
+        "unless it has its own, such as --held-out-part or --held-out-decimal."
     )
     group = add_layout_flags(parser, about + " So it is with the new file, and --new-part." * new)
     for name, spec in _ROLES.items():
@@ -91,10 +92,11 @@ def add_split_flags(group: Any) -> None:
     """Declare what is known of how the rows depend on each other."""
     about = f"{controls.GROUP.help} '' for none (default: {controls.GROUP.otherwise})"
     group.add_argument("--group", default=SUPPRESS, metavar="COLUMN", help=about)
-    about = "order: hold out the last rows, for an estimate; random: declare the rows independent"
-    group.add_argument(
-        "--split", default=SUPPRESS, choices=SPLITS, help=f"{about} (default: random, but checked)"
+    about = (
+        "runs: hold out runs of consecutive rows; order: hold out the last rows; random: declare that the "
+        "order of the rows means nothing (default: runs if neighbouring rows are alike, and otherwise random)"
     )
+    group.add_argument("--split", default=SUPPRESS, choices=SPLITS, help=about)
 
 
 def add_fit_flags(parser: ArgumentParser, *own: Number | Switch, width: bool = True) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kpca_core._utils.messages import ArgumentError, InputError
-from kpca_lab.analysis.groups import with_group
+from kpca_lab.analysis.choices import choices_from
+from kpca_lab.analysis.dependence import prepared
 from kpca_lab.commands import table_flags
 from kpca_lab.commands.flags import ONE_FILE, check_output_flags, naming_flags
 from kpca_lab.controls.flags import spelling
@@ -93,12 +94,15 @@ def check_outputs(options: Namespace, names: Sequence[str]) -> None:
         taken.add(path.resolve())
 
 
-def read_tables(options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None) -> Tables:
+def read_tables(
+    options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None, target: str | None = None
+) -> Tables:
     """The second file has the first one's features, or the `needed` columns, however they look there."""
     how = ReadOptions(**table_flags.read_fields(options))
     with naming_file(getattr(options, "file", None) or options.example):
         data = example_table(options.example, how) if "example" in options else read_file(options.file, how)
-    data = with_group(data, getattr(options, "group", None))
+    stated = {name: getattr(options, name) for name in ("group", "split", "matrix") if name in options}
+    data, _ = prepared(data, choices_from(stated), target=target)
     expected = Expected.of(data, needed(data) if needed else data.named("feature"))
     if "held_out" not in options:
         return Tables(data, None, (how,))
@@ -126,12 +130,9 @@ def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) 
     """Finish the work and write any folder. The function returned prints, once the progress bar is gone."""
     files = export.texts() if "output" in options else {}
     singles = {name: getattr(export, ONE_FILE[name])() for name in ONE_FILE if name in options}
-    for name, content in singles.items():
-        writing.write_file(
-            Path(getattr(options, name)), content, overwrite=options.overwrite, flag=spelling(name)
-        )
-    if files:
-        writing.write_folder(Path(options.output), files, names, overwrite=options.overwrite)
+    contents = writing.in_folder(Path(options.output), files, names) if files else {}
+    contents |= {Path(getattr(options, name)): content for name, content in singles.items()}
+    writing.write_files(contents, partial(check_outputs, options, names))
     text = {"csv": lambda: export.text("table.csv"), "json": export.json}.get(
         options.format, export.printed
     )()

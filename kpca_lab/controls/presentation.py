@@ -44,6 +44,7 @@ YOUR_DATA = (
     "use",
     "false_alarms",
     "hotelling",
+    "mahalanobis",
     "row",
 )
 METHODS = (

@@ -96,6 +96,8 @@ STYLES = {
     "wrong": Style("Wrong", GREY, marker="circle-open"),
     "new_row": Style("New", BLUE),
     "alarm": Style("Alarm", PURPLE, marker="diamond"),
+    "other_alarm": Style("Alarm for another cause", PURPLE, marker="diamond-open"),
+    "not_checked": Style("Not checked", GREY, marker="x-thin-open"),
     "limit": Style("Limit", GREEN, width=2.5),
     "training_limit": Style("Limit from the training rows", VERMILION, "dash"),
     "original": Style("Before", GREY, marker="circle-open"),

@@ -21,7 +21,8 @@ from kpca_core.canonical.permutation import PermutationTest
 from kpca_core.estimators import KernelFDA
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import class_column, other_features
-from kpca_lab.analysis.groups import name_key, prepared
+from kpca_lab.analysis.dependence import prepared
+from kpca_lab.analysis.groups import name_key
 from kpca_lab.analysis.split import Mask
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
@@ -33,10 +34,11 @@ from kpca_lab.methods.comparison import (
     fit_arguments,
     split_for,
 )
-from kpca_lab.methods.labels import numbered_classes, spelling_note, spellings, with_classes
+from kpca_lab.methods.labels import numbered_classes, spelled_as, spelling_note, spellings, with_classes
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import Table
-from kpca_lab.reading.words import listed, quoted
+from kpca_lab.reading.further import renamed
+from kpca_lab.reading.words import counted, listed, quoted
 from kpca_lab.text.numbers import p_words
 
 LEVEL = 0.05
@@ -195,17 +197,12 @@ class Classification(Comparison):
             contrast = f"These rows cannot tell KFDA from LDA ({p_words(p)})."
         own, count = rows[lead], f"gets {right[lead].sum():,} of {len(right[lead]):,} held-out rows right"
         claim = f"Use LDA, with no kernel: it {count}" if is_linear else f"KFDA {count}"
-        counting = (
-            ""
-            if self.split.held_out.groups is None
-            else (
-                f" Each of the {len(self.tested):,} held-out groups counts alike in these percentages "
-                "and tests."
-            )
-        )
+        fresh = self.split.held_out
+        each = f" Each of the {counted(fresh.count, f'held-out {fresh.unit}')} counts alike"
+        counting = "" if fresh.groups is None else f"{each} in these percentages and tests."
         return Finding(
             claim if is_linear else f"{'Yes' if separates else 'No evidence of separation'}: {claim}",
-            f"{'By group, that' if counting else 'That'} is {own['held_out']:.1%} (95% interval "
+            f"{f'By {fresh.unit}, that' if counting else 'That'} is {own['held_out']:.1%} (95% interval "
             f"{own['lower']:.1%} to {own['upper']:.1%}), against "
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
             f"{'beyond' if separates or is_linear else 'within'} chance ({p_words(own['p_value'])}). "
@@ -291,11 +288,12 @@ def classify(
     `choices` says how, `priors` are by class, and `groups` and `progress` are as for `analyze_table`.
     `keep_na` takes NA, None and their like for classes, and `merge_classes` joins spellings of one name.
     """
-    data, choices = prepared(data, choices, groups)
+    data, choices = prepared(data, choices, groups, label)
     label = class_column(data, label)
-    first, second = (
-        with_classes(data, label, keep_na=keep_na),
-        held_out and with_classes(held_out, label, keep_na=keep_na),
+    data, _ = prepared(data, choices, target=label)
+    first = with_classes(data, label, keep_na=keep_na)
+    second = held_out and spelled_as(
+        with_classes(renamed(held_out, data.names), label, keep_na=keep_na), first, label
     )
     split = split_for(first, choices, second, other_features(data, label), label)
     points, count = split.train.points, len(split.train.rows)

@@ -70,15 +70,12 @@ class Comparison(ABC):
     @property
     def finding(self) -> Finding:
         """The answer to the method's question. Where the split allows no confidence, it is never a yes."""
-        if (limit := self.standing.limit) is None:
+        if not self.standing.limit:
             return self._finding()
-        scores = self.table["held_out"]
-        found = f"{self.scores_words(scores)} on {len(self.split.held_out.rows):,} held-out rows"
-        if self.status == "estimate":
-            return Finding(f"Estimate only: {found}", limit, False)
-        return Finding(
-            "Cannot say: too few groups are held out", f"{limit} As a rough estimate, {found}.", False
+        found = (
+            f"{self.scores_words(self.table['held_out'])} on {len(self.split.held_out.rows):,} held-out rows"
         )
+        return Finding(f"Estimate only: {found}", self.standing.limit, False)
 
     def scores_words(self, scores: pd.Series) -> str:
         """Both methods' `scores`, the better first, and the linear method's if they tie."""
@@ -157,7 +154,7 @@ class Comparison(ABC):
 
     @property
     def status(self) -> Status:
-        """Whether a confidence is "valid" or "indicative"; or there is an "estimate", or one "cannot say"."""
+        """Whether a confidence is "valid" or "indicative", or there is only an "estimate"."""
         return self.standing.status(self.choices)
 
     @property

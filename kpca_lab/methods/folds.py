@@ -7,7 +7,6 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils.groups import row_folds
 from kpca_core._utils.progress import Progress, during
 from kpca_core.diagnostics.folds import ENOUGH
 from kpca_lab.analysis.choices import FOLDS
@@ -27,7 +26,7 @@ def fold_results(
     """
     part, results, refusals = split.train, list[C](), []
     count = int(np.clip(len(part.rows) // LEAST_HELD_OUT, 2, FOLDS))
-    folds = row_folds(len(part.rows), count, part.units, seed, ordered=split.ordered)
+    folds = split.folds(count, seed)
     every = np.arange(1, len(part.table.frame) + 1)
     for fold in range(folds.max() + 1):
         report = during(progress, "Cross-validating", fold / count)

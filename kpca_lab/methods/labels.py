@@ -9,6 +9,7 @@ from kpca_core._utils.arrays import Indices
 from kpca_core._utils.messages import InputError, Note
 from kpca_lab.analysis.groups import name_key
 from kpca_lab.reading import Table
+from kpca_lab.reading.further import respelled_note, respellings
 from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.roles import as_text
 from kpca_lab.reading.words import counted, listed, quoted
@@ -45,6 +46,15 @@ def with_classes(table: Table, label: str, *, keep_na: bool = False) -> Table:
     frame = table.frame.copy(deep=False)
     frame[label] = values
     return replace(table, frame=frame, columns=columns, notes=tuple(notes))
+
+
+def spelled_as(table: Table, first: Table, label: str) -> Table:
+    """A later table, with its classes spelled as the `first` one's are."""
+    own = table.frame[label].dropna().unique() if label in table.frame else ()
+    if not (changes := respellings(own, first.frame[label].dropna().unique())):
+        return table
+    note = respelled_note(f"{quoted(label)} of {table.name}", changes)
+    return replace(table, frame=table.frame.replace({label: changes}), notes=(*table.notes, note))
 
 
 def _marker_note(name: str, rows: int, *, is_class: bool) -> Note:

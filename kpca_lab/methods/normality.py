@@ -12,7 +12,7 @@ from kpca_core.rkhs.ellipticity import LEAST_POINTS
 from kpca_core.rkhs.normality import SETS, NormalityExperiment, normality_experiment
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import Part, Split, split_table, standardised
-from kpca_lab.analysis.standing import standing_of
+from kpca_lab.analysis.standing import ANOTHER_SPLIT, standing_of
 from kpca_lab.methods.variates import numbered
 from kpca_lab.reading import Table
 
@@ -73,7 +73,11 @@ def equal_sets(
         f"{count:,} training rows and {count:,} held out, drawn at random from {sum(sizes):,}. "
         "The numbers are equal because a test rejects more often with more rows."
     )
-    return EqualSets(split, (*standing.doubts, *standing.warnings), (drawn, *halves.notes, *standing.notes))
+    of_rows = (note for note in standing.notes if note.kind == "row_order")
+    warnings = (n for n in (*standing.doubts, *of_rows, *standing.warnings) if n.kind not in ANOTHER_SPLIT)
+    return EqualSets(
+        split, tuple(warnings), (drawn, *halves.notes, *(n for n in standing.notes if n.kind != "row_order"))
+    )
 
 
 def _some(part: Part, count: int, stream: np.random.Generator) -> Part:

@@ -20,7 +20,7 @@ from kpca_core.estimators import KernelCCA
 from kpca_lab.analysis.categories import sources
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import two_sets
-from kpca_lab.analysis.groups import prepared
+from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.standing import LEAST_GROUPS
 from kpca_lab.methods.comparison import (
     KINDS,
@@ -104,7 +104,7 @@ class Relation(Comparison):
         counting = (
             ""
             if self.split.held_out.groups is None
-            else f" One row stands for each of {len(self.tested):,} held-out groups."
+            else f" One row stands for each of {len(self.tested):,} held-out {self.split.held_out.unit}s."
         )
         return Finding(
             claim if is_linear else f"{answer}: KCCA's {score}",
@@ -183,7 +183,7 @@ def relate(
     variates, tests, counted = (
         {},
         {},
-        split.held_out.groups if split.held_out.count >= LEAST_GROUPS and not split.ordered else None,
+        split.held_out.groups if split.held_out.count >= LEAST_GROUPS and not split.order else None,
     )
     for kind, model in models.items():
         u, v = model.fit(x[:count], y[:count], **fit_arguments(split, progress)).transform(x, y)

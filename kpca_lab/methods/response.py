@@ -17,7 +17,7 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_core.estimators import KernelSIR
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import other_features, response_column
-from kpca_lab.analysis.groups import prepared
+from kpca_lab.analysis.dependence import prepared
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
@@ -112,11 +112,9 @@ class Prediction(Comparison):
             if predicts
             else "No evidence that KSIR's"
         )
-        counting = (
-            ""
-            if self.split.held_out.groups is None
-            else f" The resamples take whole groups, of which there are {len(self.tested):,}."
-        )
+        fresh = self.split.held_out
+        whole = f" The resamples take whole {fresh.unit}s, of which there are {fresh.count:,}."
+        counting = "" if fresh.groups is None else whole
         return Finding(
             f"{start} {directions} {quoted(self.response)}: held-out R² is {signed(own['held_out'])}",
             f"Its 95% bootstrap interval is {signed(own['lower'])} to {signed(own['upper'])}, and on the "
@@ -135,8 +133,8 @@ class Prediction(Comparison):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        count, units = len(self.tested), "rows" if self.split.held_out.groups is None else "groups"
-        few = f"With only {count} held-out {units}, the bootstrap's interval is too narrow. Hold out more."
+        count, units = len(self.tested), f"{self.split.held_out.unit}s"
+        few = f"With only {count} held-out {units}, the bootstrap's interval is too narrow."
         is_few = self._has_interval and count < _FEW and not self.standing.limit
         return (*super().warnings, *[Note("few_resampled", few)] * is_few)
 
@@ -187,8 +185,9 @@ def predict(
 
     Other rows judge that, or the table `held_out`. `choices`, `groups` and `progress` are `analyze_table`'s.
     """
-    data, choices = prepared(data, choices, groups)
+    data, choices = prepared(data, choices, groups, response)
     response = response_column(data, response)
+    data, _ = prepared(data, choices, target=response)
     directions, slices = (
         checks.whole("directions", directions, most=100),
         checks.whole("slices", slices, 2, 1000),

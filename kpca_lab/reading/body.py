@@ -35,6 +35,22 @@ def _rows_equal(texts: list[Texts], cells: list[str]) -> Texts:
     return same
 
 
+def _refuse_other_order(texts: list[Texts], lines: Indices, names: list[str]) -> None:
+    """Two tables that were joined with their columns in different orders cannot be read as one."""
+    own, rows = [name.strip().lower() for name in names], np.arange(len(lines))
+    if all(is_number(name) or not name for name in own):
+        return
+    for column in (column for column in texts if column.type == pa.string()):
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.take(rows)))
+        if not len(rows := rows[pc.is_in(cells, pa.array(own)).to_numpy(zero_copy_only=False)]):
+            return
+    for row in rows[:20].tolist():
+        cells = [str(column[row].as_py()).strip().lower() for column in texts]
+        if cells != own and sorted(cells) == sorted(own):
+            words = f"Line {lines[row]:,} is a second heading, with the columns in another order."
+            raise InputError("other_order", f"{words} Put both parts in one order, or in two files.")
+
+
 def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Reading) -> list[Cells]:
     """The columns under the header, without blank rows, repeated headers, summaries and empty margins."""
     names = layout.names or [""] * len(texts)
@@ -47,6 +63,7 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
             reading.note("skipped_rows", f"Skipped {counted(same.true_count, noun)}.")
             texts = [column.filter(pc.invert(same)) for column in texts]
             lines = lines[~same.to_numpy(zero_copy_only=False)]
+    _refuse_other_order(texts, lines, names)
     remarks = 0 if reading.options.every_row and not reading.options.transposed else remark_rows(texts)
     if len(skipped := np.arange(len(lines) - remarks, len(lines))):
         shown = quoted(" ".join(as_written(column[skipped[0] :])[0].as_py() for column in texts[:5]).strip())

@@ -55,7 +55,9 @@ class Reading:
     def note_unused(self, given: ReadOptions, what: str, *used: str) -> None:
         """Say which of the `given` options about a file's layout had no bearing on it."""
         if idle := [
-            name for name in LAYOUT if name not in (*used, "missing") and getattr(given, name) is not None
+            name
+            for name in LAYOUT
+            if name not in (*used, "missing", "not_missing") and getattr(given, name) is not None
         ]:
             self.note(
                 "unused_options", f"Not used, since the table is {what}: {', '.join(idle)}.", options=idle

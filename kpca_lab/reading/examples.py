@@ -1,7 +1,7 @@
 """Tables that need no download."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -175,9 +175,4 @@ def example_table(name: str, options: ReadOptions = GUESS) -> Table:
     numbers = b"".join(cells.numbers.tobytes() for cells in columns if cells.numbers is not None)
     reading = Reading(options, LIMITS)
     reading.note_unused(options, "built in")
-    return build_table(name, hashlib.sha256(numbers).hexdigest(), columns, reading)
-
-
-def is_example(table: Table) -> bool:
-    """Whether the table is built in, and not a user's file of the same name."""
-    return table.name in EXAMPLES and example_table(table.name).sha256 == table.sha256
+    return replace(build_table(name, hashlib.sha256(numbers).hexdigest(), columns, reading), is_example=True)

@@ -31,7 +31,8 @@ GROUP_NAME = re.compile(
 DATE_NAME = re.compile(r"(^|[ _.])(date|datum|day)$", re.IGNORECASE)
 TIME_NAME = re.compile(r"time[ _.]?stamp|(^|[ _.])(date|time|epoch)$", re.IGNORECASE)
 MOST_CLASSES = 10
-# Why a column is no feature, where it was one for a script of format 1.
+# Reasons for a column's role.
+FEW_VALUES = "text with few values"
 CONSTANT, ROUNDED, REPEATED = "constant", "constant up to rounding", "a repeated identifier, by its name"
 
 

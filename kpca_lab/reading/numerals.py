@@ -117,11 +117,17 @@ class _Written:
 
 
 def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
-    """The column, if most of it is numbers."""
+    """The column, if most of it is numbers, or if it is a feature of rows that a fit is applied to."""
+    options = reading.options
+    is_due = (
+        options.every_row
+        and column.name in (options.features or ())
+        and column.name not in options.categorical
+    )
     sample = texts.drop_null()[:: max(1, len(texts) // 50)].to_pylist()
-    if sum(map(is_number, sample)) < len(sample) / 3:
+    if sum(map(is_number, sample)) < len(sample) / 3 and not is_due:
         return None
-    bare, options = texts, reading.options
+    bare = texts
     if _matching(shapes := _shapes(bare), "[$€£¥%]").true_count:
         shapes = _shapes(bare := pc.utf8_trim(bare, f"$€£¥%{SPACES}"))
     if _matching(shapes, rf"[^-+0-9.,eE{SPACES}'’]|^'|-$").true_count:
@@ -143,7 +149,7 @@ def _written(column: Cells, texts: Texts, reading: Reading) -> _Written | None:
     share = pc.mean(either).as_py()
     return (
         _Written(column, texts, bare, shapes, fits)
-        if share >= MOSTLY or (share > 0.5 and strays == 1)
+        if is_due or share >= MOSTLY or (share > 0.5 and strays == 1)
         else None
     )
 

@@ -19,6 +19,7 @@ class ReadOptions:
     A `separator` of " " is any run of spaces and tabs. A `thousands` of "" means that digits are not grouped.
     `skip_rows` counts the lines or sheet rows above the `header`, and `part` names a sheet or variable.
     `transposed` takes each column for an observation, and `missing` adds to the usual markers.
+    `not_missing` lists values, such as -9, that look like such a marker but are real.
     A `label` of "" means none, `features` lists all the features, and `ignore` leaves columns out.
     `id` names a column of identifiers, which goes into every export as it was written.
     The `categorical` columns are features too, with one 0 or 1 for each of their values.
@@ -35,6 +36,7 @@ class ReadOptions:
     part: str | None = None
     transposed: bool | None = None
     missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
     label: str | None = None
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
@@ -43,7 +45,7 @@ class ReadOptions:
     every_row: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("missing", "features", "ignore", "categorical"):
+        for name in ("missing", "not_missing", "features", "ignore", "categorical"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
         if self.separator in SEPARATOR_NAMES:
@@ -86,6 +88,7 @@ LAYOUT = (
     "part",
     "transposed",
     "missing",
+    "not_missing",
 )
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.looks import count_whole, number_column, text_column
+from kpca_lab.reading.looks import FEW_VALUES, count_whole, number_column, text_column
 from kpca_lab.reading.numerals import blank_missing
 from kpca_lab.reading.options import ReadOptions
 from kpca_lab.reading.shapes import shape_notes
@@ -24,14 +24,20 @@ LABEL_NAME = re.compile(
 MISSING_CODES = (-9, -99, -999, -9999, -99999, -99.9, -999.9, -200, 999, 9999, 99999)
 
 
-def _missing_code(numbers: NDArray[np.float64]) -> float | None:
-    """A value such as -999 that lies far outside all the others."""
-    for code in np.fmin.reduce(numbers), np.fmax.reduce(numbers):
-        if code not in MISSING_CODES or len(rest := numbers[np.abs(numbers - code) > 0]) < 5:
-            continue
-        if code < 0 <= rest.min() or np.abs(rest - code).min() > np.ptp(rest) > 0:
-            return float(code)
-    return None
+def _missing_codes(numbers: NDArray[np.float64]) -> list[float]:
+    """Values such as -999 that lie far outside all the others."""
+    if np.fmin.reduce(numbers) not in MISSING_CODES and np.fmax.reduce(numbers) not in MISSING_CODES:
+        return []
+    is_code = np.isin(numbers, MISSING_CODES)
+    if len(rest := numbers[~is_code & np.isfinite(numbers)]) < 5:
+        return []
+    codes = np.unique(numbers[is_code]).tolist()
+    return [code for code in codes if code < 0 <= rest.min() or np.abs(rest - code).min() > np.ptp(rest) > 0]
+
+
+def _numbers_among(markers: tuple[str, ...]) -> list[float]:
+    written = (marker.replace(",", ".").replace("−", "-") for marker in markers)
+    return [float(marker) for marker in written if re.fullmatch(r"[-+]?\d+\.?\d*", marker)]
 
 
 def _label(drafts: list[Cells], columns: list[Column], options: ReadOptions) -> tuple[str, str]:
@@ -48,7 +54,7 @@ def _label(drafts: list[Cells], columns: list[Column], options: ReadOptions) -> 
         ("the file's own label", [column for column in free if column.name in own]),
         ("the label, by its name", [column for column in free if LABEL_NAME.fullmatch(column.name)]),
         (
-            "text with few values",
+            FEW_VALUES,
             [column for column in free if column.kind == "text" and column.looks_like_class],
         ),
     ):
@@ -134,7 +140,9 @@ def _notes(columns: list[Column], drafts: list[Cells], reading: Reading) -> None
         reading.note("left_out", f"Not used as features ({reason}): {listed(names, 8)}.", columns=names)
     for c in (column for column in columns if column.role == "label"):
         reading.note("label", f"{quoted(c.name)} is the label and not a feature ({c.reason}).", column=c.name)
-    if classes := [column.name for column in columns if column.role == "feature" and column.looks_like_class]:
+    if classes := [
+        column.name for column in columns if column.reason == "numeric" and column.looks_like_class
+    ]:
         words = "Kept as features, though each has so few whole values that it looks like a class"
         advice = "If one is a class, make it the label."
         reading.note("like_classes", f"{words}: {listed(classes, 12)}. {advice}", columns=classes)
@@ -143,14 +151,16 @@ def _notes(columns: list[Column], drafts: list[Cells], reading: Reading) -> None
         for column, cells in zip(columns, drafts, strict=True)
         if column.reason == "numeric" and cells.numbers is not None
     ]
-    for name, numbers in guessed:
-        if (code := _missing_code(numbers)) is not None:
-            coded[code].append(name)
-    for code, names in coded.items():
+    for column, cells in zip(columns, drafts, strict=True):
+        if column.kind == "number" and column.role in ("feature", "label") and cells.numbers is not None:
+            for code in {*_missing_codes(cells.numbers)} - {*_numbers_among(reading.options.not_missing)}:
+                coded[code].append(column.name)
+    for code, names in sorted(coded.items()):
         words = (
-            f"{code:g} stands apart from the other values of {listed(names, 8)}, and was read as a number."
+            f"{code:g} stands apart from the other values of {listed(names, 8)}, and was read as a number. "
+            f"Say whether it marks a missing value (--missing {code:g}) or is real (--not-missing {code:g})."
         )
-        reading.note("missing_code", f"{words} If it marks a missing value, set missing.", code=code)
+        reading.note("missing_code", words, code=code, columns=names)
     for name, first in guessed[:1]:
         if len(first) > 9 and (first[1:] > first[:-1]).all() and (first == np.floor(first)).all():
             reading.note(
@@ -190,7 +200,7 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     """Guess each column's role, apply the user's choices, and say what was done."""
     options = reading.options
     _check(options, [cells.name for cells in drafts])
-    if codes := [float(marker) for marker in options.missing if re.fullmatch(r"[-+]?\d+\.?\d*", marker)]:
+    if codes := _numbers_among(options.missing):
         for cells in drafts:
             if cells.numbers is not None:
                 cells.numbers = np.where(np.isin(cells.numbers, codes), np.nan, cells.numbers)
@@ -228,7 +238,12 @@ def build_table(name: str, sha256: str, drafts: list[Cells], reading: Reading) -
     if any(note.kind == "looks_like_matrix" for note in shapes):
         reading.notes = [note for note in reading.notes if note.kind != "like_classes"]
     written = {cells.name: cells.written or cells.texts for cells in drafts}
-    spellings = {name: texts for name, texts in written.items() if texts and len(texts[:400].unique()) <= 250}
+    worded = {note.fields["column"] for note in reading.notes if note.kind == "stray_text"}
+    spellings = {
+        name: texts
+        for name, texts in written.items()
+        if texts and (name in worded or len(texts[:400].unique()) <= 250)
+    }
     lines = None if reading.lines is None else reading.lines[: len(frame)]
     return Table(
         name, sha256, frame, tuple(columns), tuple(reading.notes), options, reading.parts, spellings, lines

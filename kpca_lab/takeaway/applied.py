@@ -1,6 +1,5 @@
 """A model's results for a file, in every form that they leave in."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from pandas import DataFrame
@@ -12,6 +11,8 @@ from kpca_lab.takeaway.tables import applied_rows
 from kpca_lab.text.numbers import number, percent
 from kpca_lab.text.tables import UNKNOWN, printable, strict_json
 from kpca_lab.uses import Applied, Model
+from kpca_lab.uses.alarms import count_words, episodes
+from kpca_lab.uses.model import alarm_words
 
 MOST_ROWS = 40  # that are printed for people
 _MOST_SCORES = 3
@@ -22,7 +23,12 @@ def limit_record(model: Model) -> dict[str, Any] | None:
     if (watch := model.watch) is None:
         return None
     own = {"false_alarms": watch.false_alarms, "hotelling": watch.hotelling, "rows": len(watch.residuals)}
-    return {"residual": watch.limit, "t_squared": watch.t_squared_limit, **own}
+    return {
+        "residual": watch.limit,
+        "t_squared": watch.t_squared_limit,
+        "distance": watch.limit_of("distances"),
+        **own,
+    }
 
 
 def applied_notes(applied: Applied) -> list[str]:
@@ -34,21 +40,31 @@ def applied_warnings(model: Model, applied: Applied) -> list[str]:
     """What was doubted when the model was saved, and what is now."""
     saved = model.about.get("warnings")
     told = saved if isinstance(saved, list) else []
-    return [*(Note("when_saved", f"When the model was saved: {each}") for each in told), *applied.warnings]
+    return [*applied.warnings, *(Note("when_saved", f"When the model was saved: {each}") for each in told)]
 
 
-def summary(model: Model, applied: Applied) -> str:
-    """One line on the rows, and on any alarms."""
-    judged, watch = len(applied.results) - applied.gaps, model.watch
-    words = (
-        f"{applied.table.name}: results for {counted(judged, 'row')}, and {applied.gaps:,} left empty "
-        "for a gap."
-    )
+def summary(model: Model, applied: Applied) -> tuple[str, str]:
+    """A headline on the rows or their alarms, and what backs it."""
+    name, watch = applied.table.name, model.watch
     if watch is None:
-        return words + (f" The residual is after {counted(model.k, 'component')}." if model.subspace else "")
+        judged = counted(len(applied.results) - applied.gaps, "row")
+        residual = f"The residual is after {counted(model.k, 'component')}." if model.subspace else ""
+        return f"{name}: results for {judged}, and {applied.gaps:,} left empty for a gap.", residual
     standing = "" if (status := model.about.get("status", "valid")) == "valid" else f" ({status})"
-    limit = f"the limit for {percent(watch.false_alarms)} false alarms{standing} is {number(watch.limit)}"
-    return f"{words} {applied.results['alarm'].sum():,} raised an alarm: {limit}."
+    limit = f"The limit for {percent(watch.false_alarms)} false alarms{standing} is {number(watch.limit)}."
+    return f"{name}: {count_words(applied.results)}.", f"{alarm_words(applied)} {limit}".strip()
+
+
+def alarm_record(applied: Applied | None) -> dict[str, object]:
+    """For a JSON report: the `blame`, the `episodes`, and the counts of `gaps` and of rows `not_checked`."""
+    if applied is None or "alarm" not in applied.results:
+        return {"blame": [], "episodes": [], "gaps": applied.gaps if applied else 0, "not_checked": None}
+    return {
+        "blame": [{"row": row, "columns": own} for row, own in applied.blame.to_dict("index").items()],
+        "episodes": episodes(applied.results).to_dict("records"),
+        "gaps": applied.gaps,
+        "not_checked": int(applied.results["alarm"].isna().sum()),
+    }
 
 
 def applied_json(model: Model, applied: Applied) -> str:
@@ -62,18 +78,12 @@ def applied_json(model: Model, applied: Applied) -> str:
             "model": {**model.about, **kind},
             "limit": limit_record(model),
             "table": applied_rows(applied, model.inputs.carried).to_dict("records"),
-            "blame": blame_records(applied),
-            "gaps": applied.gaps,
+            **alarm_record(applied),
             "notes": applied_notes(applied),
             "warnings": applied_warnings(model, applied),
             "data": described(applied.table, count - applied.gaps),
         }
     )
-
-
-def blame_records(applied: Applied) -> Sequence[object]:
-    """For each alarmed row: its number, and each feature's deviation."""
-    return [{"row": row, "columns": own} for row, own in applied.blame.to_dict("index").items()]
 
 
 def rows_text(rows: DataFrame, what: str = "rows") -> str:

@@ -13,7 +13,7 @@ from kpca_core._utils.progress import Progress, silent
 from kpca_core.kernels import KERNELS
 from kpca_core.rkhs.kernel_data import LANDMARKS, KernelData, check_size, kernel_data, most_columns
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.groups import prepared
+from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.split import Split, split_table, training_split
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import all_points
@@ -105,6 +105,7 @@ class Design:
             split_words(self.split),
             *reading_notes(self.split),
             *self.split.notes,
+            *(found.notes if (found := self.split.train.table.dependence) else ()),
             *(f"{quoted(old)} is exported as {new}." for old, new in self.renamed.items() if old != new),
         ]
         return list(dict.fromkeys(notes))
@@ -140,8 +141,6 @@ def table_design(
     With `hold_out_share`, the choices' share of `data` is held out, as a comparison would draw it.
     """
     data, choices = prepared(data, choices)
-    if not hold_out_share:  # Nothing is drawn, so no group need be guessed.
-        choices = replace(choices, group=choices.group or "")
     split = (
         split_table(data, choices, held_out) if held_out or hold_out_share else training_split(data, choices)
     )

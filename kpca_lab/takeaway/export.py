@@ -16,7 +16,6 @@ from kpca_lab.analysis import Analysis, Choices
 from kpca_lab.analysis.split import Split
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, ReadOptions, Table
-from kpca_lab.reading.examples import is_example
 from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
 from kpca_lab.takeaway.templates import Script, Section, template
 from kpca_lab.text.tables import UNKNOWN, printable, settings_text, strict_json, table_csv
@@ -185,7 +184,7 @@ class TableExport(Export[OfTable]):
             "data": {"name": result.data.name, "sha256": result.data.sha256},
             "settings": self.settings(),
             "status": result.status,
-            "warnings": list(map(str, self.warnings)),
+            "warnings": list(map(str, result.fit_warnings if isinstance(result, Monitor) else self.warnings)),
         }
         return model_bytes(replace(self._model(next(iter(self.options), None)), about=about))
 
@@ -204,7 +203,7 @@ class TableExport(Export[OfTable]):
         ]
         unused = [Note("unused_choices", f"Given, but of no effect here: {', '.join(idle)}.", names=idle)]
         told = *reading_notes(self.result.split), *self.result.notes, *unused * bool(idle), *self.more_notes
-        return list(dict.fromkeys(told))
+        return [note for note in dict.fromkeys(told) if note not in self.warnings]
 
     def remarks(self) -> list[str]:
         """What goes with the table when that is printed alone."""
@@ -243,10 +242,10 @@ class TableExport(Export[OfTable]):
     def script(self, **inputs: object) -> str:
         hows = [how or ReadOptions() for how in (*self.options, None, None, None)]
         read = [(*named, how) for named, how in zip(self._inputs().items(), hows, strict=False)]
-        examples = [(variable, table.name, how) for variable, table, how in read if is_example(table)]
+        examples = [(variable, table.name, how) for variable, table, how in read if table.is_example]
         files = [
             (variable, self.paths[place] if self.paths else table.name, table.sha256, how)
-            for place, (variable, table, how) in enumerate(each for each in read if not is_example(each[1]))
+            for place, (variable, table, how) in enumerate(each for each in read if not each[1].is_example)
         ]
         return super().script(examples=examples, files=files, **inputs)
 
@@ -296,7 +295,7 @@ def split_settings(split: Split) -> dict[str, object]:
 def reading_notes(split: Split) -> list[str]:
     """Whose data a built-in example is, and what the reader did to the files."""
     data = split.train.table
-    credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if is_example(data) else []
+    credit = [Note("credit", f"Data: {EXAMPLES[data.name].credit}")] if data.is_example else []
     return list(dict.fromkeys([*credit, *split.reading_notes]))
 
 

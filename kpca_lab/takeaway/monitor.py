@@ -9,7 +9,7 @@ from pandas import DataFrame
 
 from kpca_lab.analysis.choices import OF_METHODS, keywords_of, settings_of
 from kpca_lab.reading import ReadOptions, Table
-from kpca_lab.takeaway.applied import MOST_ROWS, blame_records, limit_record, rows_text
+from kpca_lab.takeaway.applied import MOST_ROWS, alarm_record, limit_record, rows_text
 from kpca_lab.takeaway.comparison import kernel_settings
 from kpca_lab.takeaway.export import TableExport, data_record, described, lines, split_settings
 from kpca_lab.takeaway.tables import applied_rows, blame_rows, in_file_order, spreadsheet_csv
@@ -20,7 +20,7 @@ from kpca_lab.uses.model import Inputs
 
 NAMES = (
     *("report.html", "reproduce.py", "monitor.json", "table.csv", "scores.csv", "columns.csv", "blame.csv"),
-    *("residuals.svg", "normal.svg", "t_squared.svg", "blame.svg"),
+    *("residuals.svg", "normal.svg", "t_squared.svg", "distance.svg", "blame.svg"),
 )
 _CHOICES = (*(name for name in OF_METHODS if name not in ("reg", "cv")), "centered", "components")
 
@@ -59,7 +59,9 @@ class MonitorExport(TableExport[Monitor]):
         return self._question() | settings_of(choices, _CHOICES) | own
 
     def _question(self) -> dict[str, object]:
-        return {"false_alarms": self.result.watch.false_alarms, "hotelling": self.result.watch.hotelling}
+        watch = self.result.watch
+        own = {"hotelling": watch.hotelling, "mahalanobis": watch.distances is not None}
+        return {"false_alarms": watch.false_alarms, **own}
 
     def verdict(self) -> Sequence[str]:
         heading, detail = self.result.verdict()
@@ -97,8 +99,7 @@ class MonitorExport(TableExport[Monitor]):
         return {
             "verdict": verdict | {"headline": heading, "detail": detail},
             "limit": (limit_record(result.model) or {}) | own,
-            "blame": blame_records(found) if found else [],
-            "gaps": found.gaps if found else 0,
+            **alarm_record(found),
             "warnings": result.warnings,
             "data": data_record(result.split) | new,
         }
@@ -113,15 +114,12 @@ class MonitorExport(TableExport[Monitor]):
         return [
             table,
             lines(self.notes()),
-            lines([*self.verdict(), *filter(None, [monitor.blame_words(self.result)])]),
+            lines(self.verdict()),
         ]
 
     def _sections(self) -> tuple[str, list[Section]]:
         alarmed = self._alarmed()
-        key = (
-            f"The first {min(len(alarmed), MOST_ROWS)} of {len(alarmed):,}. "
-            f"{monitor.blame_words(self.result)}"
-        )
+        key = f"The first {min(len(alarmed), MOST_ROWS)} of {len(alarmed):,}."
         return monitor.TITLE, [
             *(Section(plot.alt, svg=self.svg(plot.name)) for plot in self._plots()),
             *[Section("The alarms", [key], alarmed.head(MOST_ROWS), digits=4, unknown="", style="long")]

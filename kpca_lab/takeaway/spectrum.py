@@ -28,11 +28,11 @@ class SpectrumExport(AnalysisExport):
         of_verdicts = (
             note for note in self.result.warnings if getattr(note, "kind", "") != "mean_meets_target"
         )
-        return [*filter(None, [self.result.standing.limit]), *of_verdicts]
+        return [*(self.result.standing.limits if self.result.is_indefinite else ()), *of_verdicts]
 
     def settings(self) -> dict[str, object]:
         split = self.result.split
-        folds = "order" if split.ordered else "group" if split.group else "random"
+        folds = split.order or ("group" if split.group else "random")
         return (
             super().settings()
             | dict.fromkeys(("delta", "keep", "held_out_share", "retuned"))

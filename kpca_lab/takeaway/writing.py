@@ -40,46 +40,48 @@ def check_files(
 
 
 @contextmanager
-def staged(folder: Path, names: Sequence[str], check: Callable[[], None]) -> Iterator[Path]:
-    """A place to write some of `names`, which then replace all of those in `folder`.
+def staged(paths: Sequence[Path], check: Callable[[], None]) -> Iterator[dict[Path, Path]]:
+    """A place to write each of some `paths`. What is written there then replaces all of those.
 
     `check` may refuse, before the writing and after it. A failure at any point puts the old files back, and
     a signal to stop waits until the files are all old or all new.
     """
     check()
     # Not tempfile's: on Windows, files made in its folders keep their owner-only rights when they are moved.
-    work = folder / f".writing-{secrets.token_hex(4)}"
-    new, old = work / "new", work / "old"
+    name = f".writing-{secrets.token_hex(4)}"
+    new, old = ({path: path.parent / name / age / path.name for path in paths} for age in ("new", "old"))
     with _stop_signals(abandon=True):
         try:
-            new.mkdir(parents=True)
-            old.mkdir()
+            for place in (*new.values(), *old.values()):
+                place.parent.mkdir(parents=True, exist_ok=True)
             yield new
             check()
             with _stop_signals(abandon=False):
-                _exchange(folder, names, new, old)
+                _exchange(new, old)
         finally:
             with _stop_signals(abandon=False):
-                shutil.rmtree(new if any(work.glob("old/*")) else work, ignore_errors=True)
+                for work in {path.parent / name for path in paths}:
+                    shutil.rmtree(work / "new" if any(work.glob("old/*")) else work, ignore_errors=True)
 
 
-def _exchange(folder: Path, names: Sequence[str], new: Path, old: Path) -> None:
+def _exchange(new: Mapping[Path, Path], old: Mapping[Path, Path]) -> None:
     """The way back goes by where each file is, since a failure may come just after its move."""
-    coming = [name for name in names if (new / name).exists()]
+    coming = [path for path in new if new[path].exists()]
     try:
-        for name in names:
-            if os.path.lexists(folder / name):
-                (folder / name).replace(old / name)
-        for name in coming:
-            (new / name).replace(folder / name)
+        for path in filter(os.path.lexists, old):
+            path.replace(old[path])
+        for path in coming:
+            new[path].replace(path)
     except BaseException:
-        for name in coming:
-            if not (new / name).exists():
-                (folder / name).unlink()
-        for path in list(old.iterdir()):
-            path.replace(folder / path.name)
+        for path in coming:
+            if not new[path].exists():
+                path.unlink()
+        for path in old:
+            if os.path.lexists(old[path]):
+                old[path].replace(path)
         raise
-    shutil.rmtree(old)
+    for place in old.values():
+        place.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -124,18 +126,19 @@ def check_folder(folder: Path, names: Sequence[str], *, overwrite: bool, inputs:
         )
 
 
-def write_folder(folder: Path, files: Mapping[str, str], names: Sequence[str], *, overwrite: bool) -> None:
+def write_files(contents: Mapping[Path, bytes | None], check: Callable[[], None]) -> None:
+    """All of the files, or none of them. A path with no content is removed."""
+    with staged(list(contents), check) as places:
+        for path, content in contents.items():
+            if content is not None:
+                places[path].write_bytes(content)
+
+
+def in_folder(folder: Path, files: Mapping[str, str], names: Sequence[str]) -> dict[Path, bytes | None]:
     """Any other of `names` that an earlier run left goes too, or it would pass for one of the new results."""
-    with staged(folder, names, lambda: check_folder(folder, names, overwrite=overwrite)) as staging:
-        for name, text in files.items():
-            (staging / name).write_bytes(encoded(text))
+    return {folder / name: encoded(files[name]) if name in files else None for name in names}
 
 
-def write_file(
-    path: Path, content: bytes, *, overwrite: bool, inputs: Sequence[Path] = (), flag: str = "--output"
-) -> None:
-    """All of one file, or none of it."""
-    with staged(
-        path.parent, [path.name], lambda: check_files([path], overwrite=overwrite, inputs=inputs, flag=flag)
-    ) as staging:
-        (staging / path.name).write_bytes(content)
+def write_folder(folder: Path, files: Mapping[str, str], names: Sequence[str], *, overwrite: bool) -> None:
+    """The `files`, in place of all of those `names`."""
+    write_files(in_folder(folder, files, names), lambda: check_folder(folder, names, overwrite=overwrite))

@@ -1,21 +1,23 @@
-"""Which new rows are unusual? Residuals against a limit, T² beside them, and the columns to blame."""
+"""Which new rows are unusual? Residuals against a limit, other measures, and the columns to blame."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from kpca_core._utils.arrays import Indices, Vector
+from kpca_core.uses import Watch
 from kpca_lab.analysis import controls
-from kpca_lab.analysis.split import Mask
 from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis, dots, panel
 from kpca_lab.figures.style import STYLES
-from kpca_lab.reading.words import counted, quoted
-from kpca_lab.text.numbers import p_words, percent
+from kpca_lab.reading.words import quoted
+from kpca_lab.text.numbers import percent
 from kpca_lab.topics import Plot
-from kpca_lab.uses import Monitor, monitoring
+from kpca_lab.uses import Applied, Monitor, monitoring
+from kpca_lab.uses.alarms import episodes
 
 TITLE = "Which new rows are unusual?"
 FORMULAS = r"""
@@ -31,11 +33,13 @@ Rows in time order are not exchangeable, so their rate is an estimate.
 The axes were chosen to make the training rows' residuals small, so a limit from those is too low.
 That is the paper's lesson.
 
-**Hotelling's** $T^2 = \sum_i s_i^2/\mu_i$ measures the scores $s_i$. A Gaussian kernel's scores shrink
-far from the data, so $T^2$ can miss the largest faults. When both raise alarms, each has the rate $\alpha/2$.
+**Mahalanobis's distance** sees small breaks of a linear relation, which the residual misses. With
+$n \ge 2/\alpha - 1$ both raise alarms, each at the rate $\alpha/2$. **Hotelling's**
+$T^2 = \sum_i s_i^2/\mu_i$ of the scores $s_i$ can take the distance's place. A column that never moved in
+the normal rows raises an alarm when it does.
 
-**Blame** is a row less its pre-image, the row that its scores stand for, in standard deviations. It explains
-the residual. It points at columns that disagree with the others, which need not be the fault's cause.
+**Blame** is a row less its pre-image, the row that its scores stand for, in standard deviations. It points
+at columns that disagree with the others, which need not be the fault's cause.
 """
 FALSE_ALARMS = Number(
     "false_alarms",
@@ -45,7 +49,15 @@ FALSE_ALARMS = Number(
     high=0.5,
     default=monitoring.FALSE_ALARMS,
 )
-HOTELLING = Switch("hotelling", "Alarms from T² too", "The residual and T² then have half of the rate each.")
+MAHALANOBIS = Switch(
+    "mahalanobis",
+    "Alarms from Mahalanobis's distance too",
+    "It and the residual then have half of the rate each, if the held-out rows are enough for that.",
+    default=True,
+)
+HOTELLING = Switch(
+    "hotelling", "Alarms from T² in its place", "T² and the residual have half of the rate each."
+)
 COMPONENTS = replace(
     controls.COMPONENTS,
     label="Components",
@@ -55,135 +67,154 @@ COMPONENTS = replace(
 )
 CENTERED = replace(controls.CENTERED, default=True)
 ROW = Number(
-    "row", "Blame for row", "One that raised an alarm.", 1, 10**9, 0, True, unset="worst", of_one_table=True
+    "row", "Blame for row", "One that raised an alarm.", 1, 10**9, 0, True, unset="episode", of_one_table=True
 )
 _MOST_POINTS = 4000
 _MOST_COLUMNS = 10
 _HEIGHT = 340
+Limits = dict[str, tuple[float, str]]  # By style: a limit, and its name in the legend.
 
 
 def plots(result: Monitor, row: int = 0) -> list[Plot]:
-    """Any new rows' residuals, the normal rows', and then any T² and blame."""
-    watch, table, normal = result.watch, result.table, result.normal.residuals
-    limits = {"limit": watch.limit, "training_limit": result.training_limit}
-    y = parts.log_axis("Residual", np.concatenate([normal, table["residual"], list(limits.values())]))
+    """Any new rows' residuals, the normal rows', and then any other measures and blame."""
+    watch, normal = result.watch, result.normal.residuals
+    words = f"From the training rows: {percent(result.training_limit_rate)} over it"
+    limits = _limit(watch, "residuals") | {"training_limit": (result.training_limit, words)}
+    y = _axis("Residual", np.append(normal, result.table["residual"]), limits)
     name = "Normal, cross-validated" if result.is_explored else "Normal, held out"
-    rows = (result.split.train if result.is_explored else result.split.held_out).rows
-    told = {"training_limit": f"From the training rows: {percent(result.training_limit_rate)} false alarms"}
-    told |= {"limit": f"Limit for {percent(watch.false_alarms / (1 + watch.hotelling))}"}
-    own = _chart(name, rows, normal, normal > watch.limit, limits, y, {} if result.found else told)
-    found = [Plot("normal", "The residuals of normal rows that the fit never saw", own)]
+    own = _chart(name, result.judged.rows, normal, limits, y, has_legend=not result.found)
+    alone = Plot("normal", "The residuals of normal rows that the fit never saw", own)
     if not result.found:
-        return found
-    rows, residuals, squares = (
-        table.index.to_numpy(),
-        table["residual"].to_numpy(),
-        table["t_squared"].to_numpy(),
-    )
-    own = _chart("New", rows, residuals, residuals > watch.limit, limits, y, told)
-    found.insert(0, Plot("residuals", "The new rows' residuals, in order, against the limit", own))
-    limits = {"limit": watch.t_squared_limit} if watch.hotelling else {}
-    y = parts.log_axis("Hotelling's T²", np.append(squares, list(limits.values())))
-    own = _chart(
-        "New", rows, squares, squares > watch.t_squared_limit, limits, y, dict.fromkeys(limits, told["limit"])
-    )
-    found.append(Plot("t_squared", "The new rows' T², in order", own))
-    if row := blamed_row(result, row):
-        found.append(Plot("blame", f"The columns to blame for row {row:,}", _blame_figure(result, row)))
-    return found
+        return [alone]
+    first, *rest = new_plots(watch, result.found, row, limits, y)
+    return [first, alone, *rest]
+
+
+def new_plots(
+    watch: Watch, found: Applied, row: int = 0, limits: Limits | None = None, y: parts.Spec | None = None
+) -> list[Plot]:
+    """The new rows' residuals, their T², their distances if those raise alarms, and any blame."""
+    table, drawn = found.results, []
+    for column, measure, title in (
+        ("residual", "residuals", "Residual"),
+        ("t_squared", "t_squared", "Hotelling's T²"),
+        ("distance", "distances", "Mahalanobis's distance"),
+    ):
+        if column != "distance" or measure in watch.measures:
+            values, is_first = table[column].to_numpy(), column == "residual"
+            own = limits if is_first and limits else _limit(watch, measure)
+            scale = y if is_first and y else _axis(title, values, own)
+            figure = _chart(
+                "New", table.index.to_numpy(), values, own, scale, table["alarm"] if is_first else None
+            )
+            drawn.append(Plot(measure if is_first else column, f"{title} of the new rows, in order", figure))
+    if (blame := _blame(found, row)) is not None:
+        drawn.append(Plot("blame", f"The columns to blame for {blame.name}", _blame_figure(blame)))
+    return drawn
+
+
+def _limit(watch: Watch, measure: str) -> Limits:
+    words = f"Limit for {percent(watch.false_alarms / len(watch.measures))}"
+    return {"limit": (watch.limit_of(measure), words)} if measure in watch.measures else {}
+
+
+def _axis(title: str, values: Vector, limits: Limits) -> parts.Spec:
+    return parts.log_axis(title, np.append(values, [limit for limit, _ in limits.values()]))
 
 
 def _chart(
     name: str,
     rows: Indices,
     values: Vector,
-    over: Mask,
-    limits: dict[str, float],
+    limits: Limits,
     y: parts.Spec,
-    legend: dict[str, str],
+    alarms: pd.Series | None = None,
+    *,
+    has_legend: bool = True,
 ) -> go.Figure:
-    """Of many rows, the largest value in each run is drawn, so that no alarm is lost from view.
+    """Of many rows, one is drawn from each run: one that raised an alarm, or else the largest.
 
-    `legend` has the names of the limits, unless they are left out of it.
+    A row that has no value is marked at the foot.
     """
-    run = -(-len(rows) // _MOST_POINTS)
-    padded = np.pad(np.nan_to_num(values), (0, -len(rows) % run)).reshape(-1, run)
-    drawn = np.arange(0, len(rows), run) + padded.argmax(axis=1)
-    hover = {"hovertemplate": "row %{x}: %{y:.3g}<extra></extra>"}
-    style = "new_row" if name == "New" else "held_out"
+    is_over = values > (limits["limit"][0] if "limit" in limits else np.inf)
+    marks = np.where(is_over, "alarm", "new_row" if name == "New" else "held_out").astype(object)
+    if alarms is not None:
+        marks[alarms.isna()], marks[alarms.fillna(False) & ~is_over] = "not_checked", "other_alarm"
+    run, places = -(-len(rows) // _MOST_POINTS), np.arange(len(rows))
+    weight = pd.Index(["not_checked", "other_alarm", "alarm"]).get_indexer(pd.Index(marks))
+    order = np.lexsort((-np.nan_to_num(values), -weight, places // run))[::run]
+    low, high = y.get("range", (0, 1))
+    heights = np.where((weight >= 0) & ~(values > 0), 10 ** (low + 0.03 * (high - low)), values)
     traces = [
-        dots(quantity, rows[some].astype(float), parts.positive(values[some]), name=label, **hover)
-        for quantity, label, some in (
-            (style, name, drawn[~over[drawn]]),
-            ("alarm", "Alarm", drawn[over[drawn]]),
+        dots(
+            mark,
+            rows[some].astype(float),
+            parts.positive(heights[some]),
+            name=name if mark in ("new_row", "held_out") else STYLES[mark].name,
+            showlegend=has_legend or mark == "held_out",
+            hovertemplate="row %{x}" + ("" if mark == "not_checked" else ": %{y:.3g}") + "<extra></extra>",
         )
+        for mark in ("new_row", "held_out", "alarm", "other_alarm", "not_checked")
+        if len(some := order[marks[order] == mark])
     ]
-    traces[1]["showlegend"] = bool(legend)
     ends = [rows[0] - 0.5 - 0.01 * len(rows), rows[-1] + 0.5 + 0.01 * len(rows)]
-    for quantity, limit in limits.items():
-        traces.append(
-            parts.curve(
-                quantity,
-                ends,
-                parts.positive([limit] * 2),
-                mode="lines",
-                showlegend=bool(legend),
-                name=legend.get(quantity, STYLES[quantity].name),
-            )
-        )
-    title = "Row" + (f" (the largest of every {run:,})" if run > 1 else "")
+    traces += [
+        parts.curve(style, ends, parts.positive([limit] * 2), mode="lines", showlegend=has_legend, name=words)
+        for style, (limit, words) in limits.items()
+    ]
+    title = "Row" + (f" (one of every {run:,})" if run > 1 else "")
     return panel("", traces, axis(title, range=ends), y, height=_HEIGHT, meta=parts.NO_RESIDUAL)
 
 
-def blamed_row(result: Monitor, row: int = 0) -> int:
-    """That row if its residual raised an alarm, or else the one whose residual is largest; or 0."""
-    residuals = result.table["residual"]
-    over = residuals[residuals > result.watch.limit]
-    return row if row in over.index else int(over.index.to_numpy()[over.argmax()]) if len(over) else 0
+def _blame(found: Applied, row: int) -> pd.Series | None:
+    """How far each column is out, the furthest first: in that `row`, or else over the longest episode."""
+    blame, stretches = found.blame, episodes(found.results)
+    if not len(blame):
+        return None
+    first, last = (row, row) if row in blame.index else (blame.index[0], blame.index[-1])
+    if len(stretches) and row not in blame.index:
+        first, last = stretches.nlargest(1, "alarms").iloc[0][["first", "last"]]
+    blamed = found.results["blamed"].loc[first:last].value_counts()
+    off = (blame.loc[first:last].abs() if last > first else blame.loc[first:last]).mean().dropna()
+    order = np.lexsort((-off.abs(), -blamed.reindex(off.index, fill_value=0)))
+    return off.iloc[order].rename(f"rows {first:,} to {last:,}" if last > first else f"row {first:,}")
 
 
-def _blame_figure(result: Monitor, row: int) -> go.Figure:
-    assert result.found
-    off = result.found.blame.loc[row]
-    shown = off.iloc[np.argsort(-np.abs(off.to_numpy()), kind="stable")[:_MOST_COLUMNS][::-1]]
-    places = list(range(len(shown)))
+def _blame_figure(off: pd.Series) -> go.Figure:
+    """A column that never moved before has no deviation to measure it by, and its bar runs off the plot."""
+    shown = off.iloc[:_MOST_COLUMNS].iloc[::-1]
+    places, edge = (
+        list(range(len(shown))),
+        1.2 * np.max(np.abs(shown[np.isfinite(shown)].to_numpy()), initial=1),
+    )
+    some = f": the leading {len(shown)} of {len(off):,} columns" if len(shown) < len(off) else ""
     bars = {
         "type": "bar",
         "orientation": "h",
-        "name": f"Row {row:,}"
-        + (f": the leading {len(shown)} of {len(off):,} columns" * (len(shown) < len(off))),
-        "x": parts.plain_list(shown.to_numpy()),
+        "name": f"{off.name}{some}".capitalize(),
+        "x": parts.plain_list(shown.clip(-edge, edge).to_numpy()),
         "y": places,
         "marker": {"color": STYLES["alarm"].colour},
-        "hovertemplate": "%{x:.3g}<extra></extra>",
+        "hoverinfo": "skip" if np.isinf(shown).any() else "x",
     }
-    y = axis(
-        "", tickvals=places, ticktext=[parts.literal(str(name)) for name in shown.index], automargin=True
+    names = [parts.literal(str(name)) + (" (∞)" if np.isinf(x) else "") for name, x in shown.items()]
+    y = axis("", tickvals=places, ticktext=names, automargin=True)
+    x = axis("How far out, in standard deviations", zeroline=True)
+    x |= (
+        {"range": [min(0, max(shown.min(), -edge)), min(max(shown.max(), 0), edge)]}
+        if np.isinf(shown).any()
+        else {}
     )
-    x = axis("Above its pre-image, in deviations", zeroline=True)
     return panel("", [bars], x, y, height=_HEIGHT)
 
 
-def blame_words(result: Monitor) -> str:
-    """The column that is blamed most often; or ''."""
-    counts = result.table["blamed"].value_counts()
-    if not len(counts):
+def blame_words(found: Applied, row: int = 0) -> str:
+    """On the rows whose blame is drawn; or ''."""
+    if (off := _blame(found, row)) is None:
         return ""
-    share = percent(round(counts.iloc[0] / counts.sum(), 2))
-    return (
-        f"{quoted(counts.index[0])} is furthest out in {share} of the {counted(counts.sum(), 'alarmed row')}."
-    )
-
-
-def row_words(result: Monitor, asked: int) -> str:
-    """On the row whose blame is drawn."""
-    assert result.found
-    row = blamed_row(result, asked)
-    name, p = str(result.table["blamed"][row]), float(result.table["p_value"][row])
-    off = float(result.found.blame[name][row])
-    other = f"Row {asked:,} has no residual over the limit. " * (asked not in (0, row))
-    side = "above" if off > 0 else "below"
-    return (
-        f"{other}In row {row:,} ({p_words(p)}), {quoted(name)} is {abs(off):.2g} standard "
-        f"deviations {side} what the components rebuild."
-    )
+    other = f"Row {row:,} raised no alarm. " if row and row not in found.blame.index else ""
+    size = "has moved, as it never did before"
+    if np.isfinite(value := off.iloc[0]):
+        average = " on average" if str(off.name).startswith("rows") else ""
+        size = f"is {abs(value):.3g} standard deviations out{average}"
+    return f"{other}In {off.name}, {quoted(off.index[0])} is most to blame: it {size}."

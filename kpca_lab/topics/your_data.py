@@ -1,7 +1,8 @@
 """How many components can I trust? Its figures are in `kpca_lab.figures.analysis`."""
 
 FORMULAS = r"""
-The rows are split at random, by whole groups if there are any, or else in time order.
+The rows are split at random, with groups and copies kept whole. If neighbouring rows are alike, whole runs
+of them are held out.
 The scaling, the bandwidth and the components come from the **training** rows
 alone, and the **held-out** rows judge them.
 

@@ -1,6 +1,7 @@
 """A fit apart from its table: how to read and scale a later file, and what to give each of its rows."""
 
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.checks import whole
+from kpca_core._utils.checks import MAX_MAGNITUDE, whole
 from kpca_core._utils.messages import InputError, Note
 from kpca_core._utils.progress import Progress, silent
 from kpca_core.uses import Preimages, Subspace, Watch
@@ -19,11 +20,12 @@ from kpca_lab.analysis.split import Split, complete_rows
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import ReadOptions, Table
-from kpca_lab.reading.further import Expected, read_further
-from kpca_lab.reading.looks import CONSTANT, ROUNDED
+from kpca_lab.reading.further import Expected, read_further, renamed
+from kpca_lab.reading.looks import CONSTANT, ROUNDED, is_constant
 from kpca_lab.reading.options import GUESS, LAYOUT
 from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.words import counted, listed
+from kpca_lab.uses.alarms import episode_words, readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,8 @@ class Inputs:
     """A file is read with the `layout`, and for what is `expected`. Its points are (value − `shift`)/`scale`.
 
     The categorical columns have these `levels`. `spread` is the deviation of the training points, and the
-    `carried` columns go along with the results. The `constants` were left out for having one value.
+    `carried` columns go along with the results. The `constants` never moved. A value outside its column's
+    entry in `ranges` is far from anything that the fit's tables had.
     """
 
     layout: ReadOptions
@@ -42,6 +45,7 @@ class Inputs:
     spread: Vector
     carried: tuple[str, ...]
     constants: Mapping[str, float]
+    ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, split: Split, options: ReadOptions | None = None) -> Self:
@@ -50,26 +54,29 @@ class Inputs:
         layout = ReadOptions(**{name: getattr(options or GUESS, name) for name in LAYOUT})
         spread = np.where(spread > 1e-12 * np.abs(split.train.points).max(axis=0), spread, 1)
         expected = Expected.of(table, split.columns)
-        constants = {
+        still = {
             c.name: c.mean for c in table.columns if c.reason in (CONSTANT, ROUNDED) and c.mean is not None
         }
-        scaling = split.shift, split.scale, spread
-        return cls(layout, expected, split.levels, *scaling, tuple(table.carried), constants)
-
-    def changed_constants(self, table: Table) -> list[Note]:
-        """A warning if a `table` departs from the constants, which no result can show."""
-        own = table.frame.filter(list(self.constants)).apply(pd.to_numeric, errors="coerce").astype(float)
-        usual = pd.Series(self.constants, dtype=float)[own.columns]
-        differs = (own - usual).abs() > 1e-9 * usual.abs()
-        if not (names := [str(name) for name in differs if differs[name].any()]):
-            return []
-        rows = differs.index[differs.any(axis=1)]
-        words = (
-            f"{listed(names, 8)} never varied in the table that was fitted, and so has no part in the "
-            "results. "
-            f"It differs in {counted(len(rows), 'row')} of {table.name}, first in row {rows[0]:,}."
+        names = [*(name for name in split.columns if name not in split.levels), *still]
+        values = pd.concat([each.frame.filter(names).select_dtypes("number") for each in split.tables])
+        low, high = (ends.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE) for ends in (values.min(), values.max()))
+        margin = high - low + 1e-9 * high.abs()
+        ranges = dict(
+            zip(values.columns, np.column_stack([low - margin, high + margin]).tolist(), strict=True)
         )
-        return [Note("constant_changed", words, columns=names, rows=len(rows))]
+        constants = {
+            name: still.get(name, low[name])
+            for name in ranges
+            if (is_constant(values[name].dropna().to_numpy()) if name in still else low[name] == high[name])
+        }
+        ranges = {name: ends for name, ends in ranges.items() if name in constants or name not in still}
+        scaling = split.shift, split.scale, spread
+        return cls(layout, expected, split.levels, *scaling, tuple(table.carried), constants, ranges)
+
+    def moved(self, table: Table) -> pd.DataFrame:
+        """The `readings` of the constants in a `table`."""
+        exact = {name: (x - 1e-9 * abs(x), x + 1e-9 * abs(x)) for name, x in self.constants.items()}
+        return readings(table, {name: self.ranges.get(name, ends) for name, ends in exact.items()})
 
     @property
     def features(self) -> list[str]:
@@ -81,8 +88,8 @@ class Inputs:
 class Applied:
     """A model's `results` for every row of a `table`, by row number. The `gaps` rows have empty ones.
 
-    `blame` has each alarmed row less its pre-image, in deviations of the training rows. `notes` tell of the
-    gaps, and `warnings` of what the results miss.
+    `blame` says how far each alarmed row is out in each column, in deviations of the training rows. That is
+    infinite for a constant that has moved. `notes` tell of the gaps, and `warnings` of what the results miss.
     """
 
     table: Table
@@ -122,6 +129,7 @@ class Model:
     def apply(self, table: Table, progress: Progress = silent) -> Applied:
         """The results for a `table`, whose columns are matched by name. The work reports to `progress`."""
         inputs, columns = self.inputs, list(self.inputs.expected.features)
+        table = renamed(table, inputs.expected.names)
         if missing := [name for name in columns if name not in table.frame]:
             words = (
                 f"{table.name} lacks {counted(len(missing), 'column')} that the fit needs: {listed(missing)}"
@@ -131,17 +139,47 @@ class Model:
             )
         as_read = replace(table, options=replace(table.options, categorical=tuple(inputs.levels)))
         part, dropped = complete_rows(as_read, columns, fate="have no result,")
-        points, unseen = one_hot(table, part.rows, part.points, columns, inputs.levels)
+        points, unseen = one_hot(table, part.rows, part.points, columns, inputs.levels, is_later=True)
         results, blame = self.results((points - inputs.shift) / inputs.scale, progress)
         results.index, blame.index = (
             pd.Index(rows, name="row") for rows in (part.rows, part.rows[blame.index])
         )
         if gaps := len(table.frame) - len(part.rows):
             results = results.reindex(table.frame.index.rename("row"))
-        doubts = (note for note in table.notes if note.kind in ("other_width", *DOUBTS))
-        return Applied(
-            table, results, blame, gaps, (*dropped, *unseen), (*doubts, *inputs.changed_constants(table))
-        )
+        moved, is_watched = inputs.moved(table), bool(self.watch and inputs.ranges)
+        if is_watched:
+            results, blame = self._with_plain_faults(table, results, blame, moved)
+        doubts = (note for note in table.notes if note.kind in ("other_width", "missing_code", *DOUBTS))
+        warnings = *_moved_words(moved, table.name, is_watched=is_watched), *doubts
+        return Applied(table, results, blame, gaps, (*dropped, *unseen), warnings)
+
+    def _with_plain_faults(
+        self, table: Table, results: pd.DataFrame, blame: pd.DataFrame, moved: pd.DataFrame
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """A constant that has moved raises an alarm, and so does a far value in a row that has no residual.
+
+        Any other row with a gap is not checked.
+        """
+        assert self.watch
+        inputs, is_gap = self.inputs, results["residual"].isna()
+        ranges = {name: ends for name, ends in inputs.ranges.items() if name not in moved and is_gap.any()}
+        excess = readings(table, ranges)[is_gap].fillna(0)
+        halves = pd.Series({name: (high - low) / 2 for name, (low, high) in ranges.items()}, dtype=float)
+        spread = pd.Series(inputs.spread * inputs.scale, inputs.features).reindex(excess.columns)
+        far = (excess + np.sign(excess) * halves[excess.columns]) / spread  # from the middle of the range
+        plain = pd.concat([far, np.inf * moved.loc[:, moved.any()]], axis=1).fillna(0)
+        plain = plain[plain.any(axis=1)].sort_index()
+        columns = blame.columns.union(plain.columns, sort=False)
+        blame = plain.where(plain != 0).combine_first(blame).reindex(columns=columns)
+        blame[columns[len(inputs.features) :]] = blame[columns[len(inputs.features) :]].fillna(0)
+        results.loc[moved.isna().any(axis=1) & ~results["alarm"].fillna(False), "alarm"] = pd.NA
+        if len(plain):
+            results.loc[plain.index, ["alarm", "blamed"]] = pd.DataFrame(
+                {"alarm": True, "blamed": plain.abs().idxmax(axis=1)}
+            )
+            least = len(self.watch.measures) / (len(self.watch.residuals) + 1)
+            results.loc[plain.index.difference(excess.index), "p_value"] = least
+        return results, blame.rename_axis("row")
 
     def results(self, points: Matrix, progress: Progress = silent) -> tuple[pd.DataFrame, pd.DataFrame]:
         """For scaled `points`: their results, and the blame of those that raise an alarm.
@@ -160,9 +198,14 @@ class Model:
         if self.watch is not None:
             alarms = self.watch.alarms(measures)
             off = points[alarms] - self._preimages(measures.scores[alarms, : self.k], progress)
+            own["t_squared"], is_explained = measures.t_squared, measures.residuals[alarms] > 0
+            if distance := self.subspace.distance:
+                own["distance"] = measures.distances
+                is_far = measures.distances[alarms] > self.watch.limit_of("distances")
+                is_far &= measures.residuals[alarms] <= self.watch.limit
+                off[is_far], is_explained = distance.blame(points[alarms][is_far]), is_explained | is_far
             blame = pd.DataFrame(off / self.inputs.spread, np.flatnonzero(alarms), blame.columns)
-            own |= {"t_squared": measures.t_squared, "p_value": self.watch.p_values(measures)}
-            worst = blame.abs().idxmax(axis=1)[measures.residuals[alarms] > 0]
+            own["p_value"], worst = self.watch.p_values(measures), blame.abs().idxmax(axis=1)[is_explained]
             own |= {
                 "alarm": pd.array(alarms, dtype="boolean"),
                 "blamed": worst.reindex(scores.index).astype("str"),
@@ -182,6 +225,27 @@ class Model:
     def _preimages(self) -> Preimages:
         assert self.subspace
         return Preimages(self.subspace.first(self.k))
+
+
+def alarm_words(applied: Applied) -> str:
+    """What the alarms come from: a column that differs in every row, or else their episodes."""
+    always = (note for note in applied.warnings if note.kind == "constant_differs")
+    return next(always, "") or episode_words(applied.results)
+
+
+def _moved_words(moved: pd.DataFrame, file: str, *, is_watched: bool) -> list[Note]:
+    differs = moved.fillna(0) != 0
+    if not (names := [str(name) for name in differs if differs[name].any()]):
+        return []
+    rows = differs.index[differs.any(axis=1)]
+    if is_watched and len(moved) > 1 and (always := [name for name in names if differs[name].all()]):
+        words = f"{listed(always, 8)} never moved in the normal rows, and differs in every row of {file}."
+        advice = f"If it only names a year or a batch, ignore it (--ignore {shlex.join(always[:8])})."
+        return [Note("constant_differs", f"{words} {advice}", columns=always, rows=len(rows))]
+    effect = "so a change in it raises an alarm" if is_watched else "and so has no part in the results"
+    words = f"{listed(names, 8)} never moved in the table that was fitted, {effect}."
+    where = f"It differs in {counted(len(rows), 'row')} of {file}, first in row {rows[0]:,}."
+    return [Note("constant_changed", f"{words} {where}", columns=names, rows=len(rows))]
 
 
 def model_of(

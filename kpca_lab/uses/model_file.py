@@ -17,17 +17,18 @@ from kpca_core._utils.messages import InputError
 from kpca_core.canonical.views import Projection
 from kpca_core.kernels.sparse import SparseKernel
 from kpca_core.uses import Subspace, Watch
+from kpca_core.uses.mahalanobis import Mahalanobis
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import ReadOptions
 from kpca_lab.reading.files import file_content
-from kpca_lab.reading.further import Expected
-from kpca_lab.reading.limits import LIMITS, open_zip, unzip
+from kpca_lab.reading.further import CONVENTIONS, Expected
+from kpca_lab.reading.limits import LIMITS, Limits, open_zip, unzip
 from kpca_lab.reading.options import LAYOUT
 from kpca_lab.reading.words import quoted
 from kpca_lab.text.tables import strict_json
 from kpca_lab.uses.model import Inputs, Model
 
-FORMAT, VERSION = "kpca-lab model", 1
+FORMAT, VERSION = "kpca-lab model", 2
 _DESCRIPTION = "model.json"
 _NOT_NUMBERS = (FunctionKernel, MatrixKernel, SparseKernel)
 _OF_PROJECTION = ("origin", "anchors", "coefficients", "offset")
@@ -35,6 +36,8 @@ Arrays = Callable[..., Any]  # From a name and a shape, in which None is any len
 
 
 class _Record(pydantic.BaseModel):
+    """A key with a default is new in version 2."""
+
     model_config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
@@ -43,11 +46,13 @@ class _Components(_Record):
     k: pydantic.NonNegativeInt
     mean_squared: float
     rounding: pydantic.NonNegativeFloat
+    distance: bool = False
 
 
 class _Limit(_Record):
     false_alarms: float
     hotelling: bool
+    mahalanobis: bool = False
 
 
 class _Output(_Record):
@@ -75,6 +80,9 @@ class _Description(_Record):
     components: _Components | None
     limit: _Limit | None
     outputs: list[_Output]
+    ranges: dict[str, tuple[float, float]] = {}
+    names: list[str] = []
+    conventions: dict[str, Any] = {}
 
 
 def model_bytes(model: Model) -> bytes:
@@ -93,10 +101,14 @@ def model_bytes(model: Model) -> bytes:
     if subspace:
         kept("components", subspace, "eigenvalues", "mean", "examples")
         numbers = {"k": model.k, "mean_squared": subspace.mean_squared, "rounding": subspace.rounding}
+        if subspace.distance:
+            kept("distance", subspace.distance, "mean", "whitening")
+            numbers["distance"] = True
         components = _Components(kernel=projecting("components", subspace.projection), **numbers)  # type: ignore[arg-type]
     if watch:
-        kept("limit", watch, "residuals", "t_squared")
-        limit = _Limit(false_alarms=watch.false_alarms, hotelling=watch.hotelling)
+        has_distances = watch.distances is not None
+        kept("limit", watch, "residuals", "t_squared", *(["distances"] if has_distances else []))
+        limit = _Limit(false_alarms=watch.false_alarms, hotelling=watch.hotelling, mahalanobis=has_distances)
     outputs = []
     for each in model.outputs:
         gives: Any = "variates" if each.weights is None else "class" if each.classes else "prediction"
@@ -118,7 +130,10 @@ def model_bytes(model: Model) -> bytes:
         carried=list(inputs.carried),
         constants=dict(inputs.constants),
         unnamed_columns=inputs.expected.width,
-        decimal=inputs.expected.decimal,
+        decimal=inputs.expected.conventions.decimal,
+        conventions={name: getattr(inputs.expected.conventions, name) for name in CONVENTIONS},
+        names=list(inputs.expected.names),
+        ranges={name: (low, high) for name, (low, high) in inputs.ranges.items()},
         components=components,
         limit=limit,
         outputs=outputs,
@@ -149,13 +164,22 @@ def _kernel_record(kernel: Any) -> dict[str, Any]:
 
 def load_model(path: str | PathLike[str]) -> Model:
     """The model in the file at `path`. Nothing in it is run. Every failure is a `ValueError` of one line."""
-    content = file_content(path, LIMITS)
+    return read_model(file_content(path, LIMITS))
+
+
+def is_model(content: bytes) -> bool:
+    """Whether a file starts as a model does."""
+    return content.startswith(b"PK") and content[30:].startswith(_DESCRIPTION.encode())
+
+
+def read_model(content: bytes, limits: Limits = LIMITS) -> Model:
+    """The model in a file's `content`, which may unpack to no more than the `limits`."""
     if not content.startswith(b"PK"):
         raise InputError(
             "not_a_model", "This is not a model file. Those come from --save, or a page's download."
         )
     try:
-        archive = open_zip(content, LIMITS)
+        archive = open_zip(content, limits)
         record = json.loads(unzip(archive, _DESCRIPTION)) if _DESCRIPTION in archive.namelist() else {}
         if record.get("format") != FORMAT:
             raise InputError("not_a_model", f"This is not a model file: it has no {_DESCRIPTION} of ours.")
@@ -190,15 +214,18 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 
 def _model(record: _Description, array: Arrays) -> Model:
-    layout = pydantic.TypeAdapter(ReadOptions).validate_python(record.reading, extra="forbid")
+    layout, conventions = (
+        pydantic.TypeAdapter(ReadOptions).validate_python(given, extra="forbid")
+        for given in (record.reading, {"decimal": record.decimal} | record.conventions)
+    )
+    names = tuple(record.names or dict.fromkeys([*record.columns, *record.carried, *record.constants]))
     expected = Expected(
-        tuple(record.columns), tuple(record.categories), record.id, record.unnamed_columns, record.decimal
+        tuple(record.columns), tuple(record.categories), record.id, record.unnamed_columns, conventions, names
     )
     width = sum(len(record.categories.get(name, [name])) for name in record.columns)
     shift, scale, spread = (array(name, width) for name in ("shift", "scale", "spread"))
-    inputs = Inputs(
-        layout, expected, record.categories, shift, scale, spread, tuple(record.carried), record.constants
-    )
+    known = tuple(record.carried), record.constants, record.ranges
+    inputs = Inputs(layout, expected, record.categories, shift, scale, spread, *known)
     subspace, watch, outputs, positive = None, None, [], [scale, spread]
     if own := record.components:
         projection = _projection("components", own.kernel, array, width)
@@ -207,12 +234,17 @@ def _model(record: _Description, array: Arrays) -> Model:
             array("components.mean", len(projection.anchors)),
         )
         examples = array("components.examples", None, width)
-        subspace = Subspace(projection, values, mean, own.mean_squared, own.rounding, examples)
+        distance = None
+        if own.distance:
+            distance = Mahalanobis(array("distance.mean", width), array("distance.whitening", width, width))
+        subspace = Subspace(projection, values, mean, own.mean_squared, own.rounding, examples, distance)
         positive += [values, np.array([len(values) + 1 - own.k, len(examples)])]
     if record.limit:
-        normal = (np.sort(array(f"limit.{name}", None)) for name in ("residuals", "t_squared"))
-        watch = Watch(next(normal), next(normal), record.limit.false_alarms, record.limit.hotelling)
-        positive.append(np.array([watch.rank, len(watch.residuals) == len(watch.t_squared), bool(subspace)]))
+        residuals = np.sort(array("limit.residuals", None))
+        squares = np.sort(array("limit.t_squared", len(residuals)))
+        distances = np.sort(array("limit.distances", len(residuals))) if record.limit.mahalanobis else None
+        watch = Watch(residuals, squares, record.limit.false_alarms, record.limit.hotelling, distances)
+        positive.append(np.array([watch.rank, bool(subspace and (distances is None or subspace.distance))]))
     for each in record.outputs:
         projection, weights, constants = _projection(each.name, each.kernel, array, None), None, None
         if each.gives != "variates":

@@ -13,7 +13,6 @@ import streamlit as st
 from kpca_core._utils.progress import Progress
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.split import training_split
-from kpca_lab.analysis.standing import order_doubts
 from kpca_lab.controls import Control, Number, Setting, Switch
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.folds import fold_results, pooled
@@ -22,7 +21,7 @@ from kpca_lab.topics.comparison import Details, Dial, Method
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.cache import RESULTS
 from kpca_lab.widgets.inputs import menu, slider, switch
-from kpca_lab.widgets.judging import TONES, Judging, judging, show_warnings
+from kpca_lab.widgets.judging import TONES, Judging, judging
 from kpca_lab.widgets.method_downloads import method_downloads
 from kpca_lab.widgets.nearby import draw_nearby
 from kpca_lab.widgets.presentation import is_shown
@@ -78,14 +77,13 @@ def _answer(method: Method[C], frame: TableFrame, given: dict[str, Any]) -> tupl
         target = next((name for name in columns.values() if isinstance(name, str)), None)
         features = [name for name in method.needs(data.table, **columns) if name != target]
     except ValueError:
-        judging(
-            frame, None, controls.fit_choices(values)
-        )  # The roles that it shows may be the way to mend it.
+        if frame.is_unconfirmed:  # The roles that it shows may be the way to mend it.
+            judging(frame, None, controls.fit_choices(values))
         raise
     _forget_readings(method, frame, columns)
     asked, tuning = (method.title, *columns.items()), method.tuned(values)
-    # Another target is another question. Other columns for the same one are another try at it.
-    put = asked if frame.is_on_server else (method.title, target)
+    # Another target, or another pair of sets, is another question. Other features are another try at it.
+    put = asked if frame.is_on_server or target is None else (method.title, target)
     question = judging(frame, put, controls.fit_choices(values), features, target)
     choices, key = question.choices, (asked, question.choices, *tuning.items(), question.is_exploring)
 
@@ -97,9 +95,9 @@ def _answer(method: Method[C], frame: TableFrame, given: dict[str, Any]) -> tupl
             split = training_split(question.table, choices, features, target)
             folds = kept(frame, key, partial(fold_results, run, split, choices.seed))
             folds = [method.read(fold, values) for fold in folds]
-            return replace(question, doubts=order_doubts(split, choices)), folds, folds[0]
+            return question, folds, folds[0]
         result = kept(frame, key, partial(run, data.table, data.held_out))
-    if question.is_retuned(result.fit_key, _tuning(method)):
+    if question.is_retuned(result, _tuning(method)):
         result = replace(result, choices=replace(choices, retuned=True))
     return question, [], method.read(result, values)
 
@@ -230,7 +228,7 @@ def _show_estimate(method: Method[C], question: Judging, folds: Sequence[C]) -> 
         )
         question.offer()
         mendable = (note for note in first.warnings if getattr(note, "kind", "") in method.remedies)
-        show_warnings([*question.doubts, *mendable], method.remedies)
+        question.warn([*question.standing.doubts, *mendable], method.remedies)
 
 
 def _show_finding(method: Method[C], question: Judging, comparison: C) -> None:
@@ -242,7 +240,7 @@ def _show_finding(method: Method[C], question: Judging, comparison: C) -> None:
             finding.heading + comparison.caveat,
             finding.detail,
         )
-        show_warnings(comparison.warnings, method.remedies)
+        question.warn(comparison.warnings, method.remedies)
         if comparison.choices.retuned:
             question.way_back(_tuning(method))
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.settings import settings
+from kpca_lab.widgets.applying import show_applied
 from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import rejection_panel
 from kpca_lab.widgets.results import forget_results
@@ -11,7 +12,6 @@ from kpca_lab.widgets.scheduling import turn
 from kpca_lab.widgets.sources import UPLOAD, Data, Slot, Source, Sources
 from kpca_lab.widgets.text import callout
 
-_LARGE_BYTES = 20 * 2**20
 _KEYS = {"first": "", "second": "_held_out", "new": "_new"}
 
 
@@ -28,17 +28,21 @@ def pick_data(controls: DeltaGenerator, *, with_new: bool = False) -> tuple[Data
             rejection_panel(sources, sources.rejected)
     with controls:
         _table_controls(sources)
-        if settings().uploads:
+        if settings().uploads and not sources.saved:
             if with_new:
                 _further_controls(sources, "new", "New rows, to check")
             with st.expander("Held-out file", expanded=sources.chosen in sources.held_out):
                 _further_controls(sources, "second", "Judge on a second file, in place of a random split")
-    return sources.data(), reading
+    data = sources.data()
+    if saved := sources.saved:
+        show_applied(saved, saved.later or sources.new.get(sources.chosen) or sources.in_use()[0])
+        st.stop()
+    return data, reading
 
 
 def _read_pending(sources: Sources) -> None:
     while sources.pending:
-        with turn(len(sources.pending[0].content or b"") >= _LARGE_BYTES), st.spinner("Reading the file…"):
+        with turn(sources.pending[0].is_large), st.spinner("Reading the file…"):
             sources.attempt(sources.pending.pop(0))
 
 
@@ -47,6 +51,8 @@ def _table_controls(sources: Sources) -> None:
 
     def choose() -> None:
         sources.choose(st.session_state[key])
+        if sources.saved:
+            sources.saved.later = None
 
     st.session_state[key] = sources.chosen
     st.selectbox("Table", list(names), format_func=names.__getitem__, key=key, on_change=choose)
@@ -54,7 +60,10 @@ def _table_controls(sources: Sources) -> None:
         st.caption("Uploads are turned off on this server.")
         return
     with st.container(key="upload"):
-        _uploader(sources, "Or drop a file of your own", "first")
+        _uploader(sources, "Or drop a table, or a saved model", "first")
+    if sources.saved:
+        gone = sources, "saved", None
+        st.button("Remove the model", key="remove_model", on_click=setattr, args=gone, width="stretch")
     if sources.chosen == UPLOAD:
         _remove_button(sources, "Remove my file", "first")
 
@@ -72,8 +81,7 @@ def _uploader(sources: Sources, label: str, slot: Slot) -> None:
 
     def receive() -> None:
         if file := take_upload(key):
-            sources.pending.append(Source(*file, slot=slot))
-            sources.uploads += 1
+            sources.receive(Source(*file, slot=slot))
 
     about = (
         "CSV or other text, gzipped or not, .xlsx, .xls, .ods, Parquet, .npy, .npz, .mat, ARFF or LIBSVM. "

@@ -7,7 +7,7 @@ import streamlit as st
 
 from kpca_lab.reading import EXAMPLES, FORMATS, ReadOptions, Table
 from kpca_lab.takeaway import reading_frame
-from kpca_lab.widgets.sources import RejectedFile, Source, Sources
+from kpca_lab.widgets.sources import Data, RejectedFile, Source, Sources
 from kpca_lab.widgets.text import refusal, small_print
 
 _MARKS = {",": "comma", ".": "point", ";": "semicolon", "\t": "tab", " ": "space", "'": "apostrophe"}
@@ -27,13 +27,13 @@ _RENAMING = ("format", "part", "encoding", "separator", "header", "transposed", 
 _MOST_LISTED = 200  # Features. Past this, the menu lists the columns that are left out instead.
 
 
-def reading_panel(sources: Sources, *, with_details: bool = True) -> None:
+def reading_panel(sources: Sources, data: Data, *, with_details: bool = True) -> None:
     """A line on each file in use, and the details for those who open them."""
-    in_use, data = sources.in_use(), sources.data()
+    in_use = sources.in_use()
     small_print(_summary(in_use[0], data.table))
     if any(note.kind == "looks_transposed" for note in data.table.notes):
         change = sources, "first", {"transposed": True}
-        st.button("Read each column as an observation", key="transpose", on_click=_read_again, args=change)
+        st.button("Read each column as an observation", key="transpose", on_click=read_again, args=change)
     if second := data.held_out:
         small_print(
             " ".join(
@@ -50,13 +50,15 @@ def reading_panel(sources: Sources, *, with_details: bool = True) -> None:
         )
         with expander:
             if expander.open:
-                reading_details(sources)
+                reading_details(sources, data)
 
 
-def reading_details(sources: Sources) -> None:
+def reading_details(sources: Sources, data: Data) -> None:
     """Each file's columns and first rows, and a control for every guess."""
     for source in _present(sources):
-        _details(sources, source, source.slot)
+        _details(
+            sources, replace(source, table=data.table) if source.slot == "first" else source, source.slot
+        )
 
 
 def _present(sources: Sources) -> list[Source]:
@@ -74,7 +76,7 @@ def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
             key = f"ambiguity_{sources.revision}"
 
             def settle() -> None:
-                _read_again(sources, "rejected", {option: st.session_state[key]})
+                read_again(sources, "rejected", {option: st.session_state[key]})
 
             label = _MENUS[option][0] if option in _MENUS else option
             word = str if option == "part" else _word
@@ -95,7 +97,7 @@ def _summary(source: Source, table: Table) -> str:
         [
             f"{table.name}: {len(table.frame):,} rows and {used}.",
             *source.dropped,
-            *(n for n in table.notes if n.kind != "looks_like_matrix"),
+            *(n for n in table.notes if n.kind not in ("looks_like_matrix", "missing_code")),
         ]
     )
 
@@ -139,8 +141,11 @@ def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
         label = "" if label in st.session_state[f"categorical_{key}"] else label
         changes = {"label": label} if [label] * bool(label) != table.named("label") else {}
         if {*chosen} != features or changes:
-            changes["features"] = chosen
-        _read_again(sources, place, changes | {"id": identifier, "categorical": worded})
+            changes |= {
+                "features": chosen,
+                "ignore": tuple(n for n in table.options.ignore if n not in chosen),
+            }
+        read_again(sources, place, changes | {"id": identifier, "categorical": worded})
 
     with st.form(f"roles_{key}", border=False):
         left, middle, right = st.columns([2, 1, 1])
@@ -188,7 +193,7 @@ def _layout_form(sources: Sources, source: Source, place: str, key: str) -> None
     def apply() -> None:
         changes = {name: st.session_state[f"{name}_{key}"] for name in (*_MENUS, "skip_rows")}
         markers = st.session_state[f"missing_{key}"]
-        _read_again(sources, place, changes | {"missing": tuple(markers)})
+        read_again(sources, place, changes | {"missing": tuple(markers)})
 
     def guess(name: str) -> str:
         value = getattr(used, name)
@@ -225,7 +230,7 @@ def _layout_form(sources: Sources, source: Source, place: str, key: str) -> None
         st.form_submit_button("Read it this way", key=f"read_{key}", on_click=apply)
 
 
-def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
+def read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     """Callbacks name a place and not a source, because Streamlit keeps them after their widgets have gone."""
     present: dict[str, Source] = {source.slot: source for source in _present(sources)}
     if sources.rejected:
@@ -237,6 +242,7 @@ def _read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
             "label": None,
             "features": None,
             "id": None,
+            "ignore": (),
             "categorical": (),
         }  # They name columns that may be gone.
     try:

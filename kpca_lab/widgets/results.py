@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from pandas import DataFrame
 
@@ -20,6 +20,7 @@ from kpca_lab.widgets.sources import Data
 KEPT = 3  # Results in one session. A large one is kept alone.
 LARGE_ROWS = 5000
 LARGE_CELLS = 1_000_000
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -72,10 +73,24 @@ class Result:
 
 @dataclass
 class Results:
-    """`recent` is in order of use, and `others` is its like for the pages of the other methods."""
+    """`recent` is in order of use, and `others` is its like for the pages of the other methods.
+
+    `splits` has what was found of the rows of the data in use.
+    """
 
     recent: dict[Hashable, Result] = field(default_factory=dict)
     others: dict[Hashable, Any] = field(default_factory=dict)
+    splits: dict[tuple[Hashable, Hashable], Any] = field(default_factory=dict)
+
+
+def remembered(data: Data, key: Hashable, compute: Callable[[], T]) -> T:
+    """A small finding about the `data`, which every run of a page needs."""
+    results = private(Results)
+    if (data.key, key) not in results.splits:
+        own = [item for item in results.splits.items() if item[0][0] == data.key]
+        results.splits = dict(own[-5:]) | {(data.key, key): compute()}
+    found: T = results.splits[data.key, key]
+    return found
 
 
 def is_large(data: Data) -> bool:
@@ -113,3 +128,4 @@ def forget_results() -> None:
     """Drop every analysis. The ledger still knows which rows were seen."""
     private(Results).recent.clear()
     private(Results).others.clear()
+    private(Results).splits.clear()

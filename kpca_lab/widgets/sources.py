@@ -6,6 +6,7 @@ from typing import Literal
 
 from kpca_core._utils.messages import InputError
 from kpca_lab.analysis import Choices
+from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.split import complete_rows, split_table
 from kpca_lab.hosting.data_folder import file_content, file_names, file_stamp
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
@@ -13,6 +14,8 @@ from kpca_lab.reading.further import Expected, read_further
 from kpca_lab.reading.limits import server_limits
 from kpca_lab.reading.options import LAYOUT
 from kpca_lab.settings import settings
+from kpca_lab.uses import Applied, Model
+from kpca_lab.uses.model_file import is_model, read_model
 from kpca_lab.widgets.private import private
 
 Slot = Literal["first", "second", "new"]  # The table, its held-out file, or rows to check against it.
@@ -39,6 +42,11 @@ class Source:
     stamp: tuple[int, ...] | None = None  # If so, the file's, when it was read.
     used: ReadOptions | None = None  # For a further file: `options`, with what it takes from the first file.
 
+    @property
+    def is_large(self) -> bool:
+        """Whether reading it is heavy work."""
+        return len(self.content or b"") >= 20 * 2**20
+
     def read(self, options: ReadOptions) -> Table:
         if self.content is None:
             return example_table(self.name, options)
@@ -50,7 +58,7 @@ class Source:
         own = {name: value for name in LAYOUT if (value := getattr(self.options, name)) not in (None, ())}
         inherited, features = (
             {name: getattr(first.options, name) for name in LAYOUT},
-            first.table.named("feature"),
+            prepared(first.table, None)[0].named("feature"),
         )
         own |= {"every_row": self.slot == "new"}
         expected = Expected.of(first.table, features)
@@ -63,7 +71,7 @@ class Source:
         present = [name for name in features if name in table.frame]
         lacks_response = self.slot == "second" and len(present) + 1 == len(features) > 1
         part, dropped = complete_rows(table, present if lacks_response else features)
-        if not len(part.rows):
+        if not len(part.rows) and self.slot == "second":
             raise InputError("few_rows", f"{table.name} has no row with every feature")
         return replace(self, table=table, used=used, dropped=tuple(dropped) * (self.slot == "second"))
 
@@ -92,6 +100,16 @@ class Data:
         return tuple((t.sha256, t.name) for t in (self.table, self.held_out) if t), self.options
 
 
+@dataclass(eq=False)
+class Saved:
+    """A model from a file of that `name`, any `later` file that came for it, and its last results."""
+
+    name: str
+    model: Model
+    later: Source | None = None
+    applied: tuple[Source, Applied] | None = None
+
+
 @dataclass
 class Sources:
     """`tables`, `held_out` and `new` are by their key in `names`.
@@ -108,6 +126,7 @@ class Sources:
     new: dict[str, Source] = field(default_factory=dict)
     pending: list[Source] = field(default_factory=list)
     rejected: RejectedFile | None = None
+    saved: Saved | None = None
     gone: dict[str, str] = field(
         default_factory=dict
     )  # What the user had and has no more, and the words for it.
@@ -170,6 +189,19 @@ class Sources:
                 if self.chosen in self.held_out | self.new:
                     self.gone["version"] += " Your own file went with the earlier one: upload it again."
 
+    def receive(self, source: Source) -> None:
+        """Take an upload: a saved model, rows for that model, or else a table."""
+        self.uploads, self.rejected = self.uploads + 1, None
+        if is_model(content := source.content or b""):
+            try:
+                self.saved = Saved(source.name, read_model(content, server_limits()))
+            except ValueError as error:
+                self.rejected = RejectedFile(Source(source.name, b""), str(error))
+        elif self.saved:
+            self.saved.later = source
+        else:
+            self.pending.append(source)
+
     def attempt(self, source: Source) -> None:
         """Put `source` to use, or else record why not and change nothing."""
         self.revision += 1
@@ -216,6 +248,7 @@ class Sources:
         self.rejected = None
         if slot == "first":
             self.tables.pop(UPLOAD, None)
+            self.saved = self.saved and replace(self.saved, applied=None)
             self.chosen, self.picked = FIRST_EXAMPLE, False
 
     def names(self) -> dict[str, str]:

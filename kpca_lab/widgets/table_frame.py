@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from kpca_lab._internals.streamlit import DeltaGenerator
+from kpca_lab.analysis.choices import choices_from
 from kpca_lab.analysis.controls import (
     GROUP,
     HELD_OUT_SHARE,
@@ -22,7 +24,7 @@ from kpca_lab.analysis.controls import (
     TABLE,
     Columns,
 )
-from kpca_lab.analysis.groups import candidates, with_group
+from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.ledger import Ledger
 from kpca_lab.controls import Control, Number
 from kpca_lab.reading import EXAMPLES, Table
@@ -32,6 +34,7 @@ from kpca_lab.widgets.picker import pick_data
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.reading import reading_details, reading_panel
+from kpca_lab.widgets.results import remembered
 from kpca_lab.widgets.sources import UPLOAD, Data, Sources
 from kpca_lab.widgets.state import control_state, read_controls, write_controls
 from kpca_lab.widgets.text import callout
@@ -79,7 +82,7 @@ class TableFrame:
 
     def show_reading(self) -> None:
         """How the file was read, with every control in view."""
-        reading_details(private(Sources))
+        reading_details(private(Sources), self.data)
 
     def keep_link(self, usual_table: str = "", *, with_settings: bool = True) -> None:
         """Write the controls into the URL. Of an upload it tells only that there is one."""
@@ -153,8 +156,6 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     data, reading = pick_data(sidebar, with_new=NEW_FILE in every)
     plan = private(Ledger).rows(data.table).plan
     is_unconfirmed = SPLIT in every and sources.chosen == UPLOAD and plan is None
-    with reading:
-        reading_panel(sources, with_details=not is_unconfirmed)
 
     state.values[TABLE.name], columns = sources.chosen, (data.table.sha256, *data.table.frame)
     for control in _of_one_table(every):
@@ -178,15 +179,19 @@ def open_table(example: str, *controls: Control) -> TableFrame:
                 "Check how the file was read, and how it will be split.",
                 "Then confirm, which sets the held-out rows aside until you certify.",
             )
-        is_open = len(candidates(data.table)) > 1 or state.values[GROUP.name] is not None
-        with (
-            st.container(horizontal=True) if is_unconfirmed else sidebar.expander("Groups and order", is_open)
-        ):
-            group = _group_menu(data.table)
+        chosen, names = state.values[GROUP.name], list(data.table.frame)
+        group = None if chosen is None else names[chosen[0] - 1] if chosen else ""
+        stated = choices_from({c.name: state.values[c.name] for c in (SPLIT, MATRIX) if c in every})
+        with suppress(ValueError):  # The fit says so, if the label was chosen.
+            examine = partial(prepared, data.table, replace(stated, group=group))
+            data = replace(data, table=remembered(data, (stated, group), examine)[0])
+        expander = partial(sidebar.expander, "Groups and order", group is not None)
+        with st.container(horizontal=True) if is_unconfirmed else expander():
+            _group_menu(data.table)
             if SPLIT in every:
                 menu(SPLIT)
-        with suppress(ValueError):  # The fit says so, if the label was chosen.
-            data = replace(data, table=with_group(data.table, group))
+    with reading:
+        reading_panel(sources, data, with_details=not is_unconfirmed)
     return TableFrame(data, sidebar, every, linked, is_public, is_on_server, is_unconfirmed, group)
 
 
@@ -206,19 +211,12 @@ def _follow_link(sources: Sources, values: Mapping[str, Any], example: str) -> b
     return is_there and wanted != UPLOAD
 
 
-def _group_menu(table: Table) -> str | None:
-    """Returns the group as `Choices` has it."""
-    state, names, found = control_state(), list(table.frame), candidates(table)
+def _group_menu(table: Table) -> None:
+    state, names = control_state(), list(table.frame)
     chosen, key = state.values[GROUP.name], f"group_{table.sha256[:12]}"
-    guess = (
-        "choose one"
-        if len(found) > 1
-        else found[0]
-        if found and state.values.get(SPLIT.name) != "random"
-        else "none"
-    )
+    guess = (table.dependence and table.dependence.group) or "none"
     labels: dict[Any, str] = {
-        None: f"Guess: {guess}",
+        None: f"Guess: {guess}" if chosen is None else "Guess",
         (): "None",
         **{(place,): str(name) for place, name in enumerate(names, 1)},
     }
@@ -233,4 +231,3 @@ def _group_menu(table: Table) -> str | None:
             help=GROUP.help,
             on_change=lambda: state.edit(GROUP, options[st.session_state[key]]),
         )
-    return None if chosen is None else names[chosen[0] - 1] if chosen else ""

@@ -4,7 +4,8 @@ Streamlit's alerts, captions and labels read Markdown, and escaping does not sto
 and emoji. So these draw escaped HTML, which nothing reads twice.
 """
 
-from html import escape
+import html
+import re
 from typing import Literal
 
 import streamlit as st
@@ -12,6 +13,11 @@ import streamlit as st
 from kpca_lab.widgets.layout import asset
 
 Tone = Literal["good", "doubt", "bad", "plain"]
+
+
+def escape(text: str) -> str:
+    """The text as HTML. A sentence names its command-line flag in brackets, which a page leaves out."""
+    return html.escape(re.sub(r" \(--[a-z][^()]*\)", "", text))
 
 
 def callout(tone: Tone, lead: str, text: str) -> None:

@@ -83,8 +83,7 @@ def test_the_verdict_in_words():
         (X, Choices(keep=0.5), "mean alone"),
         (X, Choices(b=1e4), "near the identity"),
         (X, Choices(b=1e-4, centered=True), "near constant"),
-        (np.random.default_rng(0).permutation(np.vstack([X, X[:50]])), Choices(), "both sides"),
-        (np.cumsum(X - X.mean(axis=0), axis=0), Choices(), "look like a time series"),
+        (np.cumsum(X - X.mean(axis=0), axis=0), Choices(), "--split random"),
     ],
 )
 def test_warnings(values, choices, warning):
@@ -139,13 +138,13 @@ def test_a_hopeless_table_names_the_cause(table, cause):
         analyze_table(table)
 
 
-def test_a_sorted_example_gets_a_note_and_the_same_rows_from_a_user_get_a_warning():
+def test_a_sorted_example_is_known_to_be_independent_and_the_same_rows_from_a_user_are_not():
     iris = example_table("iris")
     built_in = analyze_table(iris, Choices(components=3))
-    assert not any("order" in warning for warning in built_in.warnings)
-    assert any("published order" in note for note in built_in.notes)
+    assert (built_in.status, built_in.split.kind) == ("valid", "random")
+    assert any("independent" in note for note in built_in.notes)
     own = analyze_table(table_of(iris.frame[iris.named("feature")].to_numpy()), Choices(components=3))
-    assert any("order suggests" in warning for warning in own.warnings)
+    assert (own.status, own.split.kind) == ("estimate", "runs")
 
 
 def test_the_verdict_explains_a_tabled_bound_that_misses_its_target():

@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 from kpca_lab.analysis import Choices, analyze_table, words
-from kpca_lab.analysis.choices import OF_METHODS
 from kpca_lab.cli import main
 from kpca_lab.methods import classify, predict
 from kpca_lab.reading import example_table
-from support.tables import patients, read_frame
+from support.tables import read_frame
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(RNG.normal(size=(90, 2)).round(4), columns=["a", "b"])
@@ -45,7 +44,11 @@ def test_rows_and_files_with_no_label_get_predictions(tmp_path):
 def test_spellings_and_a_class_called_na_are_pointed_out_and_can_be_mended():
     names = ["café", "café", "cafe\u0301", "tea", "tea", "TEA", " tea.", "NA", "NA"]
     table = read_frame(FRAME.assign(label=names * 10))
-    assert {note.kind for note in classify(table).warnings} == {"class_as_marker", "class_spellings"}
+    assert {note.kind for note in classify(table).warnings} == {
+        "class_as_marker",
+        "class_spellings",
+        "many_dropped",
+    }
     mended = classify(table, keep_na=True, merge_classes=True)
     assert (mended.classes, mended.warnings) == (("NA", "café", "tea"), ())
     assert np.bincount(mended.truth).tolist() == [20, 30, 40]
@@ -82,10 +85,3 @@ def test_the_headline_leads_with_what_to_use_and_names_the_response():
     line = predict(read_frame(FRAME.assign(height=2 * FRAME["a"] + 0.1 * RNG.normal(size=90))))
     assert line.finding.heading.startswith("Use SIR")
     assert "“height”" in line.finding.heading
-
-
-def test_a_script_of_format_1_keeps_its_split_and_warns():
-    table, recorded = read_frame(patients()), {name: getattr(Choices(), name) for name in OF_METHODS}
-    with pytest.warns(UserWarning, match="keeps its split"):
-        old = classify(table, Choices(**recorded)).table
-    pd.testing.assert_frame_equal(old, classify(table, Choices(group="")).table)

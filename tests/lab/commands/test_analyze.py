@@ -101,7 +101,7 @@ def test_every_field_has_its_flag_and_its_default():
     assert choices_from(plain) == Choices()
     flags = "--file-format text --encoding ascii --separator tab --decimal , --thousands . --no-header "
     flags += "--skip-rows 2 --part p --transposed --missing -999 x --label l --features a b --ignore c"
-    flags += " --id i --categorical k"
+    flags += " --id i --categorical k --not-missing -9"
     given = table_flags.read_fields(parse(["analyze", "f", *flags.split()]))
     assert set(given) == {field.name for field in fields(ReadOptions)} - {"every_row"}  # --new sets that.
     assert ReadOptions(**given).missing == ("-999", "x")

@@ -107,13 +107,16 @@ def test_going_back_to_an_examples_link_does_not_put_its_columns_on_an_upload():
     assert "mine.csv" in labelled(app.selectbox, "Table").options
 
 
-def test_other_columns_after_certifying_are_a_second_try():
+def test_another_pair_of_sets_is_a_new_question_and_another_kernel_a_second_try():
     content = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 4)), columns=list("abcd")).to_csv(
         index=False
     )
     app = visit("relation")
     app.file_uploader[0].set_value(("mine.csv", content.encode(), "text/csv")).run()
-    first = said(press(app, "confirm", "certify"))
+    press(app, "confirm", "certify")
     labelled(app.multiselect, "First set").set_value(["a"]).run()
+    first = said(press(app, "certify"))
+    assert first == words(relate(read_table(content.encode(), "mine.csv"), first=["a"]))
+    app.selectbox(key="kernel").set_value("laplacian").run()
     assert "(indicative only)" in said(app)
     assert said(press(app, "first_settings")) == first

@@ -9,7 +9,7 @@ import pytest
 
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.topics import monitor as topic
-from kpca_lab.uses import monitor
+from kpca_lab.uses import model_bytes, monitor
 from kpca_lab.widgets.cache import RESULTS
 from support.pages import press, text, visit
 
@@ -46,7 +46,7 @@ def test_the_plant_is_drawn_with_both_limits_and_the_chosen_row_s_blame():
         result.found.blame["pressure"][350],
     )
     assert "".join(result.verdict()) in text(app)
-    assert "Row 1 has no residual over the limit" in text(visit("monitor", row="1"))
+    assert "Row 1 raised no alarm" in text(visit("monitor", row="1"))
 
 
 def test_another_rate_is_free_but_another_fit_is_only_indicative():
@@ -64,7 +64,7 @@ def test_uploads_are_explored_then_certified_and_stay_private(monkeypatch):
     press(upload(app, 0, "normal.csv", csv(400, 0)), "confirm")
     assert "no new rows yet" in text(app)
     upload(app, 1, "later.csv", csv(50, 1))
-    assert "280 rows, by cross-validation" in text(app)
+    assert "cross-validated within the 280 training rows" in text(app)
     expected = monitor(read_table(csv(400, 0), "normal.csv"), new=read_table(csv(50, 1), "later.csv"))
     assert "".join(expected.verdict()) in text(press(app, "certify"))
     upload(app, 1, "other.csv", b"b,c\n1,2\n3,5\n")
@@ -95,3 +95,32 @@ def test_the_digits_are_rebuilt_as_pictures_and_other_tables_as_points():
     assert 0.9 < np.corrcoef(before.ravel(), after.ravel())[0, 1] < 1
     (points,) = figures(visit("your_data", table="iris", view="rebuilt", kernel="linear", use="4"))
     np.testing.assert_allclose(points.data[2].x, points.data[1].x)
+
+
+def test_too_few_rows_are_said_at_confirm_and_later_advice_keeps_the_split():
+    app = upload(visit("monitor"), 0, "normal.csv", csv(200, 0))
+    assert "needs 99 held-out rows, but there are 60" in text(app)
+    assert "hold out a larger share" in text(app)
+    assert "larger share" not in text(press(app, "confirm"), "alert")
+    app.number_input(key="false_alarms_box").set_value(2).run()
+    assert "at most 2%" in text(press(app, "certify"), "status")
+
+
+def test_rows_that_were_not_checked_are_counted_and_marked():
+    app = upload(visit("monitor"), 0, "normal.csv", csv(400, 0))
+    upload(press(app, "confirm", "certify"), 1, "new.csv", b"<b>,b,c,d,e\n0,0,0,0,0\n0,,0,0,0\n>99,0,0,0,0\n")
+    assert "1 of 3 new rows raised an alarm, and 1 could not be checked" in text(app, "status")
+    marks = {trace.meta: list(trace.x) for trace in figures(app)[0].data if trace.mode == "markers"}
+    assert marks == {"new_row": [1], "not_checked": [2], "other_alarm": [3]}
+
+
+@pytest.mark.parametrize("page", ["monitor", "your_data", "classes"])
+def test_a_table_page_applies_a_saved_model(page):
+    model, later = monitor(read_table(csv(400, 0), "normal.csv")).model, csv(300, 1)
+    app = upload(visit(page), 0, "saved.kpca", model_bytes(model))
+    assert "lacks 5 columns" in text(app)
+    expected = model.apply(read_table(later, "later.csv")).results
+    assert f"{expected['alarm'].sum()} of 300 new rows" in text(upload(app, 0, "later.csv", later), "status")
+    np.testing.assert_allclose(app.dataframe[0].value["residual"], expected["residual"])
+    assert "saved.kpca" not in text(press(app, "remove_model"))
+    assert "damaged" in text(upload(app, 0, "cut.kpca", model_bytes(model)[:-99]), "alert")

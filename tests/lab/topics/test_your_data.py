@@ -22,6 +22,7 @@ from kpca_lab.widgets import results, scheduling
 from kpca_lab.widgets.cache import RESULTS
 from support.machine import ROOT
 from support.pages import press
+from support.tables import patients
 
 AWKWARD = ["**a**", "<b>a</b>", "=1+1", 'a"b', "![x](y)", "`a`"]
 FEW = 12
@@ -324,9 +325,10 @@ def test_a_matrix_is_recognised_and_one_step_analyses_it():
     app = press(
         send(start(), pd.DataFrame(GaussianKernel(0.1)(points)).add_prefix("s").to_csv().encode()), "confirm"
     )
-    press(app, "remedy_looks_like_matrix", "certify")
-    assert verdict(app).startswith("Estimate only")
-    assert "--pairwise" in verdict(app)
+    before = " ".join(texts(press(app, "remedy_looks_like_matrix"), "note"))
+    assert re.search("Certify will give only an estimate.*its own two rows alone", before)
+    assert verdict(press(app, "certify")).startswith("Estimate only")
+    assert "95% confidence" in verdict(show(app, pairwise=True))
     for view in VIEWS:
         show(app, view=view.lower().replace(" ", "-"))
 
@@ -353,3 +355,46 @@ def test_a_large_table_is_previewed_from_its_training_rows_alone():
         analyze_table(table, Choices(components=FEW)).tail()["estimated_tail"],
         rtol=0.2,
     )
+
+
+def frame_of(content):
+    return pd.read_csv(io.BytesIO(content))
+
+
+def test_confirm_asks_whether_a_file_is_merely_sorted_and_later_it_is_too_late():
+    content = frame_of(csv(rows=400)).sort_values("u").to_csv(index=False).encode()
+    app = press(send(show(start(), keep=0.7), content), "remedy_merely_sorted", "confirm", "certify")
+    assert verdict(app).startswith(expected(content, keep=0.7, split="random"))
+    app = press(send(start(), content), "confirm")
+    said = " ".join(texts(app))
+    assert ("Certify will give only an estimate" in said, "merely sorted" in said) == (True, False)
+
+
+@pytest.mark.parametrize("remedy", ["remedy_missing", "remedy_not_missing"])
+def test_settling_a_missing_code_earns_the_guarantee(remedy):
+    content = re.sub(rb"\n[^,]*", b"\n-999", csv(rows=400), count=1)
+    app = press(send(show(start(), keep=0.7), content), "confirm")
+    assert "Certify will give only an estimate" in " ".join(texts(app))
+    assert "95% confidence" in verdict(press(app, remedy, "certify"))
+
+
+def test_rows_that_were_fitted_beside_a_second_file_are_not_fresh():
+    app = press(send(show(start(), keep=0.7), csv(rows=400)), "confirm")
+    upload(app, csv(seed=1), "second.csv", second=True)
+    press(show(app, b=0.1), "remove_held_out")
+    assert "only indicative" in " ".join(texts(app))
+    assert verdict(press(app, "certify")).startswith("Indicative only")
+
+
+def test_a_second_file_that_is_a_copy_is_pointed_out_before_certify():
+    app = press(send(start(), csv()), "confirm")
+    send(app, frame_of(csv())[::2].to_csv(index=False).encode(), "again.csv", second=True)
+    assert "again.csv repeats rows of mine.csv" in " ".join(texts(app))
+    assert "certify" in [button.key for button in app.button]
+
+
+def test_a_group_of_whole_numbers_is_shown_as_the_group_at_confirm():
+    frame = patients().assign(patient_id=np.arange(600) // 15 * 37 % 41).rename(columns={"patient_id": "fam"})
+    app = send(start(), frame.to_csv(index=False).encode())
+    assert texts(app)[0].startswith("mine.csv: 600 rows and 3 features")
+    assert app.dataframe[0].value.set_index("column")["role"]["fam"] == "group"

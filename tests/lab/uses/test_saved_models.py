@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,12 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices, analyze_table
+from kpca_lab.cli import main
+from kpca_lab.methods import classify
 from kpca_lab.reading import ReadOptions, read_file
+from kpca_lab.uses import load_model
 from support.command_line import printed, refusal
+from support.tables import read_frame
 
 # Written at format version 1, with their results. Every later release must open them: never write them again.
 SAVED = Path(__file__).with_name("version_1")
@@ -137,7 +142,7 @@ def npy(array):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda d, m: d.update(version=2, novel=1), "format version 2, and this release reads up to 1"),
+        (lambda d, m: d.update(version=3, novel=1), "format version 3, and this release reads up to 2"),
         (lambda d, m: d.update(format="other"), "not a model file"),
         (lambda d, m: d.pop("columns"), "damaged: “columns"),
         (lambda d, m: d["components"].update(k=99), "do not fit together"),
@@ -187,3 +192,72 @@ def test_a_doubtful_decimal_mark_is_that_of_the_first_file(capsys):
     pd.testing.assert_frame_equal(
         applied(capsys, "model", "comma.csv"), applied(capsys, "model", "point.csv")
     )
+
+
+@pytest.mark.parametrize(
+    ("later", "value"),
+    [("a;b\n8.500;5\n", 8500), ("a;b\n8.5;5\n", 8.5), ("a,b\n8.500,5\n", 8.5), ("a\tb\n8.500\t5\n", 8500)],
+)
+def test_a_point_after_a_file_with_decimal_commas(capsys, later, value):
+    ROWS[["a", "b"]].to_csv("rows.csv", index=False, sep=";", decimal=",")
+    saved(capsys, flags="")
+    Path("later.csv").write_text(later)
+    assert load_model("model").read(partial(read_file, "later.csv")).frame["a"].tolist() == [value]
+
+
+def test_a_short_later_file_has_the_first_one_s_encoding(capsys):
+    towns = ROWS["site"].map({"north": "Москва", "south": "Самара", "east": "Уфа"})
+    ROWS[["a", "b"]].assign(site=towns).to_csv("rows.csv", index=False, encoding="cp1251")
+    saved(capsys, flags="--categorical site")
+    for encoding in ("cp1251", "utf-8"):
+        Path("later.csv").write_text("a,b,site\n1,2,Уфа\n", encoding=encoding)
+        assert load_model("model").read(partial(read_file, "later.csv")).frame["site"].tolist() == ["Уфа"]
+
+
+def test_case_and_spacing_are_overlooked_where_only_one_name_fits(capsys):
+    first = ROWS.rename(columns={"a": "Body mass"}).assign(gene=np.resize(["AA", "Aa", "aa"], 90))
+    first.to_csv("rows.csv", index=False)
+    saved(capsys, flags="--categorical site gene")
+    later = first.rename(columns={"Body mass": "bodymass", "site": "SITE"}).assign(
+        SITE=first["site"].str.title()
+    )
+    later.to_csv("later.csv", index=False)
+    found = json.loads(printed(capsys, "apply", "model", "later.csv", "--format", "json"))
+    pd.testing.assert_frame_equal(pd.DataFrame(found["table"]), applied(capsys))
+    assert [note["kind"] for note in found["note_kinds"]].count("respelled") == 2
+    first.assign(gene="aA").to_csv("later.csv", index=False)
+    assert "no training row has" in printed(capsys, "apply", "model", "later.csv", "--format", "json")
+
+
+def test_a_second_file_s_classes_and_columns_are_matched_likewise():
+    def judged(second):
+        return classify(read_frame(ROWS[:60]), held_out=read_frame(second, "second.csv")).table
+
+    loud = ROWS[60:].assign(label=ROWS["label"].str.upper()).rename(columns=str.title)
+    pd.testing.assert_frame_equal(judged(loud), judged(ROWS[60:]))
+
+
+def test_a_second_heading_in_another_order_is_refused(capsys):
+    saved(capsys, flags="")
+    parts = ROWS[:40][[*"abc"]], ROWS[40:][[*"bac"]]
+    Path("later.csv").write_text("".join(part.to_csv(index=False) for part in parts))
+    for command in (["apply", "model"], ["analyze"]):
+        assert "Line 42 is a second heading" in refusal(capsys, *command, "later.csv")
+
+
+@pytest.mark.parametrize("failing", ["model", "report.html"])
+def test_a_model_and_its_folder_are_replaced_together_or_not_at_all(capsys, monkeypatch, failing):
+    def files():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    def move(path, target, plain=Path.replace):
+        if (path.parent.name, path.name) == ("new", failing):
+            raise OSError(28, "No space left on device")
+        return plain(path, target)
+
+    line = ["kcca", "rows.csv", "--save", "model", "--output", "out", "--overwrite"]
+    printed(capsys, *line)
+    before = files()
+    monkeypatch.setattr(Path, "replace", move)
+    assert main([*line, "--seed", "1"]) == 1
+    assert files() == before
