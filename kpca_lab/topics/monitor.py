@@ -134,7 +134,7 @@ def _chart(
 ) -> go.Figure:
     """Of many rows, one is drawn from each run: one that raised an alarm, or else the largest.
 
-    A row that has no value is marked at the foot.
+    A row that has no value is marked at the top if it raised an alarm, and otherwise at the foot.
     """
     is_over = values > (limits["limit"][0] if "limit" in limits else np.inf)
     marks = np.where(is_over, "alarm", "new_row" if name == "New" else "held_out").astype(object)
@@ -144,7 +144,7 @@ def _chart(
     weight = pd.Index(["not_checked", "other_alarm", "alarm"]).get_indexer(pd.Index(marks))
     order = np.lexsort((-np.nan_to_num(values), -weight, places // run))[::run]
     low, high = y.get("range", (0, 1))
-    heights = np.where((weight >= 0) & ~(values > 0), 10 ** (low + 0.03 * (high - low)), values)
+    heights = np.where((weight >= 0) & ~(values > 0), 10 ** (low + np.where(weight, 0.97, 0.03) * (high - low)), values)
     traces = [
         dots(
             mark,
@@ -157,6 +157,8 @@ def _chart(
         for mark in ("new_row", "held_out", "alarm", "other_alarm", "not_checked")
         if len(some := order[marks[order] == mark])
     ]
+    for trace in (trace for trace in traces if trace["meta"] in ("other_alarm", "not_checked")):
+        trace["marker"] |= {"size": 8, "opacity": 1, "line": {"width": 2}}
     ends = [rows[0] - 0.5 - 0.01 * len(rows), rows[-1] + 0.5 + 0.01 * len(rows)]
     traces += [
         parts.curve(style, ends, parts.positive([limit] * 2), mode="lines", showlegend=has_legend, name=words)
