@@ -23,12 +23,20 @@ x-server: &server
   env_file:
     - { path: .env, required: false }
   environment:
-    KPCA_LAB_BASE_PATH: ${KPCA_LAB_BASE_PATH:-/kpca}
+    KPCA_LAB_BASE_PATH: &base ${KPCA_LAB_BASE_PATH:-/kpca}
     KPCA_LAB_DATA_FOLDER: /data
     KPCA_LAB_LESSONS_FOLDER: /lessons
-  volumes: # The engine would make a missing folder as root.
-    - { type: bind, source: ./data, target: /data, read_only: true, bind: { create_host_path: false } }
-    - { type: bind, source: ./lessons, target: /lessons, read_only: true, bind: { create_host_path: false } }
+  volumes: # The folders in .env are this machine's. The engine would make a missing one as root.
+    - type: bind
+      source: ${KPCA_LAB_DATA_FOLDER:-./data}
+      target: /data
+      read_only: true
+      bind: { create_host_path: false }
+    - type: bind
+      source: ${KPCA_LAB_LESSONS_FOLDER:-./lessons}
+      target: /lessons
+      read_only: true
+      bind: { create_host_path: false }
 
 services:
   lab: *server
@@ -40,5 +48,7 @@ services:
   proxy: # The only way in, so that there is none round the password.
     <<: *confined
     build: deploy
+    environment:
+      KPCA_LAB_BASE_PATH: *base
     mem_limit: 1280m # Its /tmp counts too.
     ports: ["${KPCA_PUBLISH:-127.0.0.1:8501}:8080"]

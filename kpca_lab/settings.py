@@ -61,7 +61,7 @@ class Settings:
     max_file_mb: Annotated[int, _whole(1, 2_000)] = 200
     max_unpacked_mb: Annotated[int, _whole(1, 100_000)] = 400
     max_rows: Annotated[int, _whole(1, 10**9)] = 2_000_000
-    max_columns: Annotated[int, _whole(1, 10**7)] = 25_000
+    max_columns: Annotated[int, _whole(1, 10**7)] = 100_000
     max_cells: Annotated[int, _whole(1, 10**11)] = 50_000_000
     max_m: Annotated[int, _whole(2_000, 1_000_000)] = 1_000_000  # Below that, pages' defaults would not fit.
     cache_mb: Annotated[int, _whole(16, 100_000)] = 64

@@ -15,6 +15,8 @@ from kpca_core.kernels.base import Kernel
 from kpca_core.kernels.definiteness import TOLERANCE
 from kpca_core.kernels.precision import entry_error
 
+_SKEW = 1e-5  # Arithmetic in single precision can part two mirrored entries by this share of the largest.
+
 
 def _symmetric(name: str, given: ArrayLike) -> tuple[Matrix, float]:
     """The matrix, and the error of its entries."""
@@ -24,13 +26,13 @@ def _symmetric(name: str, given: ArrayLike) -> tuple[Matrix, float]:
             name, f"must be a square matrix, but is {values.shape[0]:,} × {values.shape[1]:,}"
         )
     error, skew = entry_error(values), np.abs(values - values.T)
-    if skew.max() > 2.01 * error + TOLERANCE * np.abs(values).max():
+    if skew.max() > 2.01 * error + _SKEW * np.abs(values).max():
         i, j = np.unravel_index(np.argmax(skew), skew.shape)
         pair = (
             f"row {i + 1}, column {j + 1} has {values[i, j]:.6g}, and the other way round {values[j, i]:.6g}"
         )
         raise ArgumentError(name, f"must be symmetric, but {pair}")
-    return (values + values.T) / 2, error
+    return (values + values.T) / 2, max(error, float(skew.max()) / 2)
 
 
 def _centred(values: Matrix) -> Matrix:

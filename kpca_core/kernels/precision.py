@@ -17,13 +17,13 @@ def binary_precision(values: Matrix) -> float:
 
 
 def entry_error(matrix: Matrix) -> float:
-    """How far a short format, or 2 to 14 digits, can have moved an entry. Small whole numbers are exact."""
+    """How far a short format, or up to 14 digits, can have moved an entry. Small whole numbers are exact."""
     some = matrix[:: 1 + len(matrix) // 60, :: 1 + matrix.shape[1] // 60]
     largest, values = float(np.abs(matrix).max()), some[some != 0]
     if not np.any(values % 1) and largest < 1e5:
         return 0.0
     digits = max(len(f"{abs(x):.14e}".partition("e")[0].rstrip("0")) - 1 for x in values.tolist())
-    if 2 <= digits <= 14:
+    if digits <= 14 and (digits > 1 or np.any(2 * values % 1)):  # So are halves.
         # With a fixed number of decimals the largest entries have the most digits, so one rule serves both
         # ways.
         written, is_single = 0.5 * 10 ** (np.ceil(np.log10(largest)) - digits), digits in (7, 8, 9)

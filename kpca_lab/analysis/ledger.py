@@ -72,6 +72,7 @@ class Ledger:
     """All the tables of a session."""
 
     known: dict[Hashable, Rows] = field(default_factory=dict)
+    accepted: set[str] | None = None  # Just after Confirm: the kinds of caution that the user had in view.
 
     def rows(self, table: Table) -> Rows:
         """The record of a table's rows. A copy with the same rows in the same places has the same record."""

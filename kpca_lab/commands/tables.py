@@ -34,7 +34,7 @@ def add_source_flags(
     parser: ArgumentParser, held_out: str | None = "judge on this file, and train on all of the first"
 ) -> None:
     """Declare where the rows come from."""
-    add, kinds = parser.add_argument, "text, a workbook, Parquet, NumPy, MATLAB, ARFF or LIBSVM"
+    add, kinds = parser.add_argument, "text, a workbook, Parquet, Stata, SAS, NumPy, MATLAB, ARFF or LIBSVM"
     add("file", nargs="?", default=SUPPRESS, metavar="FILE", help=kinds)
     add(
         "--example",

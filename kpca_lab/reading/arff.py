@@ -30,9 +30,15 @@ def read_arff(text: str, reading: Reading) -> list[Cells]:
     if not (data := _DATA.search(text)) or not (declared := _ATTRIBUTE.findall(text, 0, data.start())):
         raise InputError("damaged", "The ARFF file is truncated: it needs @attribute lines, and then @data.")
     head, body = text[: data.end()], text[data.end() :]
+    if re.search(rf"(?im)^[ \t]*@attribute\s+(?:{_QUOTED}|\S+)\s+relational\b", head):
+        words = "The ARFF file has a relational attribute, which holds a table in each row."
+        raise InputError("relational", f"{words} Flatten it first, with Weka's MultiInstanceToPropositional.")
+    if "%" in body:  # It starts a comment anywhere but within quotes.
+        body = re.sub(rf"({_QUOTED})|%.*", r"\1", body)
+    body = re.sub(r"(?m)^[ \t]*((?:#|//)[^,\s]*)", r'"\1"', body)  # These start none.
     if "{" in body:
         body = re.sub(r"(?m),\s*\{[\d.]+\}[ \t]*$", "", body)  # A row's weight.
-        reading.check_shape(body.count("\n") - SAMPLE, len(declared))
+        reading.check_shape(body.count("\n"), len(declared), spare=SAMPLE)
         zeros = [first or "0" for *_, first in declared]
 
         def dense(row: re.Match[str]) -> str:
@@ -42,10 +48,11 @@ def read_arff(text: str, reading: Reading) -> list[Cells]:
         body = re.sub(r"(?m)^[ \t]*\{.*\}", dense, body)
     if "'" in body:
         body = re.sub(_QUOTED, lambda cell: '"' + _bare(cell[0]).replace('"', '""') + '"', body)
-    rows = re.sub(r"(?m)^\s*%.*", "", body[:100_000])
-    reading.settle(separator=reading.options.separator or ("," if "," in rows or len(declared) == 1 else " "))
-    nominal = tuple(place for place, (_, levels, _) in enumerate(declared) if levels)
-    layout = Layout([_bare(name) for name, *_ in declared], len(declared), head.count("\n"), nominal=nominal)
+    reading.settle(
+        separator=reading.options.separator or ("," if "," in body[:100_000] or len(declared) == 1 else " ")
+    )
+    nominal = {place: "categories" for place, (_, levels, _) in enumerate(declared) if levels}
+    layout = Layout([_bare(name) for name, *_ in declared], len(declared), head.count("\n"), aside=nominal)
     columns = text_body(head + body, layout, reading)
     measured = [column for column in columns if column.aside or column.numbers is not None]
     named = [column for column in columns if LABEL_NAME.fullmatch(column.name)]

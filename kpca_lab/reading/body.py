@@ -94,7 +94,8 @@ def body_columns(texts: list[Texts], lines: Indices, layout: Layout, reading: Re
         if margins := len(texts) - len(places):
             reading.note("empty_columns", f"Skipped {counted(margins, 'empty column')} at the table's edge.")
     columns = [
-        Cells(names[at], texts=texts[at], aside="categories" * (at in layout.nominal)) for at in places
+        Cells(names[at], texts=texts[at], is_label=at == layout.label, aside=layout.aside.get(at, ""))
+        for at in places
     ]
     for column in columns:
         if column.texts is not None and column.texts.type != pa.string():

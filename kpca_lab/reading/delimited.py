@@ -173,7 +173,7 @@ def text_body(text: str, layout: Layout, reading: Reading, keeps_marked: bool = 
         partial(text_rows, text, layout.start, separator, keeps_marked),
     )
     count = text.count("\n") if body is None else layout.start + int(np.count_nonzero(body == _END))
-    reading.check_shape(max(count - layout.start - SAMPLE, 0), layout.width)
+    reading.check_shape(count - layout.start + (not text.endswith("\n")), layout.width, SAMPLE)
     mark, numeric = _measurements(rows(), layout, reading) if count > _LARGE else (".", [])
     for typed in dict.fromkeys([tuple(numeric), ()]):
         if body is None or (parsed := _parsed(body, layout, reading, mark, list(typed))) is None:

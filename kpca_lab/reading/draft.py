@@ -48,9 +48,16 @@ class Reading:
         """Say something of how the file was read."""
         self.notes.append(Note(kind, words, **fields))
 
-    def check_shape(self, rows: int, columns: int) -> None:
-        """Hold a table, as it is written, to the limits."""
-        self.limits.check_shape(*((columns, rows) if self.options.transposed else (rows, columns)))
+    def check_shape(self, rows: int, columns: int, spare: int = 0) -> None:
+        """Hold a table, as it is written, to the limits. So many `spare` rows may prove to be no data."""
+
+        def check(rows: int) -> None:
+            self.limits.check_shape(*((columns, rows) if self.options.transposed else (rows, columns)))
+
+        try:
+            check(max(rows - spare, 0))
+        except InputError:
+            check(rows)  # The refusal gives the whole count.
 
     def note_unused(self, given: ReadOptions, what: str, *used: str) -> None:
         """Say which of the `given` options about a file's layout had no bearing on it."""

@@ -42,7 +42,7 @@ def _check_xlsx(archive: ZipFile, reading: Reading) -> None:
 def _check_ods(archive: ZipFile, reading: Reading) -> None:
     """The same, where a row or a cell says how often it is repeated. Empty ones at the end cost nothing."""
     for sheet in unzip(archive, "content.xml").split(b"</table:table>"):
-        reading.check_shape(sheet.count(b"</table:table-row>") - SAMPLE, 1)
+        reading.check_shape(sheet.count(b"</table:table-row>") - 1, 1, SAMPLE)
         rows = width = 0
         for row in sheet.split(b"<table:table-row")[1:]:
             rows += int(found[1]) if (found := ROWS_REPEATED.match(row)) else 1
@@ -50,7 +50,7 @@ def _check_ods(archive: ZipFile, reading: Reading) -> None:
                 filled = row[: row.find(b">", last)]
                 more = sum(int(count) - 1 for count in COLUMNS_REPEATED.findall(filled))
                 width = max(width, filled.count(b"<table:table-cell") + more)
-                reading.check_shape(rows - SAMPLE, width)
+                reading.check_shape(rows - 1, width, SAMPLE)
 
 
 def _text(cell: object) -> str:
@@ -93,7 +93,7 @@ def read_workbook(content: bytes, reading: Reading) -> list[Cells]:
     name = _choose(book, reading)
     reading.take(name, "sheet")
     sheet = book.get_sheet_by_name(name)
-    reading.check_shape(sheet.height - SAMPLE, sheet.width)
+    reading.check_shape(sheet.height - 1, sheet.width, SAMPLE)
     top, grid = (sheet.start or (0, 0))[0], sheet.to_python()
     start = reading.options.skip_rows or 0
     rows = (Row(line, list(map(_text, cells))) for line, cells in enumerate(grid, top) if line >= start)

@@ -17,13 +17,16 @@ from kpca_lab.reading.limits import LIMITS, Limits, decompress, open_zip, unzip
 from kpca_lab.reading.matlab import read_mat
 from kpca_lab.reading.octave import is_octave
 from kpca_lab.reading.options import GUESS, SHEETS, AmbiguousError, ReadOptions
-from kpca_lab.reading.parquet import read_parquet
 from kpca_lab.reading.roles import build_table
 from kpca_lab.reading.table import Table
+from kpca_lab.reading.triangles import is_triangle, mirror, read_triangle
+from kpca_lab.reading.typed import read_parquet, read_sas, read_stata
 from kpca_lab.reading.words import quoted
 
 BINARY = dict.fromkeys(SHEETS, read_workbook) | {
     "parquet": read_parquet,
+    "stata": read_stata,
+    "sas": read_sas,
     "npy": read_npy,
     "npz": read_npz,
     "mat": read_mat,
@@ -33,12 +36,15 @@ _APPLY = dict.fromkeys(SHEETS, (*_CELLS, "header", "skip_rows")) | {
     "text": (*_CELLS, "header", "skip_rows", "encoding", "separator"),
     "libsvm": ("encoding", "skip_rows"),
     "parquet": _CELLS,
+    "stata": _CELLS,
+    "sas": (*_CELLS, "encoding"),
 }
 FOREIGN = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a Python pickle, which could run code if opened",
     (b"%PDF-",): "a PDF document",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "a binary image",
     (b"\x89HDF",): "an HDF5 file",
+    (b"$FL2", b"$FL3"): "in SPSS's format, which SPSS, PSPP, JASP and R's haven can convert",
     (b"RDX2\n", b"RDX3\n", b"X\n\0\0"): "in R's binary format",
     (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML",
     (b'{"', b"{\n", b"{\r", b"[{", b"[[", b"[\n", b"[\r"): "JSON",
@@ -81,6 +87,7 @@ def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: 
         *["part"] * bool(reading.parts),
     )
     reading.note_unused(options, f"read as {kind}", *used)
+    mirror(columns, reading)
     return build_table(name, hashlib.sha256(content).hexdigest(), columns, reading)
 
 
@@ -123,7 +130,8 @@ def _columns(content: bytes, name: str, reading: Reading) -> list[Cells]:
     reading.settle(format=kind or ("libsvm" if is_libsvm(text) else "text"))
     if reading.options.format == "libsvm":
         return read_libsvm(text, reading)
-    return read_arff(text, reading) if is_arff(text) else read_delimited(text, reading)
+    reader = read_arff if is_arff(text) else read_triangle if is_triangle(text) else read_delimited
+    return reader(text, reading)
 
 
 def _look_in_zip(content: bytes, reading: Reading) -> tuple[str | None, bytes]:
@@ -159,6 +167,10 @@ def _signature(content: bytes, name: str) -> str | None:
         return "npy"
     if content.startswith(b"PAR1\x15"):
         return "parquet"
+    if re.match(rb"<stata_dta>|[f-s][\x01\x02]\x01\x00", content):
+        return "stata"
+    if content.startswith((bytes(12) + b"\xc2\xea\x81\x60", b"HEADER RECORD*******LIB")):
+        return "sas"
     if content.startswith(b"PK\x03\x04"):
         return "xlsx"
     if content.startswith(b"\xd0\xcf\x11\xe0"):

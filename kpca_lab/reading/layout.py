@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +21,11 @@ FEATURES_NAME = re.compile(
     re.IGNORECASE,
 )
 LOGGERS = {"TOA5": 4, "TOACI1": 2}  # Campbell's formats, and their lines of headings.
+_ORANGE_MEASURES, _ORANGE_OTHERS = {"c", "continuous"}, {"d", "discrete", "s", "string", "t", "time"}
+_ORANGE_ROLES = dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "aside") | {
+    "c": "label",
+    "class": "label",
+}
 UNIT = re.compile(r"[kcmµμnd]?(m|g|l|L|s|mol|Hz|Pa|V|W|J)[23²³]?|years?|yrs?|days?|min|h|ppm|deg|mmHg|bpm")
 
 
@@ -40,7 +46,9 @@ class Layout:
     width: int
     start: int
     has_row_names: bool = False
-    nominal: tuple[int, ...] = ()  # The places of the columns that the file declares to hold categories.
+    # By place: what the file declares a column to be, if that is no measurement.
+    aside: Mapping[int, str] = field(default_factory=dict)
+    label: int | None = None
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -273,6 +281,25 @@ def _counts(width: int) -> list[list[str]]:
     return [[str(place + start) for place in range(width)] for start in (0, 1)]
 
 
+def _orange(rows: list[Row], reading: Reading) -> Layout | None:
+    """Orange writes a line of types and one of roles under the names. A type may be a list of categories."""
+    names, types, roles = (row.cells for row in rows[:3])
+    if len(names) != len(types) or not _ORANGE_MEASURES & {*types} or any(map(is_number, types)):
+        return None
+    if not all(kind in _ORANGE_MEASURES | _ORANGE_OTHERS or " " in kind for kind in types):
+        return None
+    has_roles = all(role in _ORANGE_ROLES or "=" in role for role in " ".join(roles).split())
+    if not has_roles and rows[2].line == rows[1].line + 1 and "continuous" not in types:
+        return None  # They may be units: c, d, s and t all are.
+    own = dict(enumerate(roles[: len(names)] if has_roles else ()))
+    aside = {at: "categories" for at, kind in enumerate(types) if kind not in _ORANGE_MEASURES}
+    aside |= {at: "marked as no feature" for at, role in own.items() if _ORANGE_ROLES.get(role) == "aside"}
+    label = next((at for at, role in own.items() if _ORANGE_ROLES.get(role) == "label"), None)
+    reading.note("typed_header", "The lines under the header were read as Orange's types and roles.")
+    reading.settle(header=True, skip_rows=rows[0].line)
+    return Layout(names, len(names), rows[2 + has_roles].line, aside=aside, label=label)
+
+
 def find_layout(sample: list[Row], reading: Reading) -> Layout:
     """Find the header and the first row of data among the first rows, which start at `skip_rows`."""
     options = reading.options
@@ -281,6 +308,8 @@ def find_layout(sample: list[Row], reading: Reading) -> Layout:
         raise InputError(
             "empty", "The file has no rows of data: it is empty, or all of it is comments or skipped."
         )
+    if len(rows) > 3 and options.header is not False and (layout := _orange(rows, reading)):
+        return layout
     profile = _Profile(rows, options.missing)
     # Words that stand apart from the rows, and are not one for each column, are a title.
     is_title = options.separator == " " and len(rows) > 1 and rows[1].line > rows[0].line + 1

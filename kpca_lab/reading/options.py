@@ -8,7 +8,7 @@ from kpca_core._utils.messages import InputError
 from kpca_lab.reading.words import listed, quoted
 
 SHEETS = ("xlsx", "xls", "ods")
-FORMATS = ("text", "libsvm", *SHEETS, "parquet", "npy", "npz", "mat")
+FORMATS = ("text", "libsvm", *SHEETS, "parquet", "stata", "sas", "npy", "npz", "mat")
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 
 

@@ -16,6 +16,7 @@ COMMENT = re.compile(r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])#*|%+|//)[ \t]*")
 SPACED_CELL = re.compile(r"""(?:"((?:[^"\\]|""|\\.)*)"|'([^']*)')(?![^ \t])|([^ \t]+)""")
 WRAPPED = re.compile(r'^"([^"\n]*+(?:""[^"\n]*+)*+)"[;,]*$', re.MULTILINE)
 SEPARATORS = ",\t;| :~^\x1f\x01&@!*/"
+_LONG = 4000  # characters
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -94,8 +95,16 @@ def sample_rows(text: str, start: int, separator: str, keeps_marked: bool, size:
 
 def guess_separator(text: str, start: int, reading: Reading) -> str:
     """CleverCSV's choice, from the lines that are least likely to be titles."""
-    lines = [line.strip(" \n")[:4000] for line in islice(text_lines(text, start), 1000)]
+    lines = [line.strip(" \n") for line in islice(text_lines(text, start), 1000)]
     lines = [line for line in lines if line and not COMMENT.match(line)] or [line for line in lines if line]
+    if wide := [line for line in lines[:50][-20:] if len(line) > _LONG]:
+        for (
+            mark
+        ) in "\t;|, ":  # Such lines are too long to sniff, and their separator is plain from its count.
+            counts = [line.count(mark) for line in wide]
+            if min(counts) > max(_LONG / 100, 0.9 * max(counts) if mark != " " else 0):
+                return mark
+    lines = [line[:_LONG] for line in lines]
     if len(lines) > 1 and all(map(is_number, lines[1:])) and "," in "".join(lines[1:]):
         if "," not in lines[0]:
             reading.note(

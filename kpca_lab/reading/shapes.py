@@ -1,5 +1,7 @@
 """Tables that may not be one observation a row: those that lie on their side, and square matrices."""
 
+import re
+
 import numpy as np
 
 from kpca_core._utils.arrays import Matrix
@@ -9,6 +11,7 @@ from kpca_lab.reading.layout import FEATURES_NAME, is_scale
 from kpca_lab.reading.options import ReadOptions
 from kpca_lab.reading.words import quoted
 
+_MARKER = re.compile(r"rs\d+|cg\d{8}|ENS[A-Z]{1,4}\d{11}|ILMN_\d+|\d+_([sx]_)?at$|(?i:otu|asv)_?\d+")
 DOUBTS = ("looks_transposed", "looks_like_matrix")  # Kinds of note that put any verdict in doubt.
 
 
@@ -61,6 +64,8 @@ def _sideways(columns: list[Cells], options: ReadOptions) -> str:
         )
         if FEATURES_NAME.search(first.name) and (is_axis or names_rows or first.name.lower().endswith("id")):
             return f"the first heading, {quoted(first.name)}, names features"
+        if names_rows and first.texts and all(_MARKER.match(str(x)) for x in first.texts[:20].to_pylist()):
+            return f"the rows have the names of genetic markers, such as {quoted(first.texts[0].as_py())}"
         is_unnamed = options.header is False or first.is_row_name or first.name.lower() in ("x", "x1")
         if values is not None and is_axis and is_unnamed and abs(values[0]) > 1:
             return "the first column rises or falls steadily, as wavelengths do"

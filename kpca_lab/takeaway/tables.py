@@ -86,7 +86,8 @@ def applied_rows(applied: Applied, carried: Sequence[str] = ()) -> DataFrame:
     table, results = applied.table, applied.results.reset_index()
     if table.lines is not None:
         results = results.assign(line=table.lines)
-    names = [name for name in table.frame if name in {*carried, *table.carried}]
+    wanted = {*carried, *table.carried}
+    names = [name for name in table.names if name in wanted]
     return _beside(results, {name: table.frame[name].reset_index(drop=True) for name in names}, table)
 
 

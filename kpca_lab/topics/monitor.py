@@ -144,7 +144,9 @@ def _chart(
     weight = pd.Index(["not_checked", "other_alarm", "alarm"]).get_indexer(pd.Index(marks))
     order = np.lexsort((-np.nan_to_num(values), -weight, places // run))[::run]
     low, high = y.get("range", (0, 1))
-    heights = np.where((weight >= 0) & ~(values > 0), 10 ** (low + np.where(weight, 0.97, 0.03) * (high - low)), values)
+    heights = np.where(
+        (weight >= 0) & ~(values > 0), 10 ** (low + np.where(weight, 0.97, 0.03) * (high - low)), values
+    )
     traces = [
         dots(
             mark,

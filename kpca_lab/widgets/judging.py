@@ -168,21 +168,21 @@ def judging(
         return remembered(frame.data, (data.key, of_split, *features, target, least), partial(outlook, data))
 
     if frame.is_unconfirmed:
+        accepted, ledger.accepted, confirm = ledger.accepted, None, None
         try:
             alone = foreseen(Data(data.table, None, data.options[:1]))[0]
             split, standing = foreseen(data)
         except ValueError as error:
             callout("doubt", "The rows cannot be split yet.", f"{str(error).removesuffix('.')}.")
         else:
+            # Confirm brings corrections with it. If they give cause for a new caution, it is asked again.
+            cautions = {note.kind for note in (*standing.limits, *standing.doubts)}
+            if accepted is not None and cautions <= accepted and not private(Sources).rejected:
+                own.plan = _plan(alone, choices)
+                st.rerun()
             _describe(split, standing, check)
-            st.button(
-                "Confirm",
-                key="confirm",
-                type="primary",
-                on_click=setattr,
-                args=(own, "plan", _plan(alone, choices)),
-            )
-        frame.show_reading()
+            confirm = partial(setattr, ledger, "accepted", cautions)
+        frame.show_reading(confirm)
         frame.keep_link(with_settings=False)
         st.stop()
     split, standing = foreseen(data)

@@ -44,8 +44,9 @@ async function download(key) {
   for (let tries = 0; tries < 3; tries += 1) {
     for (let calm = 0; calm < 3; calm = isBusy() ? 0 : calm + 1) await pause(50);
     find()?.querySelector("button")?.click();
-    await pause(700);
-    if (!find()?.textContent.includes("Deferred file")) return;
+    do await pause(100);
+    while (find()?.querySelector("button")?.disabled); // It is, while the server makes the file.
+    if (!find()?.querySelector('[data-testid="stDownloadButtonError"]')) return;
   }
 }
 addEventListener("click", (event) => {

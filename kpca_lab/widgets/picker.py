@@ -84,8 +84,8 @@ def _uploader(sources: Sources, label: str, slot: Slot) -> None:
             sources.receive(Source(*file, slot=slot))
 
     about = (
-        "CSV or other text, gzipped or not, .xlsx, .xls, .ods, Parquet, .npy, .npz, .mat, ARFF or LIBSVM. "
-        "Only you can see it, and it goes when your session ends."
+        "CSV or other text, gzipped or not, .xlsx, .xls, .ods, Parquet, Stata, SAS, .npy, .npz, .mat, ARFF "
+        "or LIBSVM. Only you can see it, and it goes when your session ends."
     )
     st.file_uploader(label, key=key, on_change=receive, help=about)
 

@@ -1,5 +1,6 @@
 """How a file was read, with a control for every guess."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,7 @@ _MENUS: dict[str, tuple[str, tuple[object, ...]]] = {
 }
 _RENAMING = ("format", "part", "encoding", "separator", "header", "transposed", "skip_rows")
 _MOST_LISTED = 200  # Features. Past this, the menu lists the columns that are left out instead.
+Changes = Callable[[], dict[str, Any]]  # Once a form is submitted: the options that it has changed.
 
 
 def reading_panel(sources: Sources, data: Data, *, with_details: bool = True) -> None:
@@ -53,12 +55,37 @@ def reading_panel(sources: Sources, data: Data, *, with_details: bool = True) ->
                 reading_details(sources, data)
 
 
-def reading_details(sources: Sources, data: Data) -> None:
-    """Each file's columns and first rows, and a control for every guess."""
-    for source in _present(sources):
-        _details(
-            sources, replace(source, table=data.table) if source.slot == "first" else source, source.slot
-        )
+def reading_details(sources: Sources, data: Data, confirm: Callable[[], None] | None = None) -> None:
+    """Each file's columns and first rows, and a control for every guess. Any button submits them all.
+
+    With `confirm`, there is a button that calls it too.
+    """
+    shown = {s.slot: replace(s, table=data.table) if s.slot == "first" else s for s in _present(sources)}
+    _form(sources, shown, confirm)
+
+
+def _form(sources: Sources, shown: Mapping[Any, Source], confirm: Callable[[], None] | None = None) -> None:
+    corrections: dict[str, list[Changes]] = {place: [] for place in shown}
+
+    def submit(then: Callable[[], None] = lambda: None) -> None:
+        for place, own in corrections.items():
+            if changes := {name: value for each in own for name, value in each().items()}:
+                read_again(sources, place, changes)
+        then()
+
+    with st.form(f"reading_{next(iter(shown))}_{sources.revision}", border=False):
+        if confirm:
+            st.form_submit_button("Confirm", key="confirm", type="primary", on_click=submit, args=(confirm,))
+        for place, source in shown.items():
+            key, table = f"{place}_{sources.revision}", source.table
+            if table:
+                _tables(table, is_told=place != "rejected" and source.content is not None)
+            if table and source.slot == "first":  # A further file has the first one's roles.
+                corrections[place].append(_role_controls(table, key))
+                st.form_submit_button("Use these roles", key=f"use_roles_{key}", on_click=submit)
+            if source.content is not None:
+                corrections[place].append(_layout_controls(source, key))
+                st.form_submit_button("Read it this way", key=f"read_{key}", on_click=submit)
 
 
 def _present(sources: Sources) -> list[Source]:
@@ -84,7 +111,7 @@ def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
         st.button("Dismiss", key="dismiss", on_click=setattr, args=(sources, "rejected", None))
     if source.content != b"":
         with st.expander("Read it another way", type="compact"):
-            _details(sources, source, "rejected")
+            _form(sources, {"rejected": source})
 
 
 def _summary(source: Source, table: Table) -> str:
@@ -102,27 +129,25 @@ def _summary(source: Source, table: Table) -> str:
     )
 
 
-def _details(sources: Sources, source: Source, place: str) -> None:
-    key, table = f"{place}_{sources.revision}", source.table
-    if table:
-        if place == "rejected" or source.content is None:  # Otherwise the summary has just said it.
-            small_print(" ".join([f"{table.name}: {len(table.frame):,} rows read.", *table.notes]))
-        roles, rows = st.tabs(["Columns", "First rows"])
-        roles.dataframe(
-            reading_frame(table),
-            hide_index=True,
-            placeholder="",
-            column_config={"why": st.column_config.TextColumn(width="large")},
-            height=250 if len(table.columns) > 6 else "auto",
-        )
-        rows.dataframe(table.frame.iloc[:6, :_MOST_LISTED], placeholder="missing")
-        if source.slot == "first":  # A further file has the first one's roles.
-            _role_form(sources, table, place, key)
-    if source.content is not None:
-        _layout_form(sources, source, place, key)
+def _tables(table: Table, *, is_told: bool) -> None:
+    if not is_told:
+        small_print(" ".join([f"{table.name}: {len(table.frame):,} rows read.", *table.notes]))
+    roles, rows = st.tabs(["Columns", "First rows"])
+    roles.dataframe(
+        reading_frame(table),
+        hide_index=True,
+        placeholder="",
+        column_config={"why": st.column_config.TextColumn(width="large")},
+        height=250 if len(table.columns) > 6 else "auto",
+    )
+    rows.dataframe(table.frame.iloc[:6, :_MOST_LISTED], placeholder="missing")
 
 
-def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
+def _changed(options: ReadOptions, values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value != getattr(options, name)}
+
+
+def _role_controls(table: Table, key: str) -> Changes:
     numeric = [column.name for column in table.columns if column.kind == "number" or column.mean is not None]
     names, features = (
         [column.name for column in table.columns],
@@ -130,7 +155,10 @@ def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
     )
     listing = len(numeric) <= _MOST_LISTED
 
-    def apply() -> None:
+    options = table.options  # Callbacks outlive the page, so they hold no table.
+    labels = table.named("label")
+
+    def changed() -> dict[str, Any]:
         label, picked = st.session_state[f"label_{key}"], set(st.session_state[f"features_{key}"])
         identifier = st.session_state[f"id_{key}"] or None
         worded = tuple(name for name in st.session_state[f"categorical_{key}"] if name != identifier)
@@ -139,95 +167,92 @@ def _role_form(sources: Sources, table: Table, place: str, key: str) -> None:
         )
         # What was left as it was stays a guess, so that a guessed label can still be made the group.
         label = "" if label in st.session_state[f"categorical_{key}"] else label
-        changes = {"label": label} if [label] * bool(label) != table.named("label") else {}
+        changes = {"label": label} if [label] * bool(label) != labels else {}
         if {*chosen} != features or changes:
             changes |= {
                 "features": chosen,
-                "ignore": tuple(n for n in table.options.ignore if n not in chosen),
+                "ignore": tuple(n for n in options.ignore if n not in chosen),
             }
-        read_again(sources, place, changes | {"id": identifier, "categorical": worded})
+        return changes | _changed(options, {"id": identifier, "categorical": worded})
 
-    with st.form(f"roles_{key}", border=False):
-        left, middle, right = st.columns([2, 1, 1])
-        left.multiselect(
-            "Features" if listing else "Numeric columns that are not features",
-            numeric,
-            [name for name in numeric if (name in features) == listing],
-            key=f"features_{key}",
-            wrap=True,
-        )
-        labels = table.named("label")
-        middle.selectbox(
-            "Label",
-            ["", *names],
-            names.index(labels[0]) + 1 if labels else 0,
-            lambda name: name or "(no label)",
-            help="Never a feature. It colours the scores, and goes with them into the downloads.",
-            key=f"label_{key}",
-        )
-        right.selectbox(
-            "Identifier",
-            ["", *names],
-            names.index(table.options.id) + 1 if table.options.id else 0,
-            lambda name: name or "(guess)",
-            help="Names the rows. It goes into every download as it was written.",
-            key=f"id_{key}",
-        )
-        st.multiselect(
-            "Categorical features",
-            names[:_MOST_LISTED]
-            + [name for name in table.options.categorical if name not in names[:_MOST_LISTED]],
-            table.options.categorical,
-            placeholder="Columns of categories, such as a colour or a site",
-            help="Each becomes one-hot features, which together weigh as much as one standardised number.",
-            key=f"categorical_{key}",
-            wrap=True,
-        )
-        st.form_submit_button("Use these roles", key=f"use_roles_{key}", on_click=apply)
+    left, middle, right = st.columns([2, 1, 1])
+    left.multiselect(
+        "Features" if listing else "Numeric columns that are not features",
+        numeric,
+        [name for name in numeric if (name in features) == listing],
+        key=f"features_{key}",
+        wrap=True,
+    )
+    middle.selectbox(
+        "Label",
+        ["", *names],
+        names.index(labels[0]) + 1 if labels else 0,
+        lambda name: name or "(no label)",
+        help="Never a feature. It colours the scores, and goes with them into the downloads.",
+        key=f"label_{key}",
+    )
+    right.selectbox(
+        "Identifier",
+        ["", *names],
+        names.index(table.options.id) + 1 if table.options.id else 0,
+        lambda name: name or "(guess)",
+        help="Names the rows. It goes into every download as it was written.",
+        key=f"id_{key}",
+    )
+    st.multiselect(
+        "Categorical features",
+        names[:_MOST_LISTED]
+        + [name for name in table.options.categorical if name not in names[:_MOST_LISTED]],
+        table.options.categorical,
+        placeholder="Columns of categories, such as a colour or a site",
+        help="Each becomes one-hot features, which together weigh as much as one standardised number.",
+        key=f"categorical_{key}",
+        wrap=True,
+    )
+    return changed
 
 
-def _layout_form(sources: Sources, source: Source, place: str, key: str) -> None:
+def _layout_controls(source: Source, key: str) -> Changes:
     options, table = source.options, source.table
     used = table.options if table else ReadOptions()
 
-    def apply() -> None:
+    def changed() -> dict[str, Any]:
         changes = {name: st.session_state[f"{name}_{key}"] for name in (*_MENUS, "skip_rows")}
         markers = st.session_state[f"missing_{key}"]
-        read_again(sources, place, changes | {"missing": tuple(markers)})
+        return _changed(options, changes | {"missing": tuple(markers)})
 
     def guess(name: str) -> str:
         value = getattr(used, name)
         return "guess" if value is None or getattr(options, name) is not None else f"guess: {_word(value)}"
 
-    with st.form(f"layout_{key}", border=False):
-        cells = [cell for _ in range(2) for cell in st.columns(5)]
-        for cell, (name, (label, offered)) in zip(cells, _MENUS.items(), strict=False):
-            chosen = getattr(options, name)
-            parts = table.parts if table and name == "part" else ()
-            values = list(dict.fromkeys([*offered, *parts, *([] if chosen is None else [chosen])]))
-            st.session_state.setdefault(f"{name}_{key}", chosen)
-            cell.selectbox(
-                label,
-                values,
-                None,
-                str if name == "part" else _word,
-                key=f"{name}_{key}",
-                placeholder=guess(name).replace("\n", " "),
-                accept_new_options=name in ("encoding", "separator", "part"),
-            )
-        st.session_state.setdefault(f"skip_rows_{key}", options.skip_rows)
-        cells[-2].number_input(
-            "Rows to skip", 0, value=None, key=f"skip_rows_{key}", placeholder=guess("skip_rows")
+    cells = [cell for _ in range(2) for cell in st.columns(5)]
+    for cell, (name, (label, offered)) in zip(cells, _MENUS.items(), strict=False):
+        chosen = getattr(options, name)
+        parts = table.parts if table and name == "part" else ()
+        values = list(dict.fromkeys([*offered, *parts, *([] if chosen is None else [chosen])]))
+        st.session_state.setdefault(f"{name}_{key}", chosen)
+        cell.selectbox(
+            label,
+            values,
+            None,
+            str if name == "part" else _word,
+            key=f"{name}_{key}",
+            placeholder=guess(name).replace("\n", " "),
+            accept_new_options=name in ("encoding", "separator", "part"),
         )
-        cells[-1].multiselect(
-            "Also means missing",
-            list(dict.fromkeys(["-999", "-9999", *options.missing])),
-            options.missing,
-            key=f"missing_{key}",
-            placeholder="type a marker",
-            accept_new_options=True,
-        )
-        st.form_submit_button("Read it this way", key=f"read_{key}", on_click=apply)
+    st.session_state.setdefault(f"skip_rows_{key}", options.skip_rows)
+    cells[-2].number_input(
+        "Rows to skip", 0, value=None, key=f"skip_rows_{key}", placeholder=guess("skip_rows")
+    )
+    cells[-1].multiselect(
+        "Also means missing",
+        list(dict.fromkeys(["-999", "-9999", *options.missing])),
+        options.missing,
+        key=f"missing_{key}",
+        placeholder="type a marker",
+        accept_new_options=True,
+    )
+    return changed
 
 
 def read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
@@ -238,13 +263,8 @@ def read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
     if (source := present.get(place)) is None:
         return
     if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
-        changes |= {
-            "label": None,
-            "features": None,
-            "id": None,
-            "ignore": (),
-            "categorical": (),
-        }  # They name columns that may be gone.
+        # Earlier roles name columns that may be gone.
+        changes = {"label": None, "features": None, "id": None, "ignore": (), "categorical": ()} | changes
     try:
         sources.pending.append(replace(source, options=replace(source.options, **changes)))
     except ValueError as error:

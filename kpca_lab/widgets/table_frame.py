@@ -1,6 +1,6 @@
 """The start of a page that puts a question to a table: the table, its columns, and the link to both."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -80,9 +80,9 @@ class TableFrame:
             else "Rows that are held out for a verdict are not used here."
         )
 
-    def show_reading(self) -> None:
-        """How the file was read, with every control in view."""
-        reading_details(private(Sources), self.data)
+    def show_reading(self, confirm: Callable[[], None] | None) -> None:
+        """How the file was read, with every control in view, and a button that calls `confirm`."""
+        reading_details(private(Sources), self.data, confirm)
 
     def keep_link(self, usual_table: str = "", *, with_settings: bool = True) -> None:
         """Write the controls into the URL. Of an upload it tells only that there is one."""

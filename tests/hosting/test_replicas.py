@@ -21,7 +21,7 @@ from support.name_server import name_server
 from support.server import PATIENCE, serving
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
-BASE = re.fullmatch(r"\$\{\w+:-(.*)\}", SERVICES["lab"]["environment"]["KPCA_LAB_BASE_PATH"])[1]
+BASE = "/courses/ml"  # Not the default, which nothing may take for granted.
 LOGIN = "class:right horse"
 TABLE = "u,v\n" + "".join(f"{u:.4f},{v:.4f}\n" for u, v in np.random.default_rng(0).normal(size=(90, 2)))
 LARGE = b"1,2\n" * 500_000  # Past the megabyte that nginx allows unless told otherwise.
@@ -64,7 +64,8 @@ class Site(ExitStack):
         ):
             assert old in script
             script = script.replace(old, new)
-        with serving(["sh", "-c", script], self.port, BASE):
+        env = os.environ | dict.fromkeys(SERVICES["proxy"]["environment"], f"{BASE}/")
+        with serving(["sh", "-c", f"exec 2>{self.folder}/log; {script}"], self.port, BASE, env=env):
             yield
 
     def guest(self, login=LOGIN):
@@ -128,6 +129,12 @@ def test_a_wrong_password_is_refused_everywhere(site, login):
     assert guest.ask("/_stcore/upload_file/a/b", "PUT", b"1").status == 401
     with pytest.raises(InvalidStatus, match="401"):
         guest.connect()
+
+
+def test_a_replica_that_was_absent_is_not_logged_and_a_refusal_is(site):
+    site.guest("class:wrong horse").ask("/")
+    log = (site.folder / "log").read_text()
+    assert ("could not be resolved" in log, "password mismatch" in log) == (False, True)
 
 
 def test_the_page_and_its_script_are_under_the_base_path(site):

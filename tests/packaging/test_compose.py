@@ -1,12 +1,14 @@
 """What compose.yaml promises. No container is run."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 import yaml
 
 from kpca_lab.settings import VARIABLES
-from support.machine import ROOT
+from support.machine import ROOT, require
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 
@@ -40,5 +42,15 @@ def test_profiles_are_named_as_the_specification_says():
 
 def test_the_engine_makes_no_folder():
     for volume in SERVICES["lab"]["volumes"]:
-        assert (ROOT / volume["source"] / ".gitkeep").exists()
+        variable, usual = re.fullmatch(r"\$\{(\w+):-(.*)\}", volume["source"]).groups()
+        assert SERVICES["lab"]["environment"][variable] == volume["target"]
+        assert (ROOT / usual / ".gitkeep").exists()
         assert volume["bind"] == {"create_host_path": False}
+
+
+def test_a_clone_on_windows_keeps_the_scripts_line_feeds_and_the_released_files_bytes(tmp_path):
+    kept = ["deploy/start.sh", "scripts/setup", "tests/released/12ada02/folders/kfda-two-files/scores.csv"]
+    command = ["git", "-c", "core.autocrlf=true", "checkout-index", f"--prefix={tmp_path}/", *kept]
+    require(shutil.which("git") and (ROOT / ".git").exists(), "git, and a clone")
+    subprocess.run(command, cwd=ROOT, check=True)
+    assert [b"\r" in (tmp_path / name).read_bytes() for name in kept] == [False, False, True]

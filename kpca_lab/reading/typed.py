@@ -1,5 +1,10 @@
-"""Parquet files."""
+"""Files that declare their columns' types: Parquet, Stata and SAS."""
 
+import io
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
@@ -63,8 +68,44 @@ def read_parquet(content: bytes, reading: Reading) -> list[Cells]:
         shown = "" if name.startswith("__index_level_") else name
         columns.append(_cells(shown, values.combine_chunks(), declared.get(name)))
         columns[-1].is_row_name = name in index
+    return _finished(columns, reading)
+
+
+def _finished(columns: list[Cells], reading: Reading) -> list[Cells]:
     if reading.options.transposed:
         return turned(sorted(columns, key=lambda column: not column.is_row_name), reading)
     name_columns(columns, reading)
     parse_numbers(columns, reading)
     return columns
+
+
+def _of_frame(frame: pd.DataFrame, reading: Reading) -> list[Cells]:
+    reading.check_shape(*frame.shape)
+    arrays = ((str(name), pa.array(column, from_pandas=True)) for name, column in frame.items())
+    whole = (
+        (name, own.combine_chunks() if isinstance(own, pa.ChunkedArray) else own) for name, own in arrays
+    )
+    return _finished([_cells(name, values, None) for name, values in whole], reading)
+
+
+def read_stata(content: bytes, reading: Reading) -> list[Cells]:
+    """A variable whose values all have labels becomes those labels."""
+    frame = pd.read_stata(io.BytesIO(content), convert_categoricals=False)
+    with suppress(ValueError):  # pandas refuses labels that repeat.
+        for name, column in pd.read_stata(io.BytesIO(content)).select_dtypes("category").items():
+            if all(isinstance(level, str) for level in column.cat.categories):
+                frame[name] = column.astype("str")
+    return _of_frame(frame, reading)
+
+
+def read_sas(content: bytes, reading: Reading) -> list[Cells]:
+    """A data set, or a transport file."""
+    is_transport = content.startswith(b"HEADER RECORD")
+    kind, encoding = ("xport", "latin-1") if is_transport else ("sas7bdat", "infer")
+    how: Any = {"format": kind, "encoding": reading.options.encoding or encoding, "iterator": True}
+    with pd.read_sas(io.BytesIO(content), **how) as reader:
+        reading.check_shape(reader.nobs if is_transport else reader.row_count, len(reader.columns))
+        frame = reader.read()
+    if is_transport:  # pandas reads this format's 0 as its least positive number.
+        frame = frame.replace(2.0**-260, 0.0)
+    return _of_frame(frame, reading)
