@@ -34,7 +34,7 @@ def grouped(
     rng: Rng, count: int, *, rows: int = 8, shared: float = 0.6, nested: bool = False, named: bool = False
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A group's rows share that much of their variance, and their class. Names and order vary by table."""
-    group = np.arange(count).repeat(rng.integers(max(rows // 2, 2), 3 * rows // 2 + 1, count))
+    group = np.arange(count).repeat(rng.integers(rows // 2, 3 * rows // 2 + 1, count))
     slide = pd.factorize(2 * group + rng.integers(2, size=len(group)))[0] if nested else np.arange(len(group))
     own, finer, noise = (
         rng.normal(size=(each.max() + 1, 6))[each] for each in (group, slide, np.arange(len(group)))
@@ -102,6 +102,7 @@ def dependent(tables: int) -> None:
         "40 groups": partial(grouped, count=40),
         "200 groups of 3, which share 30%": partial(grouped, count=200, rows=3, shared=0.3),
         "40 groups, each of two smaller ones": partial(grouped, count=40, nested=True),
+        "200 groups of 1 to 3": partial(grouped, count=200, rows=2, shared=0.8),
         "every row twice": partial(copied, share=1),
         "a fifth of the rows twice": partial(copied, share=0.2),
         "a series of 150 rows": partial(series, rows=150),
@@ -150,7 +151,10 @@ def independent(tables: int) -> None:
         "survey, 6 answers of 5 levels": lambda rng, n: answers(rng, n, 6, 5),
         "survey, 10 of 11 levels": lambda rng, n: answers(rng, n, 10, 11),
         "survey, 12 of yes or no": lambda rng, n: answers(rng, n, 12, 2),
-        "survey with its total": lambda rng, n: np.c_[(own := answers(rng, n, 5, 5)), own.sum(axis=1)],
+        "survey with its total and mean": lambda rng, n: np.c_[
+            (own := answers(rng, n, 5, 5)), own.sum(axis=1), own.mean(axis=1).round(2)
+        ],
+        "one-hot factors": lambda rng, n: np.hstack([np.eye(k)[rng.integers(k, size=n)] for k in (4, 6, 12)]),
     }
     header(f"{tables} independent tables of 60 to 2,000 rows", "keep their guarantee, row by row", "≥ 95%")
     for name, draw in draws.items():

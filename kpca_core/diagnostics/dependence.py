@@ -26,24 +26,44 @@ def standard_ranks(rows: Matrix, classes: Indices | None = None) -> Matrix:
 
 
 def copied_rows(rows: Matrix) -> Indices | None:
-    """A number for each row that its copies share; or None if equal rows recur by chance, as dice do.
-
-    Two well-varied columns are covered up, and rows that agree in the others are paired. Copies then agree in
-    the covered columns too. The most varied column stays in view, since it may be the total of the others.
-    """
-    order = np.argsort(-pd.DataFrame(rows[:2000]).nunique().to_numpy(), kind="stable")
-    covered = order[1 : 3 if len(order) > 3 else 2]
-    seen, hidden = (_row_numbers(rows, each) for each in (np.setdiff1d(order, covered), covered))
-    # One pair for each pattern, so that a common row, such as one of zeros, has a single vote.
-    places = np.lexsort((np.random.default_rng(0).random(len(rows)), seen))
-    sizes = np.bincount(seen)
-    starts = (np.cumsum(sizes) - sizes)[sizes > 1]
-    agreeing = int(np.sum(hidden[places[starts]] == hidden[places[starts + 1]]))
-    chance = float(np.sum(np.square(np.bincount(hidden) / len(rows))))
-    is_most = agreeing >= (chance + 0.75 * (1 - chance)) * len(starts)  # The 0.75 is empirical.
-    if not (is_most and binom.sf(agreeing - 1, len(starts), min(chance, 1)) < 1e-4):
+    """A number for each row that its copies share; or None if equal rows recur by chance, as dice do."""
+    numbers = _row_numbers(rows, np.arange(rows.shape[1]))
+    if numbers.max() + 1 == len(rows):
         return None
-    return np.asarray(pd.factorize(seen * len(rows) + hidden)[0])
+    return numbers if _recur_too_evenly(numbers) or _agree_too_well(rows) else None
+
+
+def _recur_too_evenly(numbers: Indices) -> bool:
+    """Independent rows recur a Poisson number of times, at whatever rate each has.
+
+    If fₖ rows occur k times, Cauchy and Schwarz then give k·fₖ² ≤ (k + 1)·fₖ₋₁·fₖ₊₁ for their means.
+    """
+    roots, k = np.sqrt(np.bincount(np.bincount(numbers), minlength=12)[:12]), np.arange(2, 11)
+    least, most = np.maximum(roots - 1.25, 0) ** 2, (roots + 1.25) ** 2  # 2.5 standard errors each way
+    return bool(np.any(k * least[k] ** 2 > (k + 1) * most[k - 1] * most[k + 1]))
+
+
+def _agree_too_well(rows: Matrix) -> bool:
+    """Cover up a column or a few, and pair the rows that agree in the others. Copies agree in those too."""
+    head = np.nan_to_num(rows[:2000])
+    order = np.argsort(pd.DataFrame(head).nunique().to_numpy(), kind="stable")[-200:]
+    centred = head[:, order] - head[:, order].mean(axis=0)
+    own = np.abs(np.diagonal(np.linalg.qr(centred).R))  # A total, or a mean, adds nothing of its own.
+    free = order[: len(own)][own > 0.02 * np.linalg.norm(centred, axis=0)[: len(own)]][::-1]
+    if len(free) < 2:
+        return False
+    for count in range(2, min(len(free), 30) + 1):  # The most varied column stays in view.
+        hidden = _row_numbers(rows, free[1:count])
+        if (chance := float(np.sum(np.square(np.bincount(hidden) / len(rows))))) < 1 / 3:
+            break
+    seen = _row_numbers(rows, np.delete(free, np.s_[1:count]))
+    places, sizes = np.lexsort((np.random.default_rng(0).random(len(rows)), seen)), np.bincount(seen)
+    starts, sizes = (np.cumsum(sizes) - sizes)[sizes > 1], sizes[sizes > 1]
+    agrees = hidden[places[starts]] == hidden[places[starts + 1]]  # One pair for each pattern.
+    # Most patterns must agree, or one common row would decide; and most rows, or the rare patterns would.
+    enough, agreeing = chance + 0.75 * (1 - chance), int(agrees.sum())  # The 0.75 is empirical.
+    is_most = agreeing >= enough * len(sizes) and agrees @ sizes >= enough * sizes.sum()
+    return bool(is_most and binom.sf(agreeing - 1, len(starts), min(chance, 1)) < 1e-4)
 
 
 def _row_numbers(rows: Matrix, columns: Indices) -> Indices:
@@ -68,7 +88,9 @@ def group_likeness(ranks: Matrix, values: Indices) -> tuple[float, float]:
         order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
         steps += np.square(np.diff(ranks[order], axis=0)).sum(axis=1) / (4 * ranks.any(axis=0).sum())
     within, between = steps[is_within], steps[~is_within]
-    error = np.sqrt(within.var(ddof=1) / len(within) + between.var(ddof=1) / len(between))
+    error = np.sqrt(
+        max(within.var(ddof=1), between.var(ddof=1)) / len(within) + between.var(ddof=1) / len(between)
+    )
     # Unrelated rows are 2 apart. Steps far below that follow a smooth curve, and their ratio says nothing.
     difference = between.mean() - within.mean()
     return float(difference / max(between.mean(), 1)), float(difference / max(error, 1e-12))

@@ -1,13 +1,16 @@
 """Kernel PCA's residual as a scikit-learn outlier detector, with a stated rate of false alarms."""
 
+import sys
+import traceback
 import warnings
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.stats import mannwhitneyu
 from sklearn.base import OutlierMixin
+from sklearn.pipeline import Pipeline
 
 from kpca_core._utils import checks
 from kpca_core._utils.arrays import Indices, Matrix, Vector
@@ -89,13 +92,15 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
 
         The limit comes from a share of them, or from further normal rows, `calibration`. `groups` has a label
         for each row of whichever that is. A group stays on one side, and one of its rows stands for it.
-        With too few rows for the rate, it warns, and the limit is infinite. `calibration` rows that are on
-        another scale than `X` are refused.
+        With too few rows for the rate, it warns, and the limit is infinite. In a `Pipeline`, `calibration`
+        must be among its `transform_input`.
         """
         if hasattr(self, "watch_"):
             del self.watch_
         needed = rows_needed(self.false_alarms, hotelling=checks.flag("hotelling", self.hotelling))
         seed, report = checks.whole("seed", self.seed, least=0), checked_progress(progress)
+        if calibration is not None:
+            _refuse_untransformed()
         rows = self._rows(X, fitting=True)
         normal = rows if calibration is None else self._checked_rows("calibration", calibration, reset=False)
         units = numbered_groups("groups", groups, normal.shape[0])
@@ -107,8 +112,6 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         self._distance = None
         if self.kernel != PRECOMPUTED and rows.shape[1] <= MOST_COLUMNS:
             self._distance = Mahalanobis.of(np.vstack(list(dense_parts(rows[train]))))
-        if self.kernel != PRECOMPUTED and calibration is not None:
-            _require_same_scale(rows, normal[chosen])
         self._columns = train if self.kernel == PRECOMPUTED else None
         if self.kernel == PRECOMPUTED and rows.shape[0] != rows.shape[1]:
             raise ArgumentError("X", f"must be square, as a precomputed kernel; got shape {rows.shape}")
@@ -222,18 +225,22 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         return np.asarray(rows - self.pca_.inverse_transform(self.pca_.transform(self._of_training(rows))))
 
 
-def _require_same_scale(train: Rows, calibration: Rows) -> None:
-    """A Pipeline passes fit's arguments round its earlier steps, and a limit from such rows means nothing."""
-    own, others = (
-        np.vstack(list(dense_parts(rows[:: 1 + rows.shape[0] // 2000, :2000])))
-        for rows in (train, calibration)
-    )
-    spread = np.where(np.ptp(own, axis=0) > 0, own.std(axis=0), np.inf)
-    near, far = (np.linalg.norm((rows - own.mean(axis=0)) / spread, axis=1) for rows in (own, others))
-    less, more = sorted([np.median(near), np.median(far)])
-    if more > 1.5 * less and mannwhitneyu(near, far).pvalue < 1e-6:
-        raise ArgumentError(
-            "calibration",
-            "is not on the scale of X. A Pipeline does not transform it: do that first, or give the Pipeline "
-            "transform_input=['calibration'] with metadata routing, or leave calibration out",
-        )
+def _refuse_untransformed() -> None:
+    """A Pipeline passes fit's arguments round its earlier steps, and a limit from such rows means nothing.
+
+    Only the callers show that: the rows themselves may look right.
+    """
+    for frame, _ in islice(traceback.walk_stack(sys._getframe(1)), 1, None):
+        if not frame.f_globals.get("__name__", "").startswith("sklearn."):
+            return
+        caller = frame.f_locals.get("self")
+        if (
+            isinstance(caller, Pipeline)
+            and len(caller) > 1
+            and "calibration" not in (caller.transform_input or ())
+        ):
+            raise ArgumentError(
+                "calibration",
+                "does not pass through a Pipeline's earlier steps. Leave it out, or give the Pipeline "
+                "transform_input=['calibration'], with metadata routing and set_fit_request",
+            )

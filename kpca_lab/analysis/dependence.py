@@ -135,11 +135,10 @@ def _passing(
     tried = {}
     for column in (column for column in dict.fromkeys(ends) if column.name not in spared):
         values = pd.factorize(table.frame[column.name].iloc[rows], sort=True)[0]
-        sizes = np.bincount(values[values >= 0], minlength=1)
-        # A measurement repeats by rounding, so it needs two rows a value. A subset has fewer repeats.
-        least = (0.5 if column.role == "feature" else 0.1) * len(rows) ** 2 / len(distinct)
-        is_repeated = sizes.sum() - len(sizes) >= max(least * (1 if len(rows) == len(distinct) else 0.5), 10)
-        if column.names_groups or (is_repeated and len(sizes) >= 10 and 5 * sizes.max() <= len(rows)):
+        # No value has more than twenty rows' say, so that one large group, or many zeros, decide nothing.
+        values[pd.Series(values).groupby(values).cumcount() >= 20] = -1
+        repeated = np.sum(np.bincount(values[values >= 0]) > 1)
+        if column.names_groups or repeated >= 10:
             tried[column] = values
     step = -(-len(features) // _FEATURES)
     ranks, passing = standard_ranks(points[rows, ::step]) if tried else points, {}

@@ -143,18 +143,29 @@ def _second_file(split: Split) -> list[Note]:
     if group and group not in fresh.table.frame:
         words = f"{second} has no column {quoted(group)}, so its rows cannot be counted by their groups."
         return [Note("no_groups", words)]
-    ids = [c.name for c in train.table.columns[:100] if c.identifies_rows and c.name in fresh.table.frame]
-    for name in [group] if group else ids:
-        own, others = (
-            pd.Series(group_labels(p.table, name)[p.rows - 1]).str.casefold() for p in (train, fresh)
-        )
-        if not (shared := len({*own} & {*others} - {""})):
+    ids = (c.name for c in train.table.columns[:60] if c.identifies_rows or c.role == "feature")
+    for name in [group] if group else (name for name in ids if name in fresh.table.frame):
+        if not group and not _pairs_are_alike(split, name):  # Both files may just count their rows from 1.
             continue
-        if not group:  # Both files may only number their rows from 1. Then the pairs are not alike.
-            ranks = np.vstack([standard_ranks(part.points[:, :60]) for part in (train, fresh)])
-            likeness, score = group_likeness(ranks, pd.factorize(pd.concat([own, others]), sort=True)[0])
-            if likeness < 0.2 or score < 3.5:
-                continue
+        own, others = ({*map(str.casefold, group_labels(p.table, name)[p.rows - 1])} for p in (train, fresh))
+        if not (shared := len(own & others - {""})):
+            continue
         words = f"{second} repeats {counted(shared, 'value')} of {quoted(name)} from {first}"
         return [Note("shared_groups", f"{words}, so its rows are not new.", groups=shared)]
     return []
+
+
+def _pairs_are_alike(split: Split, name: str) -> bool:
+    """Whether rows of the two files are alike where they share a value that is rare in each."""
+    both, parts = split.column(name), (split.train, split.held_out)
+    values = pd.factorize(both if both.dtype.kind == "f" else both.astype("str").str.casefold(), sort=True)[0]
+    sides = np.split(values, [len(split.train.rows)])
+    lone = np.concatenate([~pd.Series(side).duplicated(keep=False) for side in sides]) & (values >= 0)
+    rows = np.flatnonzero(lone & (np.bincount(values + 1, lone)[values + 1] == 2))
+    if len(rows) < max(20, len(split.held_out.rows) / 5):
+        return False
+    others = np.flatnonzero(np.array(split.sources) != name)[:60]
+    likeness, score = group_likeness(
+        np.vstack([standard_ranks(p.points[:, others]) for p in parts])[rows], values[rows]
+    )
+    return likeness > 0.2 and score > 4

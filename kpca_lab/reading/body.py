@@ -37,16 +37,21 @@ def _rows_equal(texts: list[Texts], cells: list[str]) -> Texts:
 
 def _refuse_other_order(texts: list[Texts], lines: Indices, names: list[str]) -> None:
     """Two tables that were joined with their columns in different orders cannot be read as one."""
-    own, rows = [name.strip().lower() for name in names], np.arange(len(lines))
-    if all(is_number(name) or not name for name in own):
+    own, some = (
+        [name.strip().lower() for name in names],
+        [each for each in texts if each.type == pa.string()][:4],
+    )
+    known = {name for name in own if name and not is_number(name)}
+    if len(known) < 2 or len(some) < 2:
         return
-    for column in (column for column in texts if column.type == pa.string()):
-        cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.take(rows)))
-        if not len(rows := rows[pc.is_in(cells, pa.array(own)).to_numpy(zero_copy_only=False)]):
-            return
-    for row in rows[:20].tolist():
-        cells = [str(column[row].as_py()).strip().lower() for column in texts]
-        if cells != own and sorted(cells) == sorted(own):
+    cells = (pc.utf8_lower(pc.utf8_trim_whitespace(column)) for column in some)
+    hits = sum(
+        pc.is_in(each, pa.array(list(known))).to_numpy(zero_copy_only=False).astype(int) for each in cells
+    )
+    for row in np.flatnonzero(np.greater(hits, 1))[:20].tolist():
+        found = [str(column[row].as_py()).strip().lower() for column in texts]
+        is_moved = any(cell in known and cell != name for cell, name in zip(found, own, strict=True))
+        if is_moved and 2 * len(known & {*found}) > len(known):
             words = f"Line {lines[row]:,} is a second heading, with the columns in another order."
             raise InputError("other_order", f"{words} Put both parts in one order, or in two files.")
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from clevercsv import Sniffer
 
@@ -116,8 +116,12 @@ def guess_separator(text: str, start: int, reading: Reading) -> str:
                 "two_columns", "Read as two columns. If the commas are decimal marks, set decimal to “,”."
             )
             return ";" if reading.options.decimal == "," else ","
+    quotes = accumulate((line.count('"') for line in lines[:50]), initial=0)
+    whole = [place for place, count in enumerate(quotes) if count % 2 == 0]  # where no quoted cell is cut
     # Dates and times would pass for several cells, and so would the padding of aligned columns.
-    sample = re.sub(r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[:50][-20:]))
+    sample = re.sub(
+        r"\d+([-/:]\d+)+( \d+(:\d+)+)?", "0", "\n".join(lines[whole[-21:][0] : whole[-1]] or lines[:20])
+    )
     if re.search(r"(?m)(^|[;\t| ])-?\d+,\d+(e.\d+)?[;\t| ]", sample):  # And so would decimal commas.
         sample = re.sub(r"(?m)(?<![^;\t| \n])-?\d+,\d+(e.\d+)?(?![^;\t| \n])", "0", sample)
     sample = re.sub(r"[ \t]+" if re.search(r"\d {2,}[-.\d]", sample) else " +", " ", sample)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kpca_core._utils.messages import ArgumentError, InputError
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.looks import FEW_VALUES, count_whole, number_column, text_column
+from kpca_lab.reading.looks import CONSTANT, FEW_VALUES, ROUNDED, count_whole, number_column, text_column
 from kpca_lab.reading.numerals import blank_missing
 from kpca_lab.reading.options import ReadOptions
 from kpca_lab.reading.shapes import shape_notes
@@ -124,7 +124,7 @@ def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: Rea
         return replace(
             column, kind="number", role="feature", reason="chosen as a feature", identifies_rows=False
         )
-    if column.role == "feature" and options.features is not None:
+    if options.features is not None and (column.role == "feature" or column.reason in (CONSTANT, ROUNDED)):
         return replace(column, role="ignored", reason="not among the chosen features")
     if column.role == "feature" and cells.is_label:
         return replace(column, role="ignored", reason="the file's own label")

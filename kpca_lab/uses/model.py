@@ -21,7 +21,7 @@ from kpca_lab.methods import Comparison
 from kpca_lab.methods.variates import Variates
 from kpca_lab.reading import ReadOptions, Table
 from kpca_lab.reading.further import Expected, read_further, renamed
-from kpca_lab.reading.looks import CONSTANT, ROUNDED, is_constant
+from kpca_lab.reading.looks import CONSTANT, ROUNDED
 from kpca_lab.reading.options import GUESS, LAYOUT
 from kpca_lab.reading.shapes import DOUBTS
 from kpca_lab.reading.words import counted, listed
@@ -44,7 +44,7 @@ class Inputs:
     scale: Vector
     spread: Vector
     carried: tuple[str, ...]
-    constants: Mapping[str, float]
+    constants: Mapping[str, float | str]
     ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
 
     @classmethod
@@ -64,19 +64,39 @@ class Inputs:
         ranges = dict(
             zip(values.columns, np.column_stack([low - margin, high + margin]).tolist(), strict=True)
         )
-        constants = {
-            name: still.get(name, low[name])
-            for name in ranges
-            if (is_constant(values[name].dropna().to_numpy()) if name in still else low[name] == high[name])
-        }
-        ranges = {name: ends for name, ends in ranges.items() if name in constants or name not in still}
+        first = table.frame.filter(values.columns)
+        constants: dict[str, float | str] = {
+            str(name): x for name, x in first.min()[first.min() == first.max()].items()
+        } | still
+        for name in (
+            c.name
+            for c in table.columns
+            if (c.role, c.reason, c.missing) == ("ignored", "text", 0) and table.options.features is None
+        ):
+            if (
+                len(
+                    words := pd.concat([each.frame.filter([name]) for each in split.tables])[name]
+                    .dropna()
+                    .unique()
+                )
+                == 1
+            ):
+                constants[name] = words[0]
         scaling = split.shift, split.scale, spread
         return cls(layout, expected, split.levels, *scaling, tuple(table.carried), constants, ranges)
 
     def moved(self, table: Table) -> pd.DataFrame:
         """The `readings` of the constants in a `table`."""
-        exact = {name: (x - 1e-9 * abs(x), x + 1e-9 * abs(x)) for name, x in self.constants.items()}
-        return readings(table, {name: self.ranges.get(name, ends) for name, ends in exact.items()})
+        numbers = {name: x for name, x in self.constants.items() if not isinstance(x, str)}
+        ranges = {
+            name: self.ranges.get(name, (x - 1e-9 * abs(x), x + 1e-9 * abs(x))) for name, x in numbers.items()
+        }
+        found = readings(table, ranges)
+        for name, word in self.constants.items():
+            if isinstance(word, str) and name in table.frame and name not in table.options.ignore:
+                cells = table.frame[name].astype("str").str.casefold()
+                found[name] = (cells != word.casefold()).astype(float).where(cells.notna())
+        return found
 
     @property
     def features(self) -> list[str]:
@@ -151,6 +171,9 @@ class Model:
             results, blame = self._with_plain_faults(table, results, blame, moved)
         doubts = (note for note in table.notes if note.kind in ("other_width", "missing_code", *DOUBTS))
         warnings = *_moved_words(moved, table.name, is_watched=is_watched), *doubts
+        if is_watched and (absent := [name for name in inputs.constants if name not in table.frame]):
+            words = f"{table.name} lacks {listed(absent, 8)}, which never moved in the normal rows."
+            warnings += (Note("constant_absent", f"{words} So a change in it goes unseen.", columns=absent),)
         return Applied(table, results, blame, gaps, (*dropped, *unseen), warnings)
 
     def _with_plain_faults(

@@ -74,7 +74,7 @@ class _Description(_Record):
     categories: dict[str, list[str]]
     id: str | None
     carried: list[str]
-    constants: dict[str, float]
+    constants: dict[str, float | str]
     unnamed_columns: int
     decimal: str | None
     components: _Components | None

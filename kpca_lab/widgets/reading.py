@@ -167,12 +167,17 @@ def _role_controls(table: Table, key: str) -> Changes:
         )
         # What was left as it was stays a guess, so that a guessed label can still be made the group.
         label = "" if label in st.session_state[f"categorical_{key}"] else label
-        changes = {"label": label} if [label] * bool(label) != labels else {}
-        if {*chosen} != features or changes:
-            changes |= {
-                "features": chosen,
-                "ignore": tuple(n for n in options.ignore if n not in chosen),
-            }
+        changes: dict[str, Any] = {"label": label} if [label] * bool(label) != labels else {}
+        if options.features is None and {*chosen} <= features:  # The others stay guesses.
+            gone = [
+                n
+                for n in numeric
+                if n in (*features, *labels) and n not in (*chosen, label, identifier, *worded)
+            ]
+            kept = (name for name in options.ignore if name not in (label, identifier, *worded))
+            changes |= _changed(options, {"ignore": (*kept, *gone)})
+        elif {*chosen} != features or changes:
+            changes |= {"features": chosen, "ignore": ()}
         return changes | _changed(options, {"id": identifier, "categorical": worded})
 
     left, middle, right = st.columns([2, 1, 1])

@@ -158,7 +158,7 @@ def test_with_too_few_rows_the_scores_still_rank(hotelling):
     np.testing.assert_allclose(decisions, watch.score_samples(rows) - watch.offset_)
 
 
-@pytest.mark.parametrize(("scale", "shift"), [(100, 500), (3, 0), (0.1, 0), (1, 4)])
+@pytest.mark.parametrize(("scale", "shift"), [(100, 500), (3, 0), (0.1, 0.8), ([4, 1, 1, 1], 0)])
 def test_a_pipeline_refuses_calibration_rows_that_it_has_not_scaled(scale, shift):
     train, normal, new = (scale * rows + shift for rows in (X, NORMAL, 2 * NEW))
     with pytest.raises(ValueError, match="transform_input"):

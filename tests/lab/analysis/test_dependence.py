@@ -176,7 +176,8 @@ def test_rows_that_recur_by_chance_keep_their_guarantee_one_by_one():
     for values in (
         rng.integers(1, 7, (600, 3)),
         answers,
-        np.c_[answers, answers.sum(axis=1)],
+        np.c_[answers, answers.sum(axis=1), answers.mean(axis=1)],
+        np.hstack([np.eye(levels)[rng.integers(levels, size=600)] for levels in (4, 4, 12)]),
         idle,
         1 * flags,
         counts,
@@ -317,3 +318,29 @@ def test_a_wide_copy_with_one_digit_is_a_copy():
     frame = 0.3 * normal(columns=30)
     assert doubts(read_frame(frame), read_frame(frame.round(1), "b.csv")) == ["same_rows"]
     assert doubts(read_frame(frame), read_frame(0.3 * normal(columns=30, seed=1), "b.csv")) == []
+
+
+@pytest.mark.parametrize("sizes", [[2] * 99 + [1], [3] * 70 + [1] * 130, [6] * 39 + [62]])
+def test_groups_of_unequal_sizes_are_found(sizes):
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    frame = 0.4 * normal(len(owner), 6) + normal(len(sizes), 6, 1).to_numpy()[owner]
+    frame = frame.assign(MRN=owner * 7919 % 1009).sample(frac=1, random_state=0)
+    assert split_table(read_frame(frame), Choices()).group == "MRN"
+
+
+@pytest.mark.parametrize("items", [1, 4, 5])
+def test_coarse_rows_that_are_each_there_twice_are_copies(items):
+    once = pd.DataFrame(
+        np.random.default_rng(0).integers(0, 5 if items > 1 else 999, (150, items))
+    ).add_prefix("q")
+    split = split_table(read_frame(pd.concat([once, once]).sample(frac=1, random_state=0)), Choices())
+    assert not shared_rows(split.train.points, split.held_out.points)
+
+
+def test_a_second_visit_of_the_same_patients_is_not_new_under_any_name():
+    own, numbers = normal(200, 5), np.arange(200) * 7919 % 1009
+    first, again, others = (
+        each.assign(MRN=numbers) for each in (own, own + 0.6 * normal(200, 5, 1), normal(200, 5, 2))
+    )
+    assert doubts(read_frame(first), read_frame(again, "b.csv")) == ["shared_groups"]
+    assert doubts(read_frame(first), read_frame(others, "b.csv")) == []

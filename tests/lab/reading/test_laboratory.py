@@ -37,13 +37,14 @@ def kinds(table):
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
-        *(
-            ("cp1252", name)
-            for name in ("año", "Größe", "espèce", "É", "µg", "Cu (µg/L)", "Length_µm", "price €", "t (°C)")
-        ),
+        *(("cp1252", name) for name in ("año", "Größe", "espèce", "É", "price €", "t (°C)")),
         ("cp1251", "Длина листа"),
+        ("cp1250", "długość szerokość gęstość"),
+        ("cp1250", "šířka a výška řádku"),
+        ("cp1254", "ağırlık ve yükseklik"),
+        ("cp874", "ความสูงของต้นไม้"),
         ("shift_jis", "身長と体重"),
-        *((form, "€ Ñ λ") for form in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
+        *((form, "€ Ñ λ") for form in ("utf-8", "utf-8-sig", "utf-16")),
     ],
 )
 @pytest.mark.parametrize("rows", [3, 3000])
@@ -53,6 +54,23 @@ def test_encodings(encoding, name, rows):
     assert list(table.frame) == [name, "b"]
     assert content.decode(table.options.encoding).lstrip("\ufeff").startswith(name)
     assert ("encoding" in kinds(table)) == (not encoding.startswith("utf-8"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32", "cp1252"])
+def test_what_a_browser_cannot_guess_is_named_and_opens_once_it_is_stated(encoding):
+    content = "µg,b\n1.5,2\n2.5,7\n0.5,1\n".encode(encoding)
+    try:
+        told = " ".join(read_table(content, "data").notes)
+    except ValueError as error:
+        told = str(error)
+    assert "--encoding" in told
+    assert read_table(content, "data", ReadOptions(encoding=encoding)).names == ["µg", "b"]
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_a_large_chinese_file_opens_wherever_its_characters_fall(shift):
+    text = "a" * shift + "长度,类别\n" + "1.5,红色的苹果\n2,绿色的香蕉\n" * 4000
+    assert read_table(text.encode("gbk"), "data").frame["类别"].iloc[-1] == "绿色的香蕉"
 
 
 def test_a_late_accent_and_an_encoding_that_is_given():

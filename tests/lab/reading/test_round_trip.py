@@ -37,7 +37,7 @@ def features(table):
     frame=tables(),
     separator=st.sampled_from(",;\t| "),
     decimal=st.sampled_from(".,"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     newline=st.sampled_from(["\n", "\r\n", "\r"]),
     title=st.sampled_from(["", "Results of the trial\n\n", "# a comment, with; marks\n# and another\n"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),

@@ -398,3 +398,13 @@ def test_a_group_of_whole_numbers_is_shown_as_the_group_at_confirm():
     app = send(start(), frame.to_csv(index=False).encode())
     assert texts(app)[0].startswith("mine.csv: 600 rows and 3 features")
     assert app.dataframe[0].value.set_index("column")["role"]["fam"] == "group"
+
+
+def test_confirm_brings_every_correction_with_it():
+    app = send(start(), re.sub(rb"\n[^,]*", b"\n-77", csv(), count=8))
+    labelled(app.selectbox, "Label").set_value("w")
+    labelled(app.multiselect, "Also means missing").set_value(["-999"])
+    labelled(app.number_input, "Rows to skip").set_value(0)
+    options = press(app, "confirm").session_state["private_Sources"].data().options[0]
+    assert (options.label, options.missing, options.skip_rows) == ("w", ("-999",), 0)
+    assert verdict(app).startswith("Estimate only")

@@ -247,3 +247,18 @@ def test_a_second_run_of_a_series_gives_an_estimate(files, capsys):
     NORMAL.cumsum().to_csv("normal.csv", index=False)
     found = report(capsys, "train.csv --held-out normal.csv")
     assert (found["verdict"]["status"], found["warning_kinds"]) == ("estimate", [{"kind": "merely_sorted"}])
+
+
+def test_words_that_never_changed_are_watched_and_so_is_a_column_that_once_flickered(files, capsys):
+    TRAIN.assign(leak=0, state="ok").to_csv("train.csv", index=False)
+    NORMAL.assign(leak=[1] + [0] * 198, state="ok").to_csv("normal.csv", index=False)
+    (0 * NEW[:4]).assign(leak=[0, 1, 57, 0], state=["OK", "ok", "ok", "TRIP"]).to_csv("new.csv", index=False)
+    given = "train.csv --held-out normal.csv --new new.csv"
+    found = report(capsys, f"{given} --save model")["table"]
+    assert [row["blamed"] for row in found] == [None, None, "leak", "state"]
+    assert json.loads(printed(capsys, "apply", "model", "new.csv", "--format", "json"))["table"] == found
+    assert report(capsys, f"{given} --features a b")["verdict"]["alarms"] == 0
+    NEW.to_csv("new.csv", index=False)
+    assert report(capsys, given)["warning_kinds"] == [
+        {"kind": "constant_absent", "columns": ["leak", "state"]}
+    ]

@@ -239,7 +239,7 @@ def test_a_second_file_s_classes_and_columns_are_matched_likewise():
 
 def test_a_second_heading_in_another_order_is_refused(capsys):
     saved(capsys, flags="")
-    parts = ROWS[:40][[*"abc"]], ROWS[40:][[*"bac"]]
+    parts = ROWS[:40][[*"abc", "site"]], ROWS[40:][[*"bac", "id"]]
     Path("later.csv").write_text("".join(part.to_csv(index=False) for part in parts))
     for command in (["apply", "model"], ["analyze"]):
         assert "Line 42 is a second heading" in refusal(capsys, *command, "later.csv")
