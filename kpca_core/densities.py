@@ -39,6 +39,10 @@ class Density(ABC):
         """The interval that holds each coordinate."""
         return -math.inf, math.inf
 
+    def line(self, x: Vector) -> Matrix:
+        """Points of the support whose first coordinates are `x`, along which a function can be drawn."""
+        return np.pad(x[:, None], ((0, 0), (0, self.dimension - 1)))
+
     @property
     def moments(self) -> float:
         """E|x|ⁿ is finite for every n below this."""
@@ -212,6 +216,10 @@ class SphereDensity(Density):
     @property
     def reach(self) -> float:
         return 1.0
+
+    def line(self, x: Vector) -> Matrix:
+        """Half of a great circle, at the first coordinates `x`."""
+        return np.pad(np.column_stack([x, np.sqrt(1 - np.square(x))]), ((0, 0), (0, self.dimension - 2)))
 
     def draw(self, m: int, rng: np.random.Generator) -> Matrix:
         points = rng.standard_normal((m, self.dimension))

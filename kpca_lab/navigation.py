@@ -61,7 +61,7 @@ def run_current_page(folder: Path) -> None:
         toolbar(_CAVEATS.get(page.url_path, ""))
         use_presentation()
         page.run()
-        draw_nearby()  # If the page had no plot to put them under.
+        draw_nearby(is_last=True)  # If the page had no plot to put them under.
         check_plot()
 
 

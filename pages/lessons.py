@@ -30,9 +30,10 @@ with st.container(
 ):
     with st.container(width="content"):
         title(step.title)
-    with st.container(width="content"):
+    with st.container(width="content", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        lesson_menu(catalogue, place)
         stepper(catalogue, place)
-use_controls(*step.subject.linked(step.controls).values())
+use_controls(*step.subject.linked(place.values(step)).values())
 revealed = place.key(step) in place.predictions
 pictures_first = isinstance(step.subject, OnPlane)
 keep_nearby(step.sliders if revealed or pictures_first else ())
@@ -103,7 +104,6 @@ with body:
         show_question()
         next_button(catalogue, place)
     small_print(f"{lesson.title} · Step {place.index + 1} of {len(lesson.steps)}")
-    lesson_menu(catalogue, place)
     publish_button(lesson, place.lesson)
 
 if catalogue.mistakes:

@@ -16,7 +16,7 @@ from kpca_lab.topics import normality as sentences
 from kpca_lab.topics.normality import DRAWN, PROJECTION, ROWS, pair_figure, quantile_figure, share_figure
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
-from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.inputs import menu, number_box, slider, switch
 from kpca_lab.widgets.method_page import answering, kept
 from kpca_lab.widgets.nearby import draw_nearby
 from kpca_lab.widgets.private import withholding_messages
@@ -68,7 +68,7 @@ def controls(frame: TableFrame) -> tuple[Choices, str, int]:
     with frame.sidebar:
         slider(shape)
         menu(DRAWN)
-        slider(projection)
+        number_box(projection, 1)
         seed_button("New split", replace(SEED, help="Draw other rows, and other directions."))
         slider(ROWS)
         menu(KERNEL)
@@ -117,7 +117,9 @@ with withholding_messages():
 
     plots(
         "normal",
-        lambda kind: quantile_figure(experiment, kind, number),
+        lambda kind: quantile_figure(
+            experiment, kind, number or sentences.typical_projection(experiment, kind)
+        ),
         "one projection against the quantiles of the normal law",
         along,
         share_figure(experiment, "normal"),
@@ -134,7 +136,7 @@ with withholding_messages():
     st.header("Are pairs of projections elliptical?", anchor=False)
     plots(
         "elliptical",
-        lambda kind: pair_figure(experiment, kind, number),
+        lambda kind: pair_figure(experiment, kind, number or sentences.typical_projection(experiment, kind)),
         "one projection against the next",
         along,
         share_figure(experiment, "elliptical"),

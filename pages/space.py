@@ -152,8 +152,8 @@ with withholding_messages():
         outputs.plot(figures.coefficients_figure(fit, k), "coefficients", alt)
     small_print(
         "Noise in the response puts about as much into every eigenfunction, so its coefficients level "
-        "off. Those of g cannot follow: they fall with the eigenvalues. A squared coefficient under 10⁻¹⁶ "
-        "of the largest is not drawn."
+        "off. Those of g follow them only while the eigenvalue is well above the penalty, and there are "
+        "bumps enough. A squared coefficient under 10⁻¹⁶ of the largest is not drawn."
     )
     last = f" Eigenvalues past k = {k} are zero or too small to resolve, so that is the one drawn."
     callout("plain", "The price of a wiggle.", sentences.price_sentence(fit, k) + last * (asked > k))

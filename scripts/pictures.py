@@ -34,12 +34,13 @@ def follow_the_tutorial(page: Page, url: str) -> None:
     page.goto(f"{url}/residuals?all_curves=true")
     take(page, "residuals", "Held-out residual")
 
-    page.set_viewport_size({"width": 1366, "height": 850})  # the warning pushes the plot down
     page.goto(f"{url}/your-data")
     expect(page.locator(".st-key-verdict")).to_be_visible()
     table = load_breast_cancer(as_frame=True).frame.to_csv(index=False).encode()
     file = {"name": "tumours.csv", "mimeType": "text/csv", "buffer": table}
     page.locator(".st-key-upload input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="The file is merely sorted").click()
+    expect(page.get_by_role("button", name="The file is merely sorted")).to_be_hidden()
     page.get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name="Certify").click()
     take(page, "verdict", "22 components keep at least")

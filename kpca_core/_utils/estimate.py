@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kpca_core._utils.arrays import TINY, Vector
 
@@ -19,6 +20,12 @@ class Estimate:
     value: Vector
     rounding: Vector
     truncation: Vector | float = 0.0
+
+    def zero_where(self, is_zero: NDArray[np.bool_]) -> "Estimate":
+        """With these entries known to be exactly 0."""
+        return Estimate(
+            *(np.where(is_zero, 0.0, each) for each in (self.value, self.rounding, self.truncation))
+        )
 
     def first(self, count: int) -> "Estimate":
         """The first `count` values."""

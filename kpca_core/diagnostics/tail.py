@@ -117,29 +117,41 @@ def nested_spectra(
     )
 
 
-def last_settled(nested: pd.DataFrame) -> int:
-    """The last k of `nested` spectra around which the last doubling of the rows added under 10% to μₖ."""
-    rise = (nested.iloc[:, -1] / nested.iloc[:, -2:].iloc[:, 0]).dropna()
-    is_rising = rise.rolling(5, center=True, min_periods=1).median() > 1 + SETTLED
-    return int(rise.index[~is_rising].max()) if len(nested.columns) > 1 and not is_rising.all() else 0
+def last_changes(nested: pd.DataFrame) -> "pd.Series[float]":
+    """By what factor the last doubling of the rows changed each positive μₖ of `nested` spectra."""
+    known = nested[nested.iloc[:, -1] > 0]
+    return known.iloc[:, -1] / (known.iloc[:, -2] if known.shape[1] > 1 else np.nan)
 
 
-def decay_exponents(tail: pd.DataFrame, first: int, last: int) -> dict[str, float]:
-    """The α of λₖ ∝ k^−α over k = `first` … `last`, by three columns of an estimated `tail`.
+def decay_exponents(
+    tail: pd.DataFrame, first: int, last: int, *, nested: pd.DataFrame | None = None
+) -> dict[str, float]:
+    """The α of μₖ ∝ k^−α over k = `first` … `last`, from the table that `estimate_tail` gives as `tail`.
 
-    The eigenvalues fall as k^−α, and a tail as (k + ½)^(1−α). NaN where the range has a value that is not
-    positive.
+    Returns α as `gram_eigenvalue`, and a rough interval for the process's exponent from `low` to `high`. All
+    are NaN unless a power law fits. With the sample's `nested` spectra, the interval allows for its size too.
     """
     if checks.whole("decay", last, most=len(tail)) < checks.whole("decay", first) + 2:
         raise ArgumentError("decay", f"must span at least three values of k, got {first} to {last}")
-    exponents = {}
-    for name, is_tail in (("gram_eigenvalue", False), ("train_residual", True), ("estimated_tail", True)):
-        values = tail[name].loc[first:last]
-        x = np.log(values.index.to_numpy() + is_tail / 2)
-        exponents[name] = (
-            is_tail - float(np.polyfit(x, np.log(values), 1)[0]) if (values > 0).all() else np.nan
-        )
-    return exponents
+
+    def slope(values: "pd.Series[float]", start: int = first, end: int = last) -> float:
+        own = values.loc[start:end]
+        return -float(np.polyfit(np.log(own.index), np.log(own), 1)[0]) if (own > 0).all() else np.nan
+
+    values, middle = tail["gram_eigenvalue"], min(max(round(np.sqrt(first * last)), first + 1), last - 1)
+    alpha, bend = slope(values), abs(slope(values, middle) - slope(values, first, middle))
+    others = [alpha]
+    if nested is not None and nested.shape[1] > 1:
+        # The trend from half the rows goes on.
+        # And the later components lift each μₖ by up to twice their sum ÷ m.
+        others += [
+            2 * alpha - slope(nested.iloc[:, -2]),
+            slope(values - 2 * tail["train_residual"] / int(nested.columns[-1])),
+        ]
+    # These margins are empirical.
+    room, fits = 0.05 + 0.05 * alpha + bend / 2, alpha > 0.1 and bend < 0.1 + 0.25 * alpha
+    law = {"gram_eigenvalue": alpha, "low": min(others) - room, "high": max(others) + room}
+    return law if fits and np.isfinite(others).all() else dict.fromkeys(law, np.nan)
 
 
 def effective_dimension(spectrum: Spectrum, ridges: Sequence[float] | None = None) -> pd.DataFrame:

@@ -21,7 +21,8 @@ class KernelFeatures(KernelTransformer):
     them (None: up to 4,000), or until they fill `memory` bytes. A `kernel` of None is the Gaussian of median
     bandwidth, and one given by name takes `gamma`, `degree` and `coef0`. After `fit`: `kernel_`,
     `n_components_`, the `landmarks_` that `seed` drew to build them on, and `error_` = trace(K − FF′)/m,
-    which bounds how far any eigenvalue of FF′/m is from K/m's.
+    which bounds how far any eigenvalue of FF′/m is from K/m's. That is the error on the training rows alone:
+    new rows can have a larger one.
     """
 
     def __init__(

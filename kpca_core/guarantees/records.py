@@ -53,7 +53,7 @@ class LineStyle(NamedTuple):
     """How a bound is drawn everywhere: its legend, a hue of the palette, and Plotly's dash and marker."""
 
     legend: str
-    hue: Literal["blue", "vermilion", "green", "purple", "gold", "grey"]
+    hue: Literal["blue", "vermilion", "green", "purple", "gold", "grey", "violet"]
     dash: str
     marker: str
     width: float = 2
@@ -164,7 +164,7 @@ _ALL = (
         "Held-out bound",
         "A confidence bound, by betting, on the mean of the held-out points' residuals.",
         _held_out,
-        LineStyle("Held-out bound (ours)", "green", "longdash", "triangle-up-open"),
+        LineStyle("Held-out bound (ours)", "violet", "longdash", "triangle-up-open"),
         held_out=True,
     ),
     Bound(

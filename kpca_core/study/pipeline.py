@@ -268,6 +268,17 @@ def analyze(
             kernel, density, points, spectrum, float(process.tail.value[-1]), checked_progress(progress)
         )
 
+    # A density may span less than the whole feature space, as the sphere does of a polynomial's.
+    rank = int(np.count_nonzero(process.tail.shown)) + 1 if density is not None else spectrum.rank
+    if rank < min(spectrum.rank, count + 1) and not np.any(spectrum.eigenvalue.shown[rank:] > 0):
+        spans_it, k = spectrum.eigenvalue.shown[rank - 1] > 0, np.arange(1, count + 1)
+        for name, column in columns.items():
+            if spans_it or name in ("gram_eigenvalue", "train_residual"):
+                columns[name] = column.zero_where(k > rank if name.endswith("eigenvalue") else k >= rank)
+        spectrum = replace(
+            spectrum, rank=rank, eigenvalue=columns["gram_eigenvalue"], tail=columns["train_residual"]
+        )
+
     premises = Premises(kernel_from_sample, math.isfinite(radius_squared), centered, own is not None, apart)
     values = {name: column.shown for name, column in columns.items()}
     errors = {name: column.error for name, column in columns.items()}

@@ -1,8 +1,10 @@
 """The controls of the work on a table, for every page, link, flag and lesson."""
 
+import csv
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -15,6 +17,8 @@ from kpca_lab.controls import Choice, Compound, Number, Setting, Switch
 from kpca_lab.reading import ReadOptions, Table
 from kpca_lab.reading.options import GUESS
 from kpca_lab.simulation import controls
+
+_PLACES = re.compile(r"none|[1-9][0-9]{0,6}(,[1-9][0-9]{0,6})*")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class TableName(Compound):
 
 @dataclass(frozen=True)
 class Columns(Compound):
-    """One column of the table, or `several`. A link has their numbers from 1, and all else their names."""
+    """One column of the table, or `several`. A link has their names as CSV, or their numbers from 1."""
 
     name: str
     label: str
@@ -43,15 +47,31 @@ class Columns(Compound):
     otherwise: str = ""  # What is taken if none is chosen.
     several: bool = False
     offered: Callable[[Table], list[str]] = numeric_columns
-    expects: str = "column numbers, with commas between"
+    expects: str = "column names, with commas between"
 
-    def parse(self, text: str) -> tuple[int, ...]:
-        if not re.fullmatch(r"(none|[1-9][0-9]{0,6}(,[1-9][0-9]{0,6})*)", text.strip()):
-            raise ValueError(f"it must be {self.expects}")
-        return tuple(map(int, re.findall(r"[0-9]+", text)))
+    def parse(self, text: str) -> tuple[int | str, ...]:
+        if _PLACES.fullmatch(text.strip()):
+            return tuple(map(int, re.findall(r"[0-9]+", text)))
+        with suppress(csv.Error):
+            if (names := tuple(next(csv.reader([text], strict=True)))) and all(names):
+                return names
+        raise ValueError(f"it must be {self.expects}")
 
-    def format(self, value: tuple[int, ...]) -> str:
-        return ",".join(map(str, value)) or "none"
+    def format(self, value: tuple[int | str, ...]) -> str:
+        def cell(name: str) -> str:
+            return (
+                '"' + name.replace('"', '""') + '"'
+                if _PLACES.fullmatch(name.strip()) or {*name} & {*',"\r\n'}
+                else name
+            )
+
+        return ",".join(cell(each) if isinstance(each, str) else str(each) for each in value) or "none"
+
+    def named(self, value: tuple[int | str, ...] | None, table: Table) -> list[str | None]:
+        """The names of these columns of a `table`, with None for any that it lacks."""
+        names = table.names
+        known: dict[int | str, str] = {**dict(enumerate(names, 1)), **dict(zip(names, names, strict=True))}
+        return [known.get(each) for each in value or ()]
 
 
 class Corrections(Compound):

@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from kpca_core._utils.messages import spans
 from kpca_core.diagnostics.stability import STABLE_ANGLE
-from kpca_core.diagnostics.tail import ESTIMATE, last_settled
+from kpca_core.diagnostics.tail import ESTIMATE, SETTLED, last_changes
 from kpca_lab.analysis.pipeline import Analysis
 from kpca_lab.analysis.standing import RETUNED
 from kpca_lab.text.numbers import number
@@ -160,34 +160,36 @@ def tail_words(tail: DataFrame) -> tuple[str, str]:
 
 
 def nested_words(nested: DataFrame) -> str:
-    """Which eigenvalues have settled."""
-    k, last = last_settled(nested), int(nested.iloc[:, -1].gt(0).sum())
-    rule = f"doubling the rows to {nested.columns[-1]:,} added"
-    if k >= last:
-        return f"All the eigenvalues shown have settled: {rule} under 10% to them."
-    start = (
-        f"The eigenvalues have settled up to about k = {k}. Later ones are" if k else "The eigenvalues are"
-    )
-    return f"{start} still rising: {rule} over 10% to them."
+    """Which eigenvalues have settled, and what the others did."""
+    changes, rule = last_changes(nested), f"doubling the rows to {nested.columns[-1]:,}"
+    if changes.isna().all():
+        return "The rows are too few to tell which eigenvalues have settled."
+    k, rising = int(((changes - 1).abs() <= SETTLED).cummin().sum()), changes[changes > 1 + SETTLED]
+    if k == len(changes):
+        return f"All the eigenvalues shown have settled: {rule} changed each by under {SETTLED:.0%}."
+    which = "The first eigenvalue has" if k == 1 else f"The first {k} eigenvalues have"
+    start = f"{which} settled to within {SETTLED:.0%}" if k else "Not even the first eigenvalue has settled"
+    if not len(rising):
+        return f"{start}. The later ones still scatter, but {rule} raised none by more than that."
+    words = f"{start}. Of the other {len(changes) - k}, {rule} raised {len(rising)} by over {SETTLED:.0%}"
+    if not len(rising := rising[np.isfinite(rising)]):
+        return f"{words}."
+    return f"{words}: number {rising.idxmax()} by a factor of {number(rising.max())}."
 
 
-def decay_range(tail: DataFrame) -> tuple[int, int] | None:
-    """The range of k for the decay exponent, unless the user picks one: most of what is known."""
-    counts = [int((tail[name] > 0).sum()) for name in ("estimated_tail", "gram_eigenvalue")]
-    last = min((count for count in counts if count > 3), default=0)
-    return (max(2, last // 6), last) if last else None
+def decay_range(tail: DataFrame, rows: int) -> tuple[int, int] | None:
+    """The range of k for the decay exponent, unless the user picks one. Later μₖ need more `rows`."""
+    last = min(int((tail["gram_eigenvalue"] > 0).sum()), rows // 8)
+    return (max(2, last // 6), last) if last >= 8 else None
 
 
-def decay_words(exponents: Mapping[str, float], first: int, last: int) -> str:
-    """The exponents of a power law, side by side."""
-    own, summed, estimated = (
-        "unknown" if math.isnan(alpha) else f"{alpha:.2f}" for alpha in exponents.values()
-    )
+def decay_words(law: Mapping[str, float], first: int, last: int) -> str:
+    """The exponent of a power law, if one fits."""
+    if math.isnan(alpha := law["gram_eigenvalue"]):
+        return f"No power law fits the eigenvalues over k = {first} to {last}, so there is no decay exponent."
     return (
-        f"If λₖ ∝ k^−α over k = {first} to {last}, then α is {own} by the Gram eigenvalues, {summed} "
-        "by their tail, and "
-        f"{estimated} by the estimated tail. A sample's spectrum usually falls too fast. Trust α only "
-        "where the log-log plot is straight."
+        f"Over k = {first} to {last}, the eigenvalues fall as k^−α, with α = {alpha:.2f}. The process's "
+        f"exponent is estimated to lie between {law['low']:.2f} and {law['high']:.2f}."
     )
 
 

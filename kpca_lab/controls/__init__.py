@@ -44,7 +44,7 @@ class Number:
         decades = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
         rounds = (float(f"{mantissa}e{decade}") for decade in decades for mantissa in _MANTISSAS)
         inside = {x for x in rounds if self.low < x < self.high and (x.is_integer() or not self.whole)}
-        return tuple(sorted(inside | {self.low, self.default, self.high}))
+        return tuple(map(int if self.whole else float, sorted(inside | {self.low, self.default, self.high})))
 
     @property
     def expects(self) -> str:

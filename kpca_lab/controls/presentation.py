@@ -53,6 +53,20 @@ METHODS = (
     *("along", "places", "bump_shape", "bumps", "bump_width", "penalty", "probe"),
     *("new_x", "new_y"),
 )
+# These stay in the sidebar. Any other goes under a plot that stands alone.
+_FIXED = {
+    "table",
+    "upload",
+    "group",
+    "reset",
+    "label",
+    "class",
+    "first",
+    "second",
+    "response",
+    "along",
+    "places",
+}
 NAMES = (*SIDEBAR, *ABOVE_PLOTS, *YOUR_DATA, *METHODS)
 
 
@@ -69,7 +83,7 @@ class Presentation:
     def needs_sidebar(self) -> bool:
         if self.controls is None:
             return not self.plot
-        return not set(self.controls) <= set(ABOVE_PLOTS)
+        return bool({*self.controls} & _FIXED if self.plot else {*self.controls} - {*ABOVE_PLOTS})
 
     @property
     def link(self) -> dict[str, str]:

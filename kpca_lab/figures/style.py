@@ -15,6 +15,7 @@ PURPLE = "#C46A9E"
 GOLD = "#B8860B"
 GREY = "#808495"
 _HUES = {"blue": BLUE, "vermilion": VERMILION, "green": GREEN, "purple": PURPLE, "gold": GOLD, "grey": GREY}
+_HUES["violet"] = "#7B5FD0"
 SHADE = "rgba(128, 132, 149, 0.18)"
 
 

@@ -59,6 +59,18 @@ def nested_figure(nested: pd.DataFrame) -> go.Figure:
     return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, showlegend=False, margin=margin)
 
 
+def decay_figure(tail: pd.DataFrame, alpha: float, first: int, last: int) -> go.Figure:
+    """The Gram eigenvalues on log-log axes, and the power law that was fitted from k = `first` to `last`."""
+    values, k = tail["gram_eigenvalue"], np.arange(first, last + 1.0)
+    line = k**-alpha * np.exp(np.mean(np.log(values.loc[first:last] * k**alpha)))
+    traces = [
+        parts.curve("gram_eigenvalue", tail.index, parts.positive(values), mode="markers"),
+        parts.curve("fitted", k, line, mode="lines", name=f"Power law, α = {alpha:.2f}"),
+    ]
+    y = parts.short_log_axis("Eigenvalue μ<sub>k</sub>", values.to_numpy())
+    return parts.log_log(parts.figure(traces, xaxis=parts.k_axis(len(tail)), yaxis=y))
+
+
 def dimension_figure(dimension: pd.DataFrame) -> go.Figure:
     """Σ μ/(μ + ridge) against the ridge, with the range that the uncomputed eigenvalues leave open."""
     traces = [

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -32,10 +33,12 @@ MAX_BYTES = 50_000
 MAX_LINES = 1_000
 LETTERS = "ABCDEF"
 _BRACED = re.compile(r"\{\s*[A-Za-z_]\w*\s*(?:\([^{}]*)?\}")
+# As in \beta or \rho. A \n before a word may be meant, unless they make a command of LaTeX.
+_LATEX = re.compile(r"(?<!\\)(?:\\\\)*(\\(?:[bfrt][a-z]+|n(?:u|eq?|abla|orm|otin)(?![a-z])))")
 _MOST = 20  # Of steps in a lesson, and of claims or numbers in a step.
 # The keys that only some plots take, and those plots.
 _OF_SOME_PLOTS = {
-    "before": ("spectrum", "classes"),
+    "before": ("spectrum", "classes", *PICTURES),
     "table": tuple(METHODS),
     **{control.name: (plot,) for plot, method in METHODS.items() for control in method.columns},
 }
@@ -142,6 +145,16 @@ class Step(pydantic.BaseModel, frozen=True):
     )
     names_sliders: bool
     claims: tuple[Annotated[Claim, PlainValidator(_claim)], ...] = Field((), max_length=_MOST)
+
+    @property
+    def asked_at(self) -> Values:
+        """The controls until the answer. A picture of the plane follows them from `before`."""
+        return self.before if self.before and isinstance(self.subject, OnPlane) else self.controls
+
+    @property
+    def edition(self) -> str:
+        """Differs once the step's settings have been edited."""
+        return f"{zlib.crc32(repr((self.subject, self.controls, self.before)).encode()):x}"[:4]
 
 
 class _Plot(pydantic.BaseModel):
@@ -268,7 +281,7 @@ def _toml(file: str, content: bytes) -> tuple[Source, dict[str, Any]]:
         line = content.count(b"\n", 0, error.start) + 1
         raise LessonError(f"{file}, line {line}: this is not UTF-8 text: save the file as UTF-8") from None
     try:
-        return Source(file, text.split("\n")), tomllib.loads(text)
+        top = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:  # Before Python 3.14, only its message has the line.
         problem, _, place = str(error).rpartition(" (at ")
         match = re.match(r"line (\d+)", place)
@@ -277,3 +290,20 @@ def _toml(file: str, content: bytes) -> tuple[Source, dict[str, Any]]:
         raise LessonError(f"{file}, line {line}: this is not valid TOML: {problem}{advice}") from None
     except (RecursionError, ValueError):
         raise LessonError(f"{file}: a value is too long, or too deeply nested, to read") from None
+    for found in _LATEX.finditer(text):
+        # In single quotes, or in a comment, the backslash stays as it is.
+        if any(tomllib.loads(f'_ = "{found[1]}"')["_"] in each for each in _texts(top)):
+            line, words = (
+                text.count("\n", 0, found.end()) + 1,
+                f"TOML reads the start of {found[1]} as a control character",
+            )
+            raise LessonError(f"{file}, line {line}: {words}: write \\{found[1]}, or the symbol itself")
+    return Source(file, text.split("\n")), top
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)

@@ -58,7 +58,7 @@ def _eigenfunctions(store: Store, settings: Simulation, wanted: int) -> Scene:
     sentence = (
         f"{eigenfunction_sentence(drawn.table, drawn.k, settings.m)} {rough_axes_sentence(drawn.turned)}"
     )
-    figure = tail.eigenfunctions_figure(drawn.functions, study.sample, low_rows=True)
+    figure = tail.eigenfunctions_figure(drawn.functions, study, low_rows=True)
     return Scene({"Eigenfunctions and their estimates, over a rug of the sample": figure}, sentence.rstrip())
 
 

@@ -192,13 +192,9 @@ class OnTable:
 
     def link(self, values: Values, *, retuned: bool = False) -> str:
         """The method's own page with this table and these values, relative to any other page."""
-        names = list(example(self.table).frame)
-        numbers = {
-            control: tuple(names.index(name) + 1 for name in np.atleast_1d(chosen))
-            for control, chosen in self.columns
-        }
+        names = {control: tuple(map(str, np.atleast_1d(chosen))) for control, chosen in self.columns}
         every = (controls.TABLE, *self.method.columns, *self.controls.values(), controls.RETUNED)
-        linked = {**values, **numbers, controls.TABLE.name: self.table, controls.RETUNED.name: retuned}
+        linked = {**values, **names, controls.TABLE.name: self.table, controls.RETUNED.name: retuned}
         return f"{self.plot}?{urlencode(write_link(every, linked), safe=',')}"
 
     def linked(self, values: Values) -> Mapping[str, Control]:

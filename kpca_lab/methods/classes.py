@@ -196,7 +196,7 @@ class Classification(Comparison):
         else:
             contrast = f"These rows cannot tell KFDA from LDA ({p_words(p)})."
         own, count = rows[lead], f"gets {right[lead].sum():,} of {len(right[lead]):,} held-out rows right"
-        claim = f"Use LDA, with no kernel: it {count}" if is_linear else f"KFDA {count}"
+        claim = f"{self._linear_lead}: it {count}" if is_linear else f"KFDA {count}"
         fresh = self.split.held_out
         each = f" Each of the {counted(fresh.count, f'held-out {fresh.unit}')} counts alike"
         counting = "" if fresh.groups is None else f"{each} in these percentages and tests."
@@ -207,7 +207,7 @@ class Classification(Comparison):
             f"{own['training']:.1%} in training. With the classes weighed alike it is {own['balanced']:.1%}, "
             f"{'beyond' if separates or is_linear else 'within'} chance ({p_words(own['p_value'])}). "
             f"{self.names[other]}'s accuracy is {rows[other]['held_out']:.1%}, and naming the commonest "
-            f"class gets {self.baseline:.1%}. {contrast}{counting}",
+            f"class gets {self.baseline:.1%}. {contrast}{self._untuned if is_linear else ''}{counting}",
             separates,
             claim if separates else "",
         )
@@ -303,8 +303,8 @@ def classify(
     kernel.fit(points, truth[:count], **fit_arguments(split, progress))
     try:
         linear = KernelFDA(most, LinearKernel(), 0).fit(points, truth[:count], progress=progress)
-    except NoSpreadError:
-        linear = KernelFDA(most, LinearKernel()).fit(points, truth[:count], progress=progress)
+    except NoSpreadError:  # The least ridge that will do: a larger one drowns the faint bands of a spectrum.
+        linear = KernelFDA(most, LinearKernel(), 1e-10).fit(points, truth[:count], progress=progress)
     models = {"kernel": kernel, "linear": linear}
     variates = {kind: model.transform(all_points(split)) for kind, model in models.items()}
     found = label, classes, truth, variates, None, keep_na, merge_classes

@@ -77,6 +77,17 @@ class Comparison(ABC):
         )
         return Finding(f"Estimate only: {found}", self.standing.limit, False)
 
+    @property
+    def _linear_lead(self) -> str:
+        """How a finding starts if the linear method does as well. Only a tuned kernel is advised against."""
+        name = self.names["linear"]
+        return f"Use {name}, with no kernel" if self.choices.cv else f"{name} manages with no kernel"
+
+    @property
+    def _untuned(self) -> str:
+        words = f" {self.names['kernel']} was not tuned, and may do better with cross-validation (--cv)."
+        return "" if self.choices.cv else words
+
     def scores_words(self, scores: pd.Series) -> str:
         """Both methods' `scores`, the better first, and the linear method's if they tie."""
         (best, first), (other, second) = scores[::-1].sort_values(ascending=False, kind="stable").items()

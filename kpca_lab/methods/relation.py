@@ -98,7 +98,7 @@ class Relation(Comparison):
         )
         own, other = (linear, kernel) if is_linear else (kernel, linear)
         score = f"correlation on held-out rows is {signed(own['held_out'])}"
-        claim = f"Use CCA, with no kernel: its {score}" if is_linear else f"They are related: KCCA's {score}"
+        claim = f"{self._linear_lead}: its {score}" if is_linear else f"They are related: KCCA's {score}"
         answer = "Yes, they are related" if related else "No evidence of a relation"
         doubt = "" if related or is_linear else " They may still be weakly related."
         counting = (
@@ -112,7 +112,8 @@ class Relation(Comparison):
             f"above {signed(own['chance'])}.{doubt} On its own training rows it is "
             f"{signed(own['training'])}, "
             f"which proves nothing. {other.name}'s is {signed(other['held_out'])} held out "
-            f"({p_words(other['p_value'])}), and {signed(other['training'])} in training.{counting}",
+            f"({p_words(other['p_value'])}), and {signed(other['training'])} in training."
+            f"{self._untuned if is_linear else ''}{counting}",
             related,
             claim if related else "",
         )

@@ -106,11 +106,7 @@ class Prediction(Comparison):
         count = self.models["linear" if is_linear else "kernel"].n_components_
         directions = "first direction predicts" if count == 1 else f"first {count} directions predict"
         start = (
-            "Use SIR, with no kernel. Its"
-            if is_linear
-            else "KSIR's"
-            if predicts
-            else "No evidence that KSIR's"
+            f"{self._linear_lead}. Its" if is_linear else "KSIR's" if predicts else "No evidence that KSIR's"
         )
         fresh = self.split.held_out
         whole = f" The resamples take whole {fresh.unit}s, of which there are {fresh.count:,}."
@@ -119,7 +115,7 @@ class Prediction(Comparison):
             f"{start} {directions} {quoted(self.response)}: held-out R² is {signed(own['held_out'])}",
             f"Its 95% bootstrap interval is {signed(own['lower'])} to {signed(own['upper'])}, and on the "
             f"training rows it is {signed(own['training'])}. {other.name}'s held-out R² is "
-            f"{signed(other['held_out'])}. {contrast}{counting}",
+            f"{signed(other['held_out'])}. {contrast}{self._untuned if is_linear else ''}{counting}",
             predicts,
         )
 

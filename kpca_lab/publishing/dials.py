@@ -1,7 +1,7 @@
 """Where the sliders of a published file stop. There is a frame for every combination."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -25,8 +25,8 @@ class Dial(NamedTuple):
     stops: tuple[Any, ...]
     start: Any
 
-    def described(self) -> dict[str, Any]:
-        """For the page's script: each stop as a link has it, and as it is shown."""
+    def described(self, asked_at: Mapping[str, Any] = {}) -> dict[str, Any]:
+        """For the page's script: each stop as a link has it and as it is shown, and where it starts."""
         control, links = self.control, [self.control.format(stop) for stop in self.stops]
         if isinstance(control, Number):
             texts = [
@@ -38,8 +38,17 @@ class Dial(NamedTuple):
                 (dict(control.options) if isinstance(control, Choice) else _ON_OFF)[link] for link in links
             ]
         label = "New sample (seed)" if control.name == SEED.name else control.label
-        start = self.stops.index(self.start)
-        return {"name": control.name, "label": label, "links": links, "texts": texts, "start": start}
+        start, asked = (
+            self.stops.index(stop) for stop in (self.start, asked_at.get(control.name, self.start))
+        )
+        return {
+            "name": control.name,
+            "label": label,
+            "links": links,
+            "texts": texts,
+            "start": start,
+            "asked": asked,
+        }
 
 
 _ON_OFF = {"true": "on", "false": "off"}

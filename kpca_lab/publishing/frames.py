@@ -184,12 +184,12 @@ def lesson_steps(lesson: Lesson, pieces: Pieces, jobs: int, progress: Progress, 
             "explanation": filled(step.explanation, step.controls, store, step.subject),
             "objections": lesson.objections(i, store),
             "remarks": lesson.remarks(i),
-            "dials": [dial.described() for dial in dials[i]],
+            "dials": [dial.described(step.asked_at) for dial in dials[i]],
             "frames": list(itertools.islice(numbers, len(work[i][1]))),
             # The pictures of the plane follow their sliders from the start.
             "opening": None
             if isinstance(step.subject, OnPlane) and dials[i]
-            else pieces.frame(_frame(step.subject.opening(step.controls, step.before, store), _digits(step))),
+            else pieces.frame(_frame(step.subject.opening(step.asked_at, step.before, store), _digits(step))),
         }
         for i, step in enumerate(steps)
     ]

@@ -35,7 +35,8 @@ let state;
 
 // For each dial, the number of its stop. What cannot be followed is added to `refused`.
 function stopsIn(step, given, refused) {
-  return step.dials.map(({ name, links, texts, start }) => {
+  return step.dials.map(({ name, links, texts, ...own }) => {
+    const start = predictions.has(steps.indexOf(step)) ? own.start : own.asked;
     if (!given.has(name)) return start;
     const text = given.get(name);
     const stop = links.findIndex((link) => link === text || (text.trim() && Number(link) === Number(text)));
@@ -71,16 +72,17 @@ function change(changes) {
   if (`#${fragment(state)}` !== location.hash) location.href = `${location.href.split("#")[0]}#${fragment(state)}`;
 }
 const goTo = (index) => {
-  change({ index, stops: steps[index].dials.map((dial) => dial.start) });
+  change({ index, stops: steps[index].dials.map((dial) => (predictions.has(index) ? dial.start : dial.asked)) });
   document.querySelector("h1").focus();
 };
 
 // ---- The plots
 
-const frameAt = (stops) => {
+const numberAt = (stops) => {
   const { dials, frames } = steps[state.index];
-  return piece(frames[dials.reduce((number, dial, i) => number * dial.links.length + stops[i], 0)]);
+  return frames[dials.reduce((number, dial, i) => number * dial.links.length + stops[i], 0)];
 };
+const frameAt = (stops) => piece(numberAt(stops));
 const isDark = () => state.dark ?? darkScreen.matches;
 
 function figureOf(plot, pinned) {
@@ -106,6 +108,7 @@ function figureOf(plot, pinned) {
 
 function draw(frame) {
   const pinned = state.pin && frameAt(state.pin);
+  $("scene").classList.toggle("compared", Boolean(frame.plots[1]?.caption));
   const figures = [...$("scene").querySelectorAll("figure")];
   if (figures.length !== frame.plots.length) {
     for (const old of figures.splice(0)) Plotly.purge(old.lastChild), old.remove();
@@ -142,6 +145,8 @@ function showDials({ dials }) {
   dials.forEach(({ texts }, i) => {
     const [reading, input] = $("dials").children[i].children;
     input.value = state.stops[i];
+    // A slider that changes nothing from here is not shown.
+    $("dials").children[i].hidden = texts.every((_, stop) => numberAt(state.stops.with(i, stop)) === numberAt(state.stops));
     reading.textContent = input.ariaValueText = texts[state.stops[i]];
   });
 }
@@ -162,7 +167,7 @@ function showLesson(step, isAsking) {
   const { index } = state;
   if ($("steps").key === `${index} ${isAsking}`) return;
   $("steps").key = `${index} ${isAsking}`;
-  const predict = (choice) => () => (predictions.set(index, choice), show(), document.querySelector("h1").focus());
+  const predict = (choice) => () => (predictions.set(index, choice), goTo(index));
   const again = button("Ask again", () => (predictions.delete(index), goTo(index)));
   const [back, next] = [-1, 1].map((way) => [() => goTo(index + way), { disabled: !steps[index + way] }]);
   const numbers = steps.map((_, i) => button(i + 1, () => goTo(i), { ariaCurrent: i === index }));

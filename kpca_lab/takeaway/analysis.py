@@ -1,5 +1,6 @@
 """What is particular to the export of kernel PCA's analysis."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of, settings_of
 from kpca_lab.figures import analysis as figures
-from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
+from kpca_lab.figures.tail import decay_figure, dimension_figure, nested_figure, tail_figure
 from kpca_lab.reading import ReadOptions
 from kpca_lab.reading.words import counted
 from kpca_lab.takeaway.export import TableExport, lines, split_settings
@@ -27,6 +28,7 @@ from kpca_lab.uses import Model, model_of, rebuilt_table
 _FIGURES = (
     "tail",
     "nested",
+    "decay",
     "dimension",
     "residuals",
     "spectrum",
@@ -144,9 +146,12 @@ class AnalysisExport(TableExport[Analysis]):
         return self.once("figures", draw)
 
     def _tail_figures(self) -> dict[str, go.Figure]:
+        law, *span = self._decay() or ({"gram_eigenvalue": math.nan},)
+        alpha = law["gram_eigenvalue"]
         return {
             "tail": tail_figure(self.part("tail")),
             "nested": nested_figure(self.part("nested_spectra")),
+            **({} if math.isnan(alpha) else {"decay": decay_figure(self.part("tail"), alpha, *span)}),
             "dimension": dimension_figure(effective_dimension(self.result.study.spectrum)),
         }
 
@@ -160,13 +165,14 @@ class AnalysisExport(TableExport[Analysis]):
 
     def _decay(self) -> tuple[dict[str, float], int, int] | None:
         """The exponents, and their range of k."""
-        span = self.decay or words.decay_range(self.part("tail"))
-        return span and (decay_exponents(self.part("tail"), *span), *span)
+        span = self.decay or words.decay_range(self.part("tail"), len(self.result.study.sample))
+        return span and (decay_exponents(self.part("tail"), *span, nested=self.part("nested_spectra")), *span)
 
     def _tail_captions(self) -> dict[str, tuple[str, list[str]]]:
         decay = [words.decay_words(*found)] if (found := self._decay()) else []
         return {
-            "tail": ("How much does the sample hide?", [*words.tail_words(self.part("tail")), *decay]),
+            "tail": ("How much does the sample hide?", list(words.tail_words(self.part("tail")))),
+            "decay": ("How fast do the eigenvalues fall?", decay),
             "nested": ("Which eigenvalues have settled?", [words.nested_words(self.part("nested_spectra"))]),
             "dimension": ("The effective dimension", [words.DIMENSION]),
         }

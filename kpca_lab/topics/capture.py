@@ -18,6 +18,7 @@ from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store
 from kpca_lab.text.numbers import number
 from kpca_lab.topics import Plot, Section, Topic, View
+from kpca_lab.topics.common import line_title
 
 FORMULAS = r"""
 A point's **captured norm** is the squared length of its projection on $k$ axes: the sample's, $\hat V_k$, or
@@ -97,12 +98,11 @@ def function_figure(study: Study, k: int) -> go.Figure:
     room = (high - low) / 3
     least, most = study.density.support
     z = np.linspace(max(low - room, least), min(high + room, most), 400)
-    points = np.zeros((len(z), study.sample.shape[1]))
-    points[:, 0] = z
+    points = study.density.line(z)
     whole = study.kernel.diagonal(points)
     rug = x[:_RUG]
     name = "Sample" if len(x) <= _RUG else f"Sample (first {_RUG})"
-    title = "Point z" if points.shape[1] == 1 else "Point z on the first coordinate axis"
+    title = line_title(study.density, "z")
     return parts.figure(
         [
             parts.curve("squared_norm", z, whole, mode="lines"),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kpca_core import GaussianKernel, NormalDensity
+from kpca_core import Density, GaussianKernel, NormalDensity
 from kpca_core.guarantees.records import Bound
 from kpca_lab.simulation.description import Simulation
 from kpca_lab.text.numbers import k_is
@@ -48,3 +48,11 @@ def has_short_series(settings: Simulation) -> bool:
 def word_for(bound: Bound) -> str:
     """One of our bounds in a word: “refined”, “held-out”."""
     return bound.stem.replace("_", "-")
+
+
+def line_title(density: Density, name: str) -> str:
+    """That of an axis along the density's `line`."""
+    if density.dimension == 1:
+        return f"Point {name}"
+    path = "along half a great circle" if density.line(np.zeros(1)).any() else "the others are 0"
+    return f"First coordinate {name} ({path})"

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from kpca_core._utils.arrays import Vector
 from kpca_core.rkhs.ellipticity import LEAST_POINTS, deviations, standard_scores
 from kpca_core.rkhs.normality import LEVEL, SETS, NormalityExperiment
-from kpca_lab.controls import Choice, Count, Number
+from kpca_lab.controls import Choice, Number
 from kpca_lab.figures import parts
 from kpca_lab.figures.panels import axis, dots, panel
 from kpca_lab.figures.style import STYLES
@@ -34,12 +34,17 @@ DRAWN = Choice(
     "The shares count both kinds, whichever is drawn.",
     (("random", "Random directions"), ("components", "First three components")),
 )
-PROJECTION = Count(
+PROJECTION = Number(
     "projection",
     "Projection drawn",
-    "The Q–Q plots show this one, and the scatter plots pair it with the next. The shares count them all.",
+    "The Q–Q plots show this one, and the scatter plots pair it with the next. The shares count them all. "
+    "Until you choose, each plot shows one that is typical of its kind.",
+    low=1,
     high=200,
-    default=1,
+    default=0,
+    whole=True,
+    log=False,
+    unset="typical",
 )
 ROWS = Number(
     "rows",
@@ -50,6 +55,14 @@ ROWS = Number(
     default=200,
     whole=True,
 )
+
+
+def typical_projection(experiment: NormalityExperiment, along: str) -> int:
+    """The number of a middling one: among those that fail on the held-out rows, unless few do."""
+    p = experiment.projections[along, "held_out"].normal
+    fails = np.sum(p <= LEVEL) > _FEW * np.isfinite(p).sum()
+    alike = np.flatnonzero(p <= LEVEL if fails else p > LEVEL)
+    return int(alike[np.argsort(p[alike])[len(alike) // 2]]) + 1 if len(alike) else 1
 
 
 def quantile_figure(experiment: NormalityExperiment, along: str, number: int = 1) -> go.Figure:

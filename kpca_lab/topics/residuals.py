@@ -1,5 +1,7 @@
 """The residuals under Theorem 6 and our bounds, and the theorem's three terms."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -93,11 +95,11 @@ def residuals_figure(
     """Theorem 6, unclipped, if the table has it, the four residuals, and any `guarantees`, up to `last_k`.
 
     `pinned` is a table, with any guarantees joined to it, to draw as ghosts. Unless it is to have `every`
-    curve, it has those that the page's title asks for, and the best of our bounds.
+    curve, it leaves out the process tail, and all but the best of our bounds.
     """
     scale = parts.positive if log else np.asarray
     upper = () if guarantees is None else best_bound(guarantees).columns
-    wanted = [*RESIDUALS, *OURS] if every else ["theorem6", "held_out_residual", "train_residual", *upper]
+    wanted = [*RESIDUALS, *OURS] if every else [*RESIDUALS[:-1], *upper]
 
     def columns(source: pd.DataFrame | None, names: list[str]) -> dict[str, NDArray[np.float64]]:
         return (
@@ -202,14 +204,18 @@ def bound_sentence(table: pd.DataFrame, radius_squared: float) -> str:
         verdict = "**Theorem 6 cannot be judged here**, because the expected residual is unknown."
     else:
         # The first k at which the bound is at its best, which is also where it is fairest to it.
-        k = min(known, key=bound.to_dict().__getitem__)
+        k = min(bound.index, key=bound.to_dict().__getitem__)
         allowed, true = cell(table, k, "theorem6"), cell(table, k, "expected_residual")
         scope = "at every k" if len(known) == len(table) else "wherever the expected residual is known"
         factor = f"that is {number(allowed / true)} times the" if true > 0 else "compare the"
+        truth = (
+            "the expected residual there is unknown"
+            if math.isnan(true)
+            else f"{factor} expected residual of {number(true)}"
+        )
         verdict = (
             f"**Theorem 6 held {scope}{'' if useful else ', but tells nothing here'}.** "
-            f"At its lowest, {k_is(k)}, it allows {number(allowed)}: "
-            f"{factor} expected residual of {number(true)}."
+            f"At its lowest, {k_is(k)}, it allows {number(allowed)}: {truth}."
         )
     if not useful:
         return f"{verdict} It never drops below {trivial}."

@@ -20,7 +20,7 @@ from kpca_lab.figures.ghosts import ghosts, in_view
 from kpca_lab.figures.sample import RUG_POINTS, sample_figure, sample_view
 from kpca_lab.figures.style import VERMILION
 from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
+from kpca_lab.simulation.store import Store, bounded_components
 from kpca_lab.text.numbers import k_is, number
 from kpca_lab.topics.common import cell, where
 
@@ -388,9 +388,9 @@ def gram_band(settings: Simulation, progress: Progress = silent) -> pd.DataFrame
 
 def intervals_of(store: Store, settings: Simulation, study: Study) -> pd.DataFrame:
     """Our intervals for the first process eigenvalues."""
-    ends = ("eigenvalue_lower", "eigenvalue_upper")
+    ends, count = ("eigenvalue_lower", "eigenvalue_upper"), bounded_components(settings)
     return store.get(
-        ("intervals", settings), lambda _: study.at_delta(settings.delta).guarantees().filter(ends)
+        ("intervals", settings), lambda _: study.at_delta(settings.delta).guarantees(count, columns=ends)
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kpca_core import Density, SphereDensity, Study
+from kpca_core import Density, Study
 from kpca_core._utils.arrays import Matrix
 from kpca_core.alignment import Alignment, process_axis_error
 from kpca_lab.controls import Count
@@ -19,7 +19,7 @@ from kpca_lab.simulation.description import Simulation
 from kpca_lab.simulation.store import Store
 from kpca_lab.text.numbers import number
 from kpca_lab.topics import Plot, Section, Topic, View
-from kpca_lab.topics.common import has_short_series
+from kpca_lab.topics.common import has_short_series, line_title
 
 FORMULAS = r"""
 The process eigenfunction $\varphi_k$ solves $\int \kappa(x, y)\varphi_k(y)p(y)\,dy = \lambda_k\varphi_k(x)$,
@@ -92,15 +92,10 @@ def eigenfunctions_up_to(wanted: int, settings: Simulation, study: Study, store:
 
 
 def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, k: int) -> pd.DataFrame:
-    """Up to three eigenfunctions, the last the k-th, along the first coordinate. The others are held at 0."""
+    """Up to three eigenfunctions, the last the k-th, along the density's line."""
     orders = sorted({min(2, k), (k + 1) // 2, k} if k > 3 else range(1, k + 1))
 
-    def along(x: Any) -> Matrix:
-        points = np.pad(x[:, None], ((0, 0), (0, density.dimension - 1)))
-        if isinstance(density, SphereDensity):  # Half of a great circle.
-            points[:, 1] = np.sqrt(1 - np.square(x))
-        return points
-
+    along = density.line
     low, high = density.support
     if not np.isfinite(high):  # as far out as the functions, or all but the few outermost points, reach
         x, lengths = density.grid(400, 60)
@@ -118,12 +113,13 @@ def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, 
     return pd.concat([pd.DataFrame(one).assign(density=density.pdf(x)) for one in columns]).set_index("k")
 
 
-def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix, *, low_rows: bool = False) -> go.Figure:
+def eigenfunctions_figure(functions: pd.DataFrame, study: Study, *, low_rows: bool = False) -> go.Figure:
     """One row for each k, weighted by √p. Where the sample has no points at all is shaded.
 
     With `low_rows`, the rows' titles are short enough for a plot of little height.
     """
-    orders, points = functions.index.unique(), sample[:, 0]
+    assert study.density is not None
+    orders, points = functions.index.unique(), study.sample[:, 0]
     low, high, first, last = functions["x"].min(), functions["x"].max(), points.min(), points.max()
     marks = points if len(points) <= _RUG_MARKS else _outermost_and_some(points)
     traces, axes = [], {}
@@ -158,7 +154,7 @@ def eigenfunctions_figure(functions: pd.DataFrame, sample: Matrix, *, low_rows: 
         [*traces, rug],
         height=400,
         xaxis={
-            "title": {"text": "Point x" if sample.shape[1] == 1 else "First coordinate x (the others are 0)"},
+            "title": {"text": line_title(study.density, "x")},
             "range": [low, high],
             "zeroline": False,
             "hoverformat": ".3g",
@@ -247,7 +243,7 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
     settings = replace(asked, centered=False, m=min(asked.m, largest_aligned_m(asked)))
     study, wanted = store.study(settings), int(values[EIGENFUNCTION.name])
     drawn = eigenfunctions_up_to(wanted, settings, study, store)
-    table, k, figure = drawn.table, drawn.k, eigenfunctions_figure(drawn.functions, study.sample)
+    table, k, figure = drawn.table, drawn.k, eigenfunctions_figure(drawn.functions, study)
     plots = [
         Plot("eigenfunctions", "Eigenfunctions and their estimates, over a rug of the sample", figure),
         Plot("angles", "The angle between the subspaces against k", angle_figure(table, k)),

@@ -176,7 +176,8 @@ def read_model(content: bytes, limits: Limits = LIMITS) -> Model:
     """The model in a file's `content`, which may unpack to no more than the `limits`."""
     if not content.startswith(b"PK"):
         raise InputError(
-            "not_a_model", "This is not a model file. Those come from --save, or a page's download."
+            "not_a_model",
+            "This is not a model file. Those come from a page's download, or a command (--save).",
         )
     try:
         archive = open_zip(content, limits)

@@ -122,7 +122,8 @@ def switch(control: Switch, *, disabled: bool = False) -> bool:
 
 def number_box(control: Number, step: float, *, percent: bool = False, disabled: bool = False) -> None:
     """A box to type the value in, where a slider's stops would be too coarse."""
-    if not is_shown(control.name):
+    again = partial(number_box, control, step, percent=percent, disabled=disabled)
+    if not is_shown(control.name) or put_off(control.name, again):
         return
     state, key, unit = control_state(), f"{control.name}_box", 100 if percent else 1
 

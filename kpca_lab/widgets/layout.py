@@ -36,14 +36,18 @@ def _stacked(width: int) -> str:
 
 
 def _alone(name: str) -> str:
-    """Hide all but one plot and any warnings, if the page has that plot."""
-    kept = f'.st-key-{name}_plot, .stAlert, .stHtml [role="alert"]'
+    """Hide all but one plot, its controls and any warnings, if the page has that plot. It takes the rest."""
+    shown = f".st-key-{name}_plot, .st-key-nearby"
+    kept = f'{shown}, .stAlert, .stHtml [role="alert"]'
     parts = ".stElementContainer, .stColumn, [data-testid=stLayoutWrapper]"
     return f""".stApp:has(.st-key-{name}_plot) {{
-      [data-testid="stHeader"], .stMain :is({parts}):not({kept}, :has({kept}), .st-key-{name}_plot *)
+      [data-testid="stHeader"], .stMain :is({parts}):not({kept}, :has({kept}), :is({shown}) *)
         {{ display: none !important; }}
       .stColumn {{ flex: 1 1 100%; }}
-      [data-testid="stMainBlockContainer"] {{ padding-block: 0.5rem; }}
+      [data-testid="stMainBlockContainer"] {{ padding-block: 0.5rem; max-width: none; }}
+      .stMain :has(> .st-key-nearby) {{ order: 2; }}
+      .st-key-{name}_plot {{ flex: none; height: max(16rem, 100vh - 1rem); }}
+      &:has(.st-key-nearby) .st-key-{name}_plot {{ height: max(16rem, 100vh - 6.5rem); }}
     }}"""
 
 

@@ -12,6 +12,7 @@ from kpca_lab.controls.links import write_link
 from kpca_lab.lessons.catalogue import Catalogue
 from kpca_lab.lessons.lesson import LETTERS, Step
 from kpca_lab.lessons.subjects import METHODS, OnPlane, OnSimulation, OnTable
+from kpca_lab.topics.comparison import Values
 from kpca_lab.widgets.layout import asset
 from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.state import ControlState, control_state
@@ -25,7 +26,7 @@ _OF_ANY_STEP = {
 
 @dataclass
 class Place:
-    lesson: str = "paper"
+    lesson: str = "first-look"
     index: int = 0
     # Whether a button has moved it since the last run, which leaves the URL behind.
     moved: bool = False
@@ -35,6 +36,14 @@ class Place:
 
     def go(self, lesson: str, index: int) -> None:
         self.lesson, self.index, self.moved = lesson, index, True
+
+    def reveal(self, step: Step, prediction: int | None) -> None:
+        """The answer is drawn at the settings that it speaks of, wherever the sliders were."""
+        self.predictions[self.key(step)], self.moved = prediction, True
+
+    def values(self, step: Step) -> Values:
+        """The step's own settings, before its answer or after."""
+        return step.controls if self.key(step) in self.predictions else step.asked_at
 
     def key(self, step: Step) -> tuple[str, int, tuple[str, ...]]:
         return self.lesson, self.index, step.choices
@@ -60,7 +69,7 @@ def use_place(catalogue: Catalogue) -> tuple[Place, str]:
     left, query, problem = _state(place.scope), st.query_params, ""
     name, number = place.lesson, str(place.index + 1)
     if not (place.moved or left.edited) and ("lesson" in query or "step" in query):
-        name, number = query.get("lesson", Place.lesson), query.get("step", "1")
+        name, number = query.get("lesson", "paper"), query.get("step", "1")
     if name not in catalogue.lessons:
         place.lesson, place.moved = name, False
         return place, catalogue.mistakes.get(name, f"There is no lesson called “{name[:60]}”.")
@@ -69,26 +78,29 @@ def use_place(catalogue: Catalogue) -> tuple[Place, str]:
         problem, number = f"The link's step must be from 1 to {len(steps)}, so the first is shown.", "1"
     step, elsewhere = steps[int(number) - 1], (place.lesson, place.index) != (name, int(number) - 1)
     place.lesson, place.index, place.scope = name, int(number) - 1, step.subject.scope
-    state, controls, values = _state(place.scope), step.subject.linked(step.controls).values(), step.controls
+    state, values = _state(place.scope), place.values(step)
+    controls = step.subject.linked(values).values()
     if state is not left:  # A slider that both kinds have must not take the change for none.
         state.revision = max(state.revision, left.revision) + 1
     if elsewhere:  # The same query may mean other values here.
         state.link = {}
 
-    if place.moved or problem:
+    here = {"lesson": name, "step": number, "edition": step.edition}
+    # A link from before the step was edited holds the settings that it had then.
+    if place.moved or problem or query.get("edition", step.edition) != step.edition:
         for control in controls:
             state.edit(control, values[control.name])
         state.revision += 1
         # In one change, so that the browser's history never holds this step with another's controls.
         others = {other: query.get_all(other) for other in query if other not in _OF_ANY_STEP}
-        query.from_dict({**write_link(controls, values), **others, "lesson": name, "step": number})
+        query.from_dict({**write_link(controls, values), **others, **here})
     elif not state.edited and any(c.always_linked and c.name not in query for c in controls):
         # A short link: what it leaves out comes from the step. A whole one leaves out only defaults.
         query.update({c.name: c.format(values[c.name]) for c in controls if c.name not in query})
         state.link = {}
     place.moved = False
-    if (query.get("lesson"), query.get("step")) != (name, number):
-        query.update(lesson=name, step=number)
+    if {key: query.get(key) for key in here} != here:
+        query.update(here)
     return place, problem
 
 
@@ -144,19 +156,23 @@ def lesson_menu(catalogue: Catalogue, place: Place) -> None:
         format_func=labels.__getitem__,
         key="lesson_name",
         on_change=lambda: place.go(st.session_state["lesson_name"] or place.lesson, 0),
-        width=380,
+        width=280,
+        label_visibility="collapsed",
     )
 
 
 def ask(step: Step, place: Place) -> None:
     """The question. Any choice reveals the step."""
-    record, key = place.predictions.__setitem__, place.key(step)
     prose(f"Predict: {step.question}", "question")
     with st.container(gap="xsmall"):
         for i, choice in enumerate(step.choices):
             with st.container(key=f"choice_{i}", horizontal=True, vertical_alignment="center"):
-                st.button(LETTERS[i], key=f"predict_{i}", on_click=record, args=(key, i))
+                st.button(LETTERS[i], key=f"predict_{i}", on_click=place.reveal, args=(step, i))
                 prose(choice)
         st.button(
-            "Reveal without predicting", key="reveal", type="tertiary", on_click=record, args=(key, None)
+            "Reveal without predicting",
+            key="reveal",
+            type="tertiary",
+            on_click=place.reveal,
+            args=(step, None),
         )

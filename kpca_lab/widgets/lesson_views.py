@@ -51,7 +51,7 @@ def draw_scene(scene: Scene, names: list[str], plot: Callable[..., None] = outpu
                 scene.height - 30 * bool(scene.captions) - 30 * presentation().large,
             )
             plot(LazyFigure({**spec, "layout": {**spec["layout"], "height": height}}), names[i], alt)
-            if is_narrow():
+            if is_narrow() and (i or not scene.captions):  # With “Before” and “Now”, the second comes first.
                 draw_nearby()
     draw_nearby()
 

@@ -56,13 +56,15 @@ function mark(shape, { xaxis, yaxis, font }) {
   if (isLine && y0 === y1) [anchor, left, foot] = ["end", x1 - 3, y0 + (label.yanchor === "top" ? font.size : -4)];
   else if (isLine) [anchor, left] = label.xanchor === "right" ? ["end", x0 - 12] : ["start", x0 + 12];
   else if (label.textangle) foot = height / 2;
+  const isPast = isLine && x0 === x1 && x0 > width; // The axes stay as they are, so the line may have left them.
+  if (isPast) [anchor, left] = ["end", width - 3];
   const text = element("text", {
     transform: `translate(${left},${foot}) rotate(${label.textangle ?? 0})`,
     "text-anchor": anchor,
     "font-size": font.size,
     fill: label.font.color,
   });
-  text.textContent = label.text.replaceAll("<sub>k</sub>", "ₖ");
+  text.textContent = label.text.replaceAll("<sub>k</sub>", "ₖ") + (isPast ? " →" : "");
   return [element("path", outline), text];
 }
 

@@ -19,10 +19,9 @@ def is_narrow() -> bool:
 
 def keep_nearby(names: Iterable[str] | None = None) -> None:
     """Say which controls this run is to put off. By default, the main ones if the screen is narrow."""
-    usual = _MAIN if is_narrow() else ()
-    st.session_state["nearby"] = (
-        {} if presentation().plot else dict.fromkeys(usual if names is None else names)
-    )
+    usual, chosen = _MAIN if is_narrow() else (), presentation()
+    names = chosen.controls or () if chosen.plot else usual if names is None else names
+    st.session_state["nearby"] = dict.fromkeys(names)
 
 
 def put_off(name: str, draw: Callable[[], object]) -> bool:
@@ -32,8 +31,10 @@ def put_off(name: str, draw: Callable[[], object]) -> bool:
     return waits
 
 
-def draw_nearby() -> None:
-    """Draw here, side by side, whatever still waits."""
+def draw_nearby(*, is_last: bool = False) -> None:
+    """Draw here, side by side, whatever still waits. Under a plot that stands alone, that `is_last`."""
+    if presentation().plot and not is_last:
+        return
     if waiting := [draw for draw in st.session_state.pop("nearby", {}).values() if draw]:
         with st.container(key="nearby", horizontal=True, vertical_alignment="bottom"):
             for draw in waiting:

@@ -12,6 +12,7 @@ from kpca_lab.figures.parts import nothing_drawn
 from kpca_lab.text.tables import table_csv
 from kpca_lab.topics import Plot, Section
 from kpca_lab.widgets.nearby import draw_nearby
+from kpca_lab.widgets.presentation import presentation
 from kpca_lab.widgets.text import callout
 
 Numbers = pd.DataFrame | Callable[[], pd.DataFrame]  # A function is called only once its table is asked for.
@@ -28,6 +29,7 @@ def plot(figure: go.Figure, name: str, alt: str, *, edition: int = 0) -> None:
         figure,
         key=f"{name}_plot",
         alt=alt,
+        height="stretch" if presentation().plot == name else "content",
         config={
             "displayModeBar": True,
             "displaylogo": False,

@@ -100,12 +100,16 @@ class TableFrame:
 
     def chosen(self, control: Columns) -> Any:
         """The name that the user has chosen, or the names; or None."""
-        numbers, names = control_state().values[control.name], list(self.data.table.frame)
-        found = [names[number - 1] for number in numbers or ()]
-        return found if control.several and numbers is not None else next(iter(found), None)
+        found = control.named(value := control_state().values[control.name], self.data.table)
+        return found if control.several and value is not None else next(iter(found), None)
 
     def column_menu(self, control: Columns, shown: Any) -> None:
         """A menu for one column, or for several. It starts from the name or names that are `shown`."""
+        values = control_state().values
+        if self.is_on_server and not self.is_public and shown and not control.several:
+            values[control.name] = (
+                shown,
+            )  # A shared file may be replaced, so its link names even a default.
         if not is_shown(control.name):
             return
         names = list(shown or ()) if control.several else [shown] * bool(shown)
@@ -124,9 +128,7 @@ class TableFrame:
 
     def _record(self, control: Columns, key: str) -> None:
         chosen = st.session_state[key] if control.several else [st.session_state[key]]
-        names = list(self.data.table.frame)
-        numbers = tuple(names.index(name) + 1 for name in chosen if name in names)
-        control_state().edit(control, None if None in chosen else numbers)
+        control_state().edit(control, None if None in chosen else tuple(chosen))
 
 
 def _of_one_table(controls: Sequence[Control]) -> list[Control]:
@@ -147,7 +149,7 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     """
     state, sources, every = control_state(), private(Sources), (*_OF_SOURCE, *controls)
     linked, trouble = read_controls(every), st.empty()
-    # A link's column numbers are those of its own table. One written for an upload has none.
+    # A link's columns are those of its own table. One written for an upload has none.
     is_own = sources.chosen == UPLOAD or sources.chosen in sources.held_out | sources.new
     if linked and (state.values[TABLE.name] or not is_own):
         linked = _follow_link(sources, state.values, example)
@@ -164,8 +166,10 @@ def open_table(example: str, *controls: Control) -> TableFrame:
             state.revision += 1
         state.meant_for[control.name] = hash(columns)
     for control in every:
-        if isinstance(control, Columns) and max(state.values[control.name] or [0]) >= len(columns):
-            trouble.warning(f"The link's {control.name} names a column past the last, so it is left out.")
+        if isinstance(control, Columns) and None in control.named(state.values[control.name], data.table):
+            trouble.warning(
+                f"The link's {control.name} names a column that the table lacks, so it is left out."
+            )
             state.values[control.name] = None
     if plan and state.meant_for.get("plan") is not plan:  # Each section of the menu has controls of its own.
         state.values |= plan.values
@@ -179,8 +183,8 @@ def open_table(example: str, *controls: Control) -> TableFrame:
                 "Check how the file was read, and how it will be split.",
                 "Then confirm, which sets the held-out rows aside until you certify.",
             )
-        chosen, names = state.values[GROUP.name], list(data.table.frame)
-        group = None if chosen is None else names[chosen[0] - 1] if chosen else ""
+        chosen = state.values[GROUP.name]
+        group = None if chosen is None else next(iter(GROUP.named(chosen, data.table)), "")
         stated = choices_from({c.name: state.values[c.name] for c in (SPLIT, MATRIX) if c in every})
         with suppress(ValueError):  # The fit says so, if the label was chosen.
             examine = partial(prepared, data.table, replace(stated, group=group))
@@ -212,17 +216,17 @@ def _follow_link(sources: Sources, values: Mapping[str, Any], example: str) -> b
 
 
 def _group_menu(table: Table) -> None:
-    state, names = control_state(), list(table.frame)
+    state, names = control_state(), table.names
     chosen, key = state.values[GROUP.name], f"group_{table.sha256[:12]}"
     guess = (table.dependence and table.dependence.group) or "none"
     labels: dict[Any, str] = {
         None: f"Guess: {guess}" if chosen is None else "Guess",
         (): "None",
-        **{(place,): str(name) for place, name in enumerate(names, 1)},
+        **{(name,): name for name in names},
     }
     if is_shown(GROUP.name):
         options = list(labels)
-        st.session_state[key] = options.index(chosen and chosen[:1])
+        st.session_state[key] = options.index(chosen and tuple(GROUP.named(chosen, table)[:1]))
         st.selectbox(
             GROUP.label,
             range(len(options)),

@@ -15,7 +15,7 @@ from kpca_lab.analysis.controls import DECAY, USE
 from kpca_lab.figures import analysis as figures
 from kpca_lab.figures.parts import log_log
 from kpca_lab.figures.rebuilt import pairs_figure, pictures_figure, pixel_columns
-from kpca_lab.figures.tail import dimension_figure, nested_figure, tail_figure
+from kpca_lab.figures.tail import decay_figure, dimension_figure, nested_figure, tail_figure
 from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.takeaway.analysis import PARTS, first_scatter
 from kpca_lab.uses import model_of
@@ -109,14 +109,17 @@ def spectrum(result: Result) -> None:
             with st.container(width=150):
                 number_box(control, 1)
     table = result.part("tail")
-    usual = words.decay_range(table) or (1, len(table))
+    usual = words.decay_range(table, len(analysis.study.sample)) or (1, 0)
     first, last = (values[control.name] or k for control, k in zip(DECAY, usual, strict=True))
     if first + 2 <= (last := min(last, len(table))):
         result.decay = first, last
-        st.markdown(words.decay_words(decay_exponents(table, first, last), first, last))
+        law = decay_exponents(table, first, last, nested=result.part("nested_spectra"))
+        st.markdown(words.decay_words(law, first, last))
+        if law["gram_eigenvalue"] > 0:
+            _plot(decay_figure(table, law["gram_eigenvalue"], first, last), "decay", "The power law, log-log")
     else:
         st.info(
-            f"A decay exponent needs at least three values of k, among the {len(table)} that were computed."
+            f"A decay exponent needs more rows, or a range of three or more of the {len(table)} values of k."
         )
     st.caption(
         f"Each eigenvalue is what one component keeps of the {len(analysis.study.sample):,} training "
@@ -225,7 +228,7 @@ def other_tools(result: Result) -> None:
 
 def downloads(result: Result) -> None:
     """A large table's files wait to be asked for."""
-    if result.analysis.is_explored:
+    if result.analysis.is_explored and not result.analysis.is_indefinite:
         st.info("The files hold the verdict and the held-out rows' scores, so they come once you certify.")
         return
     if result.large and not {*PARTS} <= {*result.parts}:

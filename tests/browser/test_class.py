@@ -62,7 +62,7 @@ def test_back_from_another_page_has_the_pin(page, server, menu):
     pinned = page.url
     for name in menu:
         page.get_by_text(name, exact=True).filter(visible=True).first.click()
-    page.wait_for_url(re.compile(r"/\w+\?.*seed="))
+    page.wait_for_url(re.compile(r"/\w+\?.*(seed|step)="))
     rest(page)
     page.go_back()
     expect(page.get_by_role("button", name="Remove pin")).to_be_visible()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
 from kpca_lab.contents import PAGES
@@ -395,3 +396,49 @@ def test_the_first_click_counts_on_a_server_that_has_taken_over(page, cold_serve
         page.wait_for_function("window.answered")
         page.get_by_role("button", name="Reset to the paper's example").click()
         expect_view(page, "spectrum", PAPER)
+
+
+def test_back_after_the_band_has_come_never_ends_the_session(page, server):
+    page.goto(f"{server}/?m=100&components=12")
+    for _ in range(4):
+        expect_band(page)
+        before = page.url
+        slider(page, "b").press("ArrowRight")
+        page.wait_for_url(lambda url, before=before: url != before)
+        expect_band(page)
+        page.go_back()
+        expect(page).to_have_url(before)
+    expect(page.locator(".stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_download_that_the_server_has_forgotten_is_asked_for_again(page, server):
+    spoilt = []
+
+    def between(browser):
+        upstream = browser.connect_to_server()
+
+        def forward(message):
+            request = BackMsg.FromString(message)
+            if request.HasField("backend_operation_request") and not spoilt:
+                spoilt.append(True)  # as if a rerun had overtaken it
+                request.backend_operation_request.deferred_file.file_id = "gone"
+            upstream.send(request.SerializeToString())
+
+        browser.on_message(forward)
+
+    page.route_web_socket("**/_stcore/stream", between)
+    page.goto(f"{server}/residuals?m=100&components=12")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the table (CSV)").click()
+    assert (spoilt, len(pd.read_csv(download.value.path()))) == ([True], 12)
+
+
+@pytest.mark.parametrize(
+    ("path", "plot", "control"), [("tail", "eigenfunctions", "eigenfunction"), ("", "spectrum", "m")]
+)
+def test_a_plot_alone_fills_a_small_frame_above_its_slider(page, server, path, plot, control):
+    page.set_viewport_size({"width": 760, "height": 700})
+    page.goto(f"{server}/{path}?plot={plot}&controls={control}")
+    expect(slider(page, control)).to_be_in_viewport(ratio=1)
+    page.wait_for_function(f"document.querySelector('.st-key-{plot}_plot .main-svg')?.clientHeight > 550")

@@ -21,7 +21,7 @@ def test_a_step_asks_reveals_and_leads_to_the_next(server, page):
     page.get_by_role("slider", name="Prior of").press("ArrowRight")
     expect(sentence).to_contain_text("With a prior of 96%")
     target = page.get_by_role("link", name="Open the full page")
-    expect(target).to_have_js_property("href", f"{server}/classes?table=moons&label=3&prior=96&seed=0")
+    expect(target).to_have_js_property("href", f"{server}/classes?table=moons&label=moon&prior=96&seed=0")
 
     page.get_by_role("button", name="Next step").click()
     expect(main).to_contain_text("Predict: What happens to the two accuracies?")

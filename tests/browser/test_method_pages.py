@@ -60,7 +60,7 @@ def test_each_page_answers_on_its_example_and_then_on_an_upload(server, page):
 
 def test_the_monitor_s_model_is_downloaded_and_gives_the_page_s_alarms(server, page):
     page.goto(f"{server}/monitor?false_alarms=0.05")
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)
     expect(page.locator(".st-key-verdict")).to_be_in_viewport(ratio=1)
     with page.expect_download() as download:
         page.get_by_role("button", name="Model (has training rows)").click()

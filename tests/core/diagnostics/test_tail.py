@@ -15,7 +15,7 @@ from kpca_core import (
 )
 from kpca_core._utils.groups import row_folds
 from kpca_core.diagnostics import decay_exponents, effective_dimension, nested_spectra
-from kpca_core.diagnostics.tail import last_settled
+from kpca_core.diagnostics.tail import last_changes
 
 KERNEL, POINTS = GaussianKernel(0.1), np.random.default_rng(0).normal(size=(300, 5))
 
@@ -64,12 +64,22 @@ def test_copies_within_groups_change_nothing():
     assert_allclose(copies, estimate_tail(KERNEL, POINTS[:100], n_components=9), rtol=1e-8)
 
 
-def test_an_exact_power_law_gives_its_exponent():
-    values = pd.Series(np.arange(1.0, 200_001) ** -2.5, index=range(1, 200_001))
-    tails = values[::-1].cumsum()[::-1] - values
-    table = pd.DataFrame({"gram_eigenvalue": values, "train_residual": tails, "estimated_tail": tails[:30]})
-    assert_allclose(list(decay_exponents(table, 10, 30).values()), 2.5, atol=0.002)
-    assert np.isnan(decay_exponents(table, 10, 31)["estimated_tail"])
+def test_an_exact_power_law_gives_its_exponent_and_a_geometric_fall_gives_none():
+    k = pd.Series(np.arange(1.0, 61), index=range(1, 61))
+    law, other = (
+        decay_exponents(pd.DataFrame({"gram_eigenvalue": each}), 10, 60) for each in (k**-2.5, 0.8**k)
+    )
+    assert law["gram_eigenvalue"] == pytest.approx(2.5)
+    assert 2.2 < law["low"] < 2.5 < law["high"] < 2.8
+    assert np.isnan(list(other.values())).all()
+
+
+@pytest.mark.parametrize(("alpha", "columns"), [(0.5, 200), (0.5, 1000), (1, 500), (2, 300), (3, 100)])
+def test_the_interval_holds_the_process_s_exponent(alpha, columns):
+    rows = np.random.default_rng(0).normal(size=(300, columns)) * np.arange(1, columns + 1) ** (-alpha / 2)
+    nested = nested_spectra(gram_spectrum(LinearKernel(), rows, n_components=40), rows)
+    law = decay_exponents(estimate_tail(LinearKernel(), rows, n_components=40), 6, 37, nested=nested)
+    assert alpha - 0.5 < law["low"] < alpha < law["high"] < alpha + 0.5
 
 
 def test_the_effective_dimension_is_bracketed_from_a_few_eigenvalues():
@@ -88,7 +98,9 @@ def test_the_leading_eigenvalues_settle_first():
     nested = nested_spectra(spectrum, POINTS)
     assert nested.columns.tolist() == [38, 75, 150, 300]
     assert_allclose(nested[300], spectrum.eigenvalues)
-    assert 5 <= last_settled(nested) < 40
+    changes = last_changes(nested)
+    assert_allclose(changes, nested[300] / nested[150])
+    assert abs(changes[:5].median() - 1) < 0.1 < changes[40:].min() - 1
 
 
 @pytest.mark.parametrize("outliers", [0, 12])

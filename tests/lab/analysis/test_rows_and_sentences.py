@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics.pairwise import rbf_kernel
 
-from kpca_lab.analysis import Choices, analyze_table, words
+from kpca_lab.analysis import Choices, analyze_table, explore_table, words
 from kpca_lab.cli import main
 from kpca_lab.methods import classify, predict
 from kpca_lab.reading import example_table
@@ -80,8 +82,35 @@ def test_a_residual_too_small_to_resolve_has_met_the_target():
 
 
 def test_the_headline_leads_with_what_to_use_and_names_the_response():
-    assert classify(read_frame(SIDES), Choices(width=0.05)).finding.heading.startswith("Use LDA")
+    untuned = classify(read_frame(SIDES), Choices(width=0.05)).finding
+    assert (untuned.heading[:11], "KFDA was not tuned" in untuned.detail) == ("LDA manages", True)
     assert classify(example_table("rings")).finding.heading.startswith("Yes: KFDA")
-    line = predict(read_frame(FRAME.assign(height=2 * FRAME["a"] + 0.1 * RNG.normal(size=90))))
+    line = predict(
+        read_frame(FRAME.assign(height=2 * FRAME["a"] + 0.1 * RNG.normal(size=90))), Choices(cv=True)
+    )
     assert line.finding.heading.startswith("Use SIR")
     assert "“height”" in line.finding.heading
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_spectra_the_linear_rival_is_as_good_as_scikit_learn_s(seed):
+    rng, band = np.random.default_rng(seed), np.linspace(0, 1, 300)
+    peaks, grade = np.exp(-np.square(band - np.linspace(0, 1, 10)[:, None]) / 0.02), rng.integers(3, size=90)
+    rows = rng.normal(size=(90, 10)) @ peaks + 0.01 * np.outer(grade, np.exp(-np.square(band - 0.4) / 0.002))
+    frame = pd.DataFrame(rows + 0.001 * rng.normal(size=rows.shape)).add_prefix("nm").assign(label=grade)
+    result = classify(read_frame(frame))
+    truth, split = result.truth, result.split
+    theirs = (
+        LinearDiscriminantAnalysis()
+        .fit(split.train.points, truth[:63])
+        .score(split.held_out.points, truth[63:])
+    )
+    assert result.table.loc["LDA", "held_out"] >= max(theirs, 0.9)
+
+
+def test_a_gram_matrix_with_one_decimal_is_a_kernel_and_its_rounding_is_no_eigenvalue():
+    gram = rbf_kernel(FRAME, gamma=0.2)
+    analysis = explore_table(read_frame(pd.DataFrame(gram.round(1)).add_prefix("s")), Choices(matrix="gram"))
+    shown = analysis.table["gram_eigenvalue"].dropna()
+    assert (analysis.status, 0 < len(shown) < 10) == ("estimate", True)
+    np.testing.assert_allclose(shown, np.linalg.eigvalsh(gram)[::-1][: len(shown)] / 90, rtol=0.05)

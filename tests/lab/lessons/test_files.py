@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from kpca_lab import settings
 from kpca_lab.lessons.catalogue import read_catalogue
+from kpca_lab.lessons.claims import PLACEHOLDER, read_term
 from kpca_lab.lessons.lesson import LessonError, read_lesson
 from support import pages
 from support.machine import ROOT
@@ -229,7 +230,7 @@ def test_each_kind_of_step_keeps_its_own_kernel_seed_and_link(visit, tmp_path):
     app = visit(lesson="mine", step="2")
     simulating, simulation = query_of(app), dict(app.session_state["control_state"].values)
     app.button("next").click().run()
-    assert query_of(app) == {"lesson": "mine", "step": "3", "seed": "0"}
+    assert query_of(app) | {"edition": ""} == {"lesson": "mine", "step": "3", "seed": "0", "edition": ""}
     assert app.selectbox("kernel").value == "polynomial"
 
     app.selectbox("kernel").set_value("gaussian").run()
@@ -268,8 +269,62 @@ def test_a_second_try_is_indicative_and_the_full_page_gives_the_same_finding(vis
 
 
 def test_settings_that_give_no_fit_are_named(visit):
-    app = visit(lesson="statistics", step="2", **{"class": "3"})
+    app = visit(lesson="statistics", step="2")
     app.button("reveal").click().run()
+    app.query_params["class"] = "3"
+    app.run()
     assert "class must be from 1 to 2" in shown(app)
     app.button("restore").click().run()
     assert "With a prior of 95%" in app.main.markdown[0].value
+
+
+def steps_of_every_lesson():
+    return [
+        (name, at) for name, lesson in read_catalogue(None).lessons.items() for at in range(len(lesson.steps))
+    ]
+
+
+@pytest.mark.parametrize(("name", "index"), steps_of_every_lesson())
+def test_a_reveal_draws_the_settings_that_the_answer_speaks_of(visit, name, index):
+    step = read_catalogue(None).lessons[name].steps[index]
+    app = visit(lesson=name, step=str(index + 1))
+    state = app.session_state[f"control_state{step.subject.scope}"]
+    assert step.asked_at.items() <= state.values.items()
+    for slider in {*step.sliders} & {"width", "m", "seed", "prior"}:  # The student plays before answering.
+        state.edit(step.subject.controls[slider], 2 if slider == "width" else 20)
+    app.button("reveal").click().run()
+    assert step.controls.items() <= state.values.items()
+    # The explanation opens on what is drawn: now, or before. A colour map shows every place of the star.
+    for term in PLACEHOLDER.findall(step.explanation)[:1]:
+        changes = read_term(term, step.subject).changes
+        quoted = {key: value for key, value in changes.items() if key not in ("new_x", "new_y")}
+        assert quoted.items() <= (step.before or {}).items()
+
+
+def test_the_first_lesson_opens_first_and_reveals_wide_bumps(visit):
+    assert query_of(visit())["lesson"] == "first-look"
+    for number in "235":
+        app = visit(lesson="first-look", step=number)
+        values = app.session_state["control_state of a lesson's plane"].values
+        assert values["width"] == 3
+        app.button("reveal").click().run()
+        assert values["width"] >= 10
+
+
+def test_a_reload_follows_an_edited_step_and_otherwise_keeps_the_student_s_settings(visit, tmp_path):
+    (tmp_path / "mine.toml").write_text(TEXT)
+    link = query_of(visit(lesson="mine", step="2")) | {"b": "7"}
+    assert (query_of(visit(**link))["b"], link["m"]) == ("7", "200")
+    (tmp_path / "mine.toml").write_text(TEXT.replace("m = 200", "m = 50"))
+    assert query_of(visit(**link))["m"] == "50"
+
+
+@pytest.mark.parametrize("word", ["beta", "frac", "rho", "theta", "nu"])
+def test_a_backslash_that_toml_would_swallow_is_an_error(word):
+    def read(question):
+        return read_lesson("mine.toml", TEXT.replace('"Which?"', question).encode()).steps[0].question
+
+    with pytest.raises(LessonError, match=rf"line 9: TOML reads the start of .{word}"):
+        read(f'"Is \\{word} large?"')
+    assert read(f"'Is \\{word} large?'") == read(f'"Is \\\\{word} large?"') == f"Is \\{word} large?"
+    assert read('"Which\\nnow?"') == "Which now?"

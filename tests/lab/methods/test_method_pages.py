@@ -16,7 +16,11 @@ said = partial(text, role="status")
 
 
 def words(result, indicative=False):
-    return result.finding.heading + " (indicative only)" * indicative + result.finding.detail
+    return (
+        result.finding.heading
+        + " (indicative only)" * indicative
+        + result.finding.detail.replace(" (--cv)", "")
+    )
 
 
 def link(app):
@@ -88,7 +92,9 @@ def test_a_question_with_no_answer_is_told_and_can_be_mended():
     assert "too many for classes" in text(visit("classes", table="parabola"), "alert")
 
 
-@pytest.mark.parametrize("query", [{"label": "9"}, {"label": "x"}, {"width": "0"}, {"class": "0"}])
+@pytest.mark.parametrize(
+    "query", [{"label": "9"}, {"label": "nope"}, {"label": "a,,b"}, {"width": "0"}, {"class": "0"}]
+)
 def test_a_bad_link_gets_a_note_and_the_default(query):
     app = visit("classes", **query)
     assert next(iter(query)) in app.warning[0].value

@@ -1,6 +1,8 @@
 """Every control of every page survives its link, and a page says what a link could not bring back."""
 
+import itertools
 import json
+import math
 import os
 
 import pandas as pd
@@ -128,3 +130,45 @@ def test_what_is_gone_is_said_until_the_user_carries_on(page, link, words):
     assert words in text(app, "alert")
     assert link.items() <= app.query_params.items()
     assert not text(app.button(key="carry_on").click().run(), "alert")
+
+
+def extremes(control):
+    if isinstance(control, Switch):
+        return ["false", "true"]
+    return [control.format(end) for end in (control.low, min(control.high, MOST.get(control.name, math.inf)))]
+
+
+MOST = {"m": 300, "held_out": 300, "components": 100, "samples": 30, "draws": 20, "rows": 100}  # for speed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", NAMES)
+def test_every_pair_of_controls_works_at_its_extremes(page, monkeypatch):
+    controls, read = {}, state.read_controls
+    for module in (state, table_frame):
+        monkeypatch.setattr(
+            module, "read_controls", lambda these: controls.update(dict.fromkeys(these)) or read(these)
+        )
+    visit(page, m="20", components="5", held_out="100", samples="20", draws="10", target="0.9")
+    moved = [c for c in controls if isinstance(c, Number | Switch) and c.name not in ("to_limit", "cv")]
+    # Any two sets of four among eight runs, both with the first, meet in all four ways.
+    patterns = [{0, *rest} for rest in itertools.combinations(range(1, 8), 3)]
+    assert 2 < len(moved) <= len(patterns)
+    for run in range(8):
+        link = {c.name: extremes(c)[run in own] for c, own in zip(moved, patterns, strict=False)}
+        app = visit(page, **link | {"band": "false"})
+        assert not app.exception, link
+        assert "--" not in text(app), "a page quotes a flag"
+
+
+def test_a_link_names_its_column_and_says_so_if_the_table_has_lost_it(folder):
+    frame = rows(60).assign(**{"w, or 2": range(0, 120, 2), "7": [n % 11 + 0.5 for n in range(60)]})
+    frame.to_csv(folder / "t.csv", index=False)
+    for name in ("7", "w, or 2"):
+        app = visit("response", table="shared/t.csv")
+        next(box for box in app.selectbox if box.label == "Response").set_value(name).run()
+        link = {key: "".join(value) for key, value in app.query_params.items()}
+        frame.iloc[:, ::-1].to_csv(folder / "t.csv", index=False)
+        assert f"“{name}”" in text(visit("response", **link), "status")
+    frame.drop(columns=name).to_csv(folder / "t.csv", index=False)
+    assert "names a column that the table lacks" in visit("response", **link).warning[0].value

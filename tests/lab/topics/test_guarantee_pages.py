@@ -28,6 +28,7 @@ def test_residuals_draws_our_bounds_as_ours_under_theorem_6():
     assert list(drawn(opened("residuals"))) == [
         "theorem6",
         "held_out_residual",
+        "expected_residual",  # The sentence quotes it.
         "train_residual",
         "held_out_bound",
     ]

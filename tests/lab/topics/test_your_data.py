@@ -408,3 +408,11 @@ def test_confirm_brings_every_correction_with_it():
     options = press(app, "confirm").session_state["private_Sources"].data().options[0]
     assert (options.label, options.missing, options.skip_rows) == ("w", ("-999",), 0)
     assert verdict(app).startswith("Estimate only")
+
+
+def test_distances_that_are_not_euclidean_have_downloads():
+    points = np.random.default_rng(0).normal(size=(30, 3))
+    distances = pd.DataFrame(np.abs(points[:, None] - points).sum(axis=2)).add_prefix("s")
+    app = press(send(start(), distances.to_csv().encode()), "remedy_looks_like_matrix", "confirm")
+    assert verdict(show(app, view="downloads")).startswith("Cannot say")
+    assert len(app.get("download_button")) > 4

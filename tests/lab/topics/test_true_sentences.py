@@ -1,0 +1,100 @@
+"""A sentence is a result: what it says is read back, and checked against the numbers beside it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kpca_core import PolynomialKernel, SphereDensity, simulate
+from kpca_core.kernels import KERNELS
+from kpca_lab.analysis import Choices, explore_table, words
+from kpca_lab.methods.normality import equal_sets
+from kpca_lab.reading import example_table
+from kpca_lab.simulation.description import Simulation, settle
+from kpca_lab.text.numbers import number
+from kpca_lab.topics import capture, normality, residuals, spectrum
+from support.tables import read_frame
+
+QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+
+
+def said(pattern, sentence):
+    found = re.search(pattern, sentence.replace("\N{NO-BREAK SPACE}", " "))
+    return found and int(found[1])
+
+
+@st.composite
+def studies(draw):
+    kernel = draw(st.sampled_from(list(KERNELS)))
+    asked = {
+        "kernel": kernel,
+        "density": draw(st.sampled_from(Simulation.from_values({"kernel": kernel}).densities)),
+        "dimension": draw(st.integers(1, 3)),
+        "m": draw(st.sampled_from([10, 40, 150])),
+        "components": draw(st.sampled_from([5, 14])),
+        "held_out": 100,
+        "seed": draw(st.integers(0, 9)),
+    }
+    return settle(asked)[0].run()
+
+
+@QUICK
+@given(studies())
+def test_what_is_said_of_a_simulation(study):
+    table, sentence = study.table, spectrum.spectrum_sentence(study.table)
+    ratio = (table["gram_eigenvalue"] / table["process_eigenvalue"]).dropna()
+    if k := said(r"From k = (\d+) on", sentence):
+        assert ratio.loc[k:].max() < 0.5
+        assert k == 1 or ratio.loc[: k - 1].iloc[-1] >= 0.5
+    elif rank := said(r"has rank (\d+)", sentence):
+        assert (table[spectrum.SPECTRA].loc[rank + 1 :] == 0).all(axis=None)
+        assert said(r"space of dimension (\d+)", " ".join(study.notes)) in (None, rank)
+    else:
+        assert ratio.empty or ratio.iloc[-1] >= 0.5
+    if study.premises.theorems_apply:
+        sentence = residuals.bound_sentence(table, study.radius_squared)
+        assert "held" in sentence or table["expected_residual"].isna().all()
+        if k := said(r"At its lowest, k = (\d+)", sentence):
+            assert k == table["theorem6"].idxmin()
+            assert f"allows {number(table['theorem6'].min())}" in sentence
+
+
+@QUICK
+@given(
+    st.sampled_from(["gaussian", "laplacian", "linear"]),
+    st.integers(12, 120),
+    st.integers(1, 4),
+    st.integers(0, 99),
+)
+def test_what_is_said_of_a_table_s_eigenvalues(kernel, rows, columns, seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, columns))).add_prefix("v")
+    nested = explore_table(read_frame(frame), Choices(kernel, components=20)).nested_spectra()
+    drawn, sentence = nested[nested[rows] > 0], words.nested_words(nested)
+    change = drawn[rows] / drawn.iloc[:, -2]
+    settled = len(drawn) if sentence.startswith("All") else said(r"The first (\d+) eigenvalues", sentence)
+    settled = settled or int(sentence.startswith("The first eigenvalue has"))
+    assert change[:settled].between(0.9, 1.1).all()
+    assert not change[settled : settled + 1].between(0.9, 1.1).any()
+    assert (said(r"raised (\d+) by", sentence) or 0) == np.sum(change > 1.1)
+
+
+@pytest.mark.parametrize(("dimension", "rank"), [(2, 5), (3, 9)])
+def test_a_quadratic_on_the_sphere_has_the_harmonics_of_three_degrees_and_is_drawn_on_it(dimension, rank):
+    study = simulate(PolynomialKernel(2), SphereDensity(dimension), m=60, n_components=12)
+    for name in ("train_residual", "expected_residual", "held_out_residual"):
+        assert (study.table[name] == 0).idxmax() == rank == study.spectrum.rank
+    figure = capture.function_figure(study, rank)
+    np.testing.assert_allclose([trace.y for trace in figure.data[:2]], study.radius_squared)
+    assert "great circle" in figure.layout.xaxis.title.text
+
+
+@pytest.mark.parametrize("name", ["sine", "noise", "wine", "rings"])
+def test_the_projection_that_is_drawn_agrees_with_the_headline(name):
+    experiment = equal_sets(example_table(name)).experiment(Choices())
+    p = experiment.projections["random", "held_out"].normal[
+        normality.typical_projection(experiment, "random") - 1
+    ]
+    assert (p <= 0.05) == normality.normality_heading(experiment).startswith(("No:", "No,"))
