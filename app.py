@@ -5,8 +5,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from kpca_lab.hosting.frames import frame_route
-from kpca_lab.hosting.replicas import UnknownSessionIsNotFound
+from kpca_lab.hosting.frames import UnknownSessionIsNotFound, frame_route
 from kpca_lab.hosting.start import configure, lifespan
 
 configure()  # First, because the modules below read the settings as they load.

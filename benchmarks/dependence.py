@@ -14,8 +14,8 @@ from scipy.signal import lfilter
 from timing import header, row, verdict
 
 from kpca_lab.analysis import Choices, analyze_table
+from kpca_lab.analysis.assumptions import check_assumptions
 from kpca_lab.analysis.split import split_table
-from kpca_lab.analysis.standing import standing_of
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import Table, read_table
 from kpca_lab.uses import monitor
@@ -80,6 +80,8 @@ def trial(draw: Draw, seed: int) -> list[float]:
     (frame, fresh), choices = draw(np.random.default_rng(seed)), Choices(seed=seed, components=10)
     table, new = read(frame), pd.DataFrame(fresh, columns=FEATURES)
     new = new.assign(**{name: frame[name].iloc[0] for name in frame.columns.drop(FEATURES)})
+    if table.frame["class"].loc[split_table(table, choices).train.rows].nunique() < 2:
+        return trial(draw, seed + 10_000)  # A few groups can all be of one class.
     results = (
         classify(table, choices),
         relate(table, choices, first=FEATURES[:3], second=FEATURES[3:]),
@@ -131,7 +133,7 @@ def keeps(draw: Callable[[Rng, int], np.ndarray], seed: int) -> bool:
         split = split_table(read(frame), Choices())
     except ValueError:  # Every flag is 0.
         return True
-    return standing_of(split, Choices()).status(Choices()) == "valid" and split.train.groups is None
+    return check_assumptions(split, Choices()).status(Choices()) == "valid" and split.train.groups is None
 
 
 def answers(rng: Rng, rows: int, items: int, levels: int) -> np.ndarray:

@@ -12,7 +12,7 @@ import random
 import re
 import time
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import numpy as np
@@ -30,14 +30,8 @@ def some_move(rng: random.Random) -> tuple[str, float]:
 
 
 def megabytes(pid: int) -> float:
-    """The resident memory of the server and its worker. Libraries that they share are counted twice."""
-    total = 0
-    for file in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError, TypeError):
-            status = file.read_text()
-            if re.search(rf"^P?Pid:\s*{pid}$", status, re.MULTILINE):
-                total += int(re.search(r"VmRSS:\s*(\d+)", status)[1])
-    return total * 1024 / 1e6
+    """The server's resident memory."""
+    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
 
 
 @asynccontextmanager
@@ -182,19 +176,7 @@ async def crowd(port: int, pid: int, lone: float, seconds: float) -> None:
     )
 
 
-async def capacity(port: int, pid: int, lone: float, seconds: float) -> None:
-    with ExitStack() as stack:
-        ports = [port]
-        for name in ("one process", "two replicas"):
-            for count in range(10 + 30 * len(ports), 200, 10):
-                if not report(f"{count} users, {name}", await lesson(ports, count, seconds), lone, 4):
-                    break
-            if len(ports) == 1:
-                ports.append(stack.enter_context(server())[0])
-                await lone_median(ports[1])
-
-
-SCENARIOS = {job.__name__: job for job in (classroom, heavy, rush, drag, capacity, crowd, soak)}
+SCENARIOS = {job.__name__: job for job in (classroom, heavy, rush, drag, crowd, soak)}
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 from timing import header, medians, ms, peak_gigabytes, row, verdict
 
 from kpca_core import GaussianKernel, LinearKernel
-from kpca_core.canonical.slices import quantile_slices
+from kpca_core.canonical.methods import quantile_slices
 from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR, Search
 from kpca_core.rkhs.examples import parabola_sample, sine_sample
 from kpca_lab.methods import relate

@@ -83,7 +83,7 @@ def write_bare_app(folder: Path) -> tuple[float, ...]:
     sys.path.insert(0, str(ROOT))
     from kpca_lab.figures import sample
     from kpca_lab.simulation.controls import M
-    from kpca_lab.simulation.description import Simulation
+    from kpca_lab.simulation.experiment import Simulation
     from kpca_lab.topics import residuals, spectrum
 
     figures: dict[str, dict[float, list[object]]] = {"spectrum": {}, "residuals": {}}

@@ -25,11 +25,12 @@ PATIENCE = 90  # seconds
 
 
 @contextmanager
-def server() -> Iterator[tuple[int, subprocess.Popen]]:
-    """`kpca-lab serve` on a free port of 127.0.0.1."""
+def server(prelude: str = "pass") -> Iterator[tuple[int, subprocess.Popen]]:
+    """`kpca-lab serve` on a free port of 127.0.0.1, after some Python."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "kpca_lab", "serve", "--port", str(port)]
+    program = f"{prelude}; from kpca_lab.cli import main; main(['serve', '--port', '{port}'])"
+    command = [sys.executable, "-c", program]
     process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, env=os.environ)
     try:
         for _ in range(10 * PATIENCE):

@@ -1,6 +1,5 @@
 """The mathematics of Kernel PCA Lab: arrays in, results out."""
 
-import _kpca_compat  # noqa: F401
 from kpca_core.densities import (
     Density,
     MixtureDensity,

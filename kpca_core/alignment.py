@@ -7,16 +7,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress, silent
+from kpca_core.common import (
+    EPS,
+    ArgumentError,
+    Matrix,
+    Progress,
+    Vector,
+    blocks,
+    checked_progress,
+    checks,
+    silent,
+)
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
 from kpca_core.process import has_exact_axes, process_scores, process_spectrum
 from kpca_core.shortfall import checked_study
-from kpca_core.solvers.scores import scores_and_residuals
-from kpca_core.solvers.spectrum import TIE
+from kpca_core.solvers.spectrum import TIE, scores_and_residuals
 from kpca_core.study import Study
 
 MAX_AXES = 300
@@ -54,7 +60,7 @@ class Alignment:
 
 
 def align(study: Study, *, progress: Progress | None = None) -> Alignment:
-    """The `Alignment` of an uncentred `study`'s axes with those of its density. It reports to `progress`."""
+    """The `Alignment` of an uncentred `study`'s axes with those of its density."""
     density = checked_study(study).density
     if density is None or study.centered:
         raise ArgumentError("study", "must be uncentred and have a density, for its process axes to be known")

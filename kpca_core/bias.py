@@ -8,17 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import bounds
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector
-from kpca_core._utils.progress import Progress, checked_progress
-from kpca_core._utils.workers import in_order
 from kpca_core.alignment import process_power, uncaptured
+from kpca_core.common import EPS, Matrix, Progress, Vector, checked_progress, checks, in_order
 from kpca_core.coverage import clopper_pearson
-from kpca_core.densities import Density
+from kpca_core.densities import Density, draw_sample
 from kpca_core.kernels import Kernel
 from kpca_core.process import ProcessSpectrum, process_spectrum, require_pair
 from kpca_core.solvers import gram_spectrum
-from kpca_core.study.draws import draw_sample
 from kpca_core.study.replicates import Replicates, replicate_seeds
 
 _MEASURED = ("gram_eigenvalue", "train_residual", "gram_sum", "fixed_sum", "sum_error")

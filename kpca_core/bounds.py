@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kpca_core._utils.arrays import Indices, Vector
+from kpca_core.common import Indices, Vector
 
 
 class Theorem6Terms(NamedTuple):

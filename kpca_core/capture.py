@@ -7,12 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Vector, padded
-from kpca_core._utils.estimate import Estimate
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.alignment import power_under, process_axis_error, process_power
+from kpca_core.common import EPS, ArgumentError, Estimate, Progress, Vector, checked_progress, checks, padded
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
 from kpca_core.process import has_exact_axes
@@ -26,7 +22,7 @@ def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataF
     `train_captured` (the sample, on its own axes) − `overfit` = `train_on_process` (on the process's); −
     `chance` = `process_captured` (the density, on those axes); − `misalignment` = `expected_captured` (on the
     sample's). Only `chance` can be negative. Where λₖ = λₖ₊₁, any choice of process axes serves. The `study`
-    must be uncentred and have a density. The work reports to `progress`.
+    must be uncentred and have a density.
     """
     process = process_of(checked_study(study))
     assert study.density is not None
@@ -78,7 +74,7 @@ def projection_norm(study: Study, *, progress: Progress | None = None) -> pd.Dat
     """By k, the `norm` of `captured_norm` in the feature space of κ², and its `error`. Proposition 5: √k.
 
     With A = Σ vᵢvᵢ′/(mμᵢ) and sᵢ the sample's scores, trace(AKAK) = Σᵢⱼ (sᵢ′sⱼ)²/(m²μᵢμⱼ), which needs no m ×
-    m matrix. The `study`'s sample is projected afresh, with reports to `progress`. The norm is NaN where the
+    m matrix. The `study`'s sample is projected afresh. The norm is NaN where the
     error, which is estimated without looking at it, spoils it, and where the sample has under k axes.
     """
     spectrum = checked_study(study).spectrum

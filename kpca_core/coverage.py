@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, betaincinv
 
-from kpca_core._utils.arrays import Vector
-from kpca_core._utils.estimate import ROUNDING_MARGIN
+from kpca_core.common import Vector
+from kpca_core.common.arrays import ROUNDING_MARGIN
 from kpca_core.densities import Density
 from kpca_core.guarantees.records import BOUNDS
 from kpca_core.kernels import Kernel

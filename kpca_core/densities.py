@@ -9,10 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.parameters import Named, Parameter, look_up, parameters_of
+from kpca_core.common import ArgumentError, Matrix, Vector, checks
+from kpca_core.common.checks import Named, Parameter, look_up, parameters_of
 
 MAX_DIMENSION = 100
 
@@ -298,3 +296,13 @@ def named_density(name: str, **parameters: float) -> Density:
 def checked_density(density: object) -> Density:
     """The argument `density`, if it is one."""
     return checks.instance("density", density, Density, "NormalDensity(variance=0.25)")  # type: ignore[type-abstract]
+
+
+def draw_sample(density: Density, m: int, seed: int) -> Matrix:
+    """The sample of `simulate`. A larger m extends it."""
+    return density.draw(m, np.random.default_rng(seed).spawn(2)[0])
+
+
+def draw_held_out(density: Density, count: int, seed: int) -> Matrix:
+    """Its held-out points, from a stream of their own."""
+    return density.draw(count, np.random.default_rng(seed).spawn(2)[1])

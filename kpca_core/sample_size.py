@@ -10,17 +10,13 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from kpca_core import bounds
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Vector
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress, during
-from kpca_core.densities import Density
+from kpca_core.common import ArgumentError, Progress, Vector, checked_progress, checks, during
+from kpca_core.densities import Density, draw_sample
 from kpca_core.guarantees.records import BOUNDS, ON_RESIDUALS
 from kpca_core.kernels import Kernel
 from kpca_core.process import process_spectrum
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study import Study, simulate
-from kpca_core.study.draws import draw_sample
 from kpca_core.study.expected import expected_residual
 
 CONSECUTIVE = 50  # sizes, from k on, that the search for the expected residual tries one by one

@@ -2,10 +2,7 @@
 
 import pandas as pd
 
-from kpca_core._utils import checks
-from kpca_core._utils.estimate import Estimate
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress
+from kpca_core.common import ArgumentError, Estimate, Progress, checks
 from kpca_core.guarantees.records import ON_RESIDUALS
 from kpca_core.process import ProcessSpectrum, process_spectrum
 from kpca_core.study import Study
@@ -19,7 +16,7 @@ def tail_shortfall(study: Study, *, n_components: int = 10, progress: Progress |
 
     `shortfall` is not negative on average (Proposition 2), but can be for one sample. `optimism` is
     `expected_residual` − `train_residual`, which lies between it and the upper limits. Those two need the
-    density. The limits need a finite R², and report to `progress`. A difference lost in its errors is NaN.
+    density. The limits need a finite R². A difference lost in its errors is NaN.
     """
     checked_study(study)
     count = min(checks.whole("n_components", n_components), len(study.table))

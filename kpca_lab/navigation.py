@@ -7,9 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from kpca_lab.contents import FEATURE_SPACE, PAGES, Page
-from kpca_lab.widgets.nearby import draw_nearby
-from kpca_lab.widgets.presentation import check_plot, use_presentation
-from kpca_lab.widgets.scheduling import quick_turn
+from kpca_lab.hosting.scheduling import quick_turn
+from kpca_lab.widgets.presentation import check_plot, draw_nearby, use_presentation
 
 # Inline, because Streamlit fetches a named icon for the browser's tab from another host.
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke-width="4"
@@ -31,9 +30,9 @@ def show(page: Page) -> None:
 
         method_page(page.topic)
     else:
-        from kpca_lab.widgets.topic_page import topic_page
+        from kpca_lab.widgets.simulation import topic_page
 
-        topic_page(page.topic, page.path)
+        topic_page(page.topic)
 
 
 @cache

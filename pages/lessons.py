@@ -1,18 +1,20 @@
 """A guided path: each step sets the controls, asks for a prediction, then shows the plot and what it says."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from kpca_lab.hosting.cache import page_store
 from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled
 from kpca_lab.lessons.subjects import OnPlane, OnTable, differences
 from kpca_lab.settings import settings
-from kpca_lab.widgets.cache import page_store
+from kpca_lab.widgets.downloads import publish_button
 from kpca_lab.widgets.lesson import ask, lesson_menu, next_button, prose, stepper, title, use_place, use_style
-from kpca_lab.widgets.lesson_views import VIEWS, View, draw_scene
-from kpca_lab.widgets.nearby import keep_nearby
-from kpca_lab.widgets.publishing import publish_button
+from kpca_lab.widgets.lesson_views import VIEWS, draw_plots, named
+from kpca_lab.widgets.outputs import callout, small_print
+from kpca_lab.widgets.presentation import keep_nearby
 from kpca_lab.widgets.state import control_state, use_controls
-from kpca_lab.widgets.text import callout, small_print
 
 use_style()
 catalogue = read_catalogue(settings().lessons_folder)
@@ -46,9 +48,10 @@ def show_question() -> None:
     scene = step.subject.opening(
         control_state().values if pictures_first else step.controls, step.before, store
     )
-    picture, words = st.columns(2) if len(scene.figures) == 1 else (st.container(), st.container())
+    picture, words = st.columns(2) if len(scene.plots) == 1 else (st.container(), st.container())
     with picture, st.container(key="scene", gap="xsmall"):
-        draw_scene(scene, ["before" if step.before else "picture", "picture_2", "picture_3"])
+        names = "before" if step.before else "picture", "picture_2", "picture_3"
+        draw_plots(named(scene, names).plots, scene.height)
     with words:
         prose(step.text)
         ask(step, place)
@@ -80,16 +83,16 @@ def ask_again() -> None:
     place.go(place.lesson, place.index)  # The question is about the step's own settings.
 
 
-def show_revealed(view: View) -> None:
+def show_revealed(draw: Callable[[], None], link: str) -> None:
     show_answer(place.predictions[place.key(step)])
     with st.container(key="scene", gap="xsmall"):
-        view.draw()
+        draw()
     show_way_back()
     with st.container(horizontal=True):
         next_button(catalogue, place)
         st.button("Ask again", key="again", on_click=ask_again)
-        if view.link:
-            st.link_button("Open the full page", view.link)
+        if link:
+            st.link_button("Open the full page", link)
 
 
 with body:
@@ -99,7 +102,7 @@ with body:
         callout("doubt", "A mistake in the lesson's file.", remark)
     view = VIEWS[type(step.subject)](step.subject, step, store, revealed)
     if revealed:
-        show_revealed(view)
+        show_revealed(*view)
     else:
         show_question()
         next_button(catalogue, place)

@@ -20,13 +20,12 @@ from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import Downloads
 from kpca_lab.widgets.inputs import number_box, switch
 from kpca_lab.widgets.judging import Judging, judging
-from kpca_lab.widgets.method_page import answering, draw_controls, kept
+from kpca_lab.widgets.method_page import draw_controls
+from kpca_lab.widgets.outputs import callout, headline, small_print
 from kpca_lab.widgets.private import private, withholding_messages
-from kpca_lab.widgets.results import is_large
-from kpca_lab.widgets.sources import Data, Sources
+from kpca_lab.widgets.sources import Loaded, Sources, is_large
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import callout, headline, small_print
+from kpca_lab.widgets.table_frame import TableFrame, answering, kept, open_table
 
 OF_METHODS = (controls.REG, controls.CV)
 TUNING = (
@@ -62,7 +61,7 @@ def answer(frame: TableFrame, new: Table | None, how: ReadOptions) -> tuple[Judg
         asked = data.key, key, rate, *measures.values()
         if new is not None:
             is_public = frame.is_public and frame.data.table.name not in private(Sources).new
-            frame = replace(frame, data=Data(new, None, (how,)), is_public=is_public)
+            frame = replace(frame, data=Loaded(new, None, (how,)), is_public=is_public)
         result = kept(
             frame, asked, lambda told: fit.checking(new, rate, progress=told, **measures), beside_last=True
         )
@@ -117,10 +116,11 @@ def page() -> None:
     outputs.method(topic.FORMULAS)
     if not question.is_exploring:
         export = partial(MonitorExport, result, (*data.options, how), (), ())
-        outputs.numbers(*[lambda: export().new_rows().head(1000)] * bool(new), style="%.4g")
+        if new:
+            outputs.numbers(lambda: export().new_rows().head(1000), style="%.4g")
         buttons = Downloads(export, is_large(data), secrets.token_hex())
         with st.container(horizontal=True, gap="xsmall"):
-            buttons.files(["report.html", *["table.csv", "blame.csv"] * bool(new), "reproduce.py"])
+            buttons.files(["report.html", *(("table.csv", "blame.csv") if new else ()), "reproduce.py"])
             buttons.model()
             buttons.archive("All results (ZIP)", "monitor.zip")
 

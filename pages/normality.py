@@ -17,14 +17,13 @@ from kpca_lab.topics.normality import DRAWN, PROJECTION, ROWS, pair_figure, quan
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.inputs import menu, number_box, slider, switch
-from kpca_lab.widgets.method_page import answering, kept
-from kpca_lab.widgets.nearby import draw_nearby
+from kpca_lab.widgets.outputs import callout, headline, small_print
+from kpca_lab.widgets.presentation import draw_nearby
 from kpca_lab.widgets.private import withholding_messages
-from kpca_lab.widgets.results import is_large
-from kpca_lab.widgets.sidebar import seed_button
+from kpca_lab.widgets.simulation import seed_button
+from kpca_lab.widgets.sources import is_large
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import callout, headline, small_print
+from kpca_lab.widgets.table_frame import TableFrame, answering, kept, open_table
 
 METHOD = rf"""
 The lecture suggests that a kernel map brings data nearer to normal, or at least to elliptical symmetry, and

@@ -11,15 +11,12 @@ from kpca_lab.topics import space as figures
 from kpca_lab.topics import space as sentences
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import table_buttons
-from kpca_lab.widgets.handles import follow_handles
-from kpca_lab.widgets.inputs import menu, slider
-from kpca_lab.widgets.method_page import answering, kept
-from kpca_lab.widgets.nearby import draw_nearby
-from kpca_lab.widgets.presentation import is_shown
+from kpca_lab.widgets.inputs import follow_handles, menu, slider
+from kpca_lab.widgets.outputs import callout, headline, small_print
+from kpca_lab.widgets.presentation import draw_nearby, is_shown
 from kpca_lab.widgets.private import withholding_messages
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import callout, headline, small_print
+from kpca_lab.widgets.table_frame import TableFrame, answering, kept, open_table
 
 METHOD = r"""
 The kernel's space holds every weighted sum of bumps, and the limits of such sums. One rule fixes its
@@ -125,7 +122,7 @@ with withholding_messages():
         outputs.plot(figures.reproducing_figure(fit, z), "reproducing", alt)
     with st.container(key="verdict", gap="xsmall"):
         headline("plain", "A space of functions, each a sum of bumps", sentences.bumps_sentence(fit, z))
-    unused = " The held-out file is not used here." * (frame.data.held_out is not None)
+    unused = " The held-out file is not used here." if frame.data.held_out else ""
     how = "Drag a triangle to move its bump. Tap one to remove it, or tap beside them to add one."
     small_print(f"{how} {sentences.fit_notes(fit, figures.reach(fit))}{unused} {frame.sealed_words}")
 
@@ -156,7 +153,7 @@ with withholding_messages():
         "bumps enough. A squared coefficient under 10⁻¹⁶ of the largest is not drawn."
     )
     last = f" Eigenvalues past k = {k} are zero or too small to resolve, so that is the one drawn."
-    callout("plain", "The price of a wiggle.", sentences.price_sentence(fit, k) + last * (asked > k))
+    callout("plain", "The price of a wiggle.", sentences.price_sentence(fit, k) + (last if asked > k else ""))
 
     st.header("One norm, counted two ways", anchor=False)
     outputs.plot(figures.norm_figure(fit), "norm", "The terms of the squared norm, and their running sum")

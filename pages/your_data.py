@@ -2,26 +2,26 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
+from kpca_core.common import Progress
 from kpca_core.kernels import KERNELS
-from kpca_lab.analysis import Choices, controls, words
+from kpca_lab.analysis import Analysis, Choices, analyze_table, controls, explore_table, words
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.analysis.matrix import matrix_limits
+from kpca_lab.analysis.pipeline import previews
 from kpca_lab.controls import Choice
 from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
-from kpca_lab.topics.your_data import FORMULAS
+from kpca_lab.topics.your_data import FORMULAS, TITLE
 from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.inputs import menu, number_box, switch
 from kpca_lab.widgets.judging import TONES, Judging, judging
+from kpca_lab.widgets.outputs import headline, refusal, small_print
 from kpca_lab.widgets.presentation import is_shown
 from kpca_lab.widgets.private import withholding_messages
-from kpca_lab.widgets.results import Result, result_for
 from kpca_lab.widgets.sources import FIRST_EXAMPLE
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import headline, refusal, small_print
+from kpca_lab.widgets.table_frame import TableFrame, kept, open_table
 
 VIEWS = {
     "Tail": views.tail,
@@ -38,8 +38,7 @@ VIEWS = {
 VIEW = Choice("view", "", "", tuple((name.lower().replace(" ", "-"), name) for name in VIEWS))
 
 
-def verdict(result: Result, question: Judging) -> None:
-    analysis = result.analysis
+def verdict(analysis: Analysis, question: Judging) -> None:
     heading, detail = words.verdict_words(analysis)
     with st.container(key="verdict", gap="xsmall"):
         tone = TONES.get(words.verdict_status(analysis), "plain")
@@ -51,8 +50,8 @@ def verdict(result: Result, question: Judging) -> None:
         question.warn(analysis.warnings)
 
 
-def fit_words(result: Result) -> str:
-    analysis, split = result.analysis, result.analysis.split
+def fit_words(analysis: Analysis) -> str:
+    split = analysis.split
     judged = "" if analysis.is_explored else f" and judged on {len(split.held_out.rows):,} others"
     fit = f"Fitted on {len(split.train.rows):,} rows{judged}"
     return f"{fit}." if analysis.b is None else f"{fit}, with b = {analysis.b:.6g}."
@@ -90,8 +89,29 @@ def sidebar(frame: TableFrame) -> Choices:
     return choices_from(own | {name: values[name] or None for name in ("b", "radius_squared")})
 
 
+def answer(frame: TableFrame, question: Judging) -> Analysis:
+    """The analysis, or while it is explored that of the training rows. A large one has previews first."""
+    data, choices, meanwhile = frame.data, question.choices, st.empty()
+    table = question.table if question.is_exploring else data.table
+
+    def compute(progress: Progress) -> Analysis:
+        for rows, tail in previews(table, choices, data.held_out, progress):
+            with meanwhile.container():
+                views.preview(rows, tail)
+        if question.is_exploring:
+            return explore_table(table, choices, progress)
+        return analyze_table(table, choices, held_out=data.held_out, progress=progress)
+
+    analysis = kept(frame, ("components", choices, question.is_exploring), compute)
+    meanwhile.empty()
+    if question.is_exploring or not question.is_retuned(analysis, controls.TUNING):
+        return analysis
+    validity = dict.fromkeys(analysis.validity, "indicative")  # Nothing need be fitted again.
+    return replace(analysis, choices=replace(choices, retuned=True), validity=validity)
+
+
 def page() -> None:
-    st.title("How many components can I trust?", anchor=False)
+    st.title(TITLE, anchor=False)
     frame = open_table(
         FIRST_EXAMPLE,
         *controls.QUESTION,
@@ -110,23 +130,8 @@ def page() -> None:
         choices = sidebar(frame)
     try:
         question = judging(frame, "components", choices)
-        top, meanwhile = st.container(gap=None), st.empty()
-
-        def preview(rows: int, tail: pd.DataFrame) -> None:
-            with meanwhile.container():
-                views.preview(rows, tail)
-
-        with top:
-            result = result_for(
-                data, question.choices, question.table if question.is_exploring else None, preview
-            )
-            if not question.is_exploring and question.is_retuned(result.analysis, controls.TUNING):
-                result.mark_retuned()
-            result.use = min(state.values[controls.USE.name], choices.components) or None
-            verdict(result, question)
-            if state.values[VIEW.name] == VIEW.default:
-                result.part("tail")
-        meanwhile.empty()
+        with st.container(gap=None):
+            verdict(analysis := answer(frame, question), question)
     except ValueError as error:
         refusal("No verdict with these settings:", f"{str(error).removesuffix('.')}.", str(error))
         return
@@ -142,15 +147,14 @@ def page() -> None:
     ):
         if tab.open:
             with tab:
-                view(result)
-    analysis = result.analysis
+                view(analysis, data)
     told_above = {
         *data.table.notes,
         *(data.held_out.notes if data.held_out else ()),
         *analysis.split.notes,
         *analysis.warnings,
     }
-    small_print(" ".join([fit_words(result), *(note for note in analysis.notes if note not in told_above)]))
+    small_print(" ".join([fit_words(analysis), *(note for note in analysis.notes if note not in told_above)]))
     outputs.method(FORMULAS)
 
 

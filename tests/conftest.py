@@ -25,9 +25,13 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the slow tests and the browser's")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """The slow files start first, so that no process is left to finish one alone."""
     slow = ["packaging", "browser", "hosting", "released"]
     items.sort(key=lambda item: slow.index(name) if (name := item.path.parent.name) in slow else len(slow))
+    for item in items:  # These share a server or an installation. All other tests go wherever there is room.
+        if item.path.parent.name in slow[:3]:
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
     if config.getoption("--quick"):
         items[:] = [i for i in items if i.path.parent.name not in slow and not i.get_closest_marker("slow")]

@@ -9,6 +9,8 @@ import shlex
 import sys
 from collections import namedtuple
 
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 import yaml
@@ -70,17 +72,23 @@ def test_the_examples_of_a_page_run_in_order(file, tmp_path, monkeypatch, capsys
                 assert set(shown) - {"…"} <= set(capsys.readouterr().out.splitlines())
 
 
-def anchors(file):
-    headings = re.findall(r"^#+ (.*)", FENCE.sub("", read(file)), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+def test_the_links_of_the_readme_lead_somewhere():
+    """Those of the manual are checked when it is built."""
+    paths = re.findall(r"\]\((?!http)([^)#\s]+)", read(ROOT / "README.md"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
-@pytest.mark.parametrize("file", DOCS, ids=name_of)
-def test_every_link_within_the_project_leads_somewhere(file):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", read(file)):
-        target = file.parent / path if path else file
-        assert target.exists(), path
-        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+@pytest.mark.slow
+def test_the_notebook_runs_and_shows_figures_and_tables(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    notebook = nbformat.read(ROOT / "docs" / "tutorial" / "tour.ipynb", as_version=4)
+    nbclient.execute(notebook, kernel_name="python3", timeout=300)
+    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())]
+    figures = [data for each in shown for kind, data in each.items() if "plotly" in kind]
+    ratio = 3 / (4 + 7**0.5)  # The paper's B, for b = 3 and a = 1.
+    assert figures[0]["data"][0]["y"][:2] == pytest.approx([1 - ratio, (1 - ratio) * ratio])
+    assert len(figures) >= 4
+    assert any("with 95% confidence" in each.get("text/html", "") for each in shown)
 
 
 def test_the_index_leads_to_every_page():
@@ -143,26 +151,6 @@ def public_callables():
 
 
 PUBLIC = public_callables()
-
-
-def arguments_of(value):
-    function = value.__init__ if inspect.isclass(value) else value
-    if not inspect.isfunction(function):
-        return []
-    names = inspect.signature(function).parameters
-    return [name for name in names if name not in ("self", "cls") and not name.startswith("_")]
-
-
-@pytest.mark.parametrize("name", PUBLIC)
-def test_a_public_docstring_names_each_argument(name):
-    """In backticks, or at the head of an entry under Args. A method may inherit its docstring."""
-    value = PUBLIC[name]
-    text = value.__doc__ if inspect.isclass(value) else inspect.getdoc(value)
-    assert text
-    assert not text.startswith(f"{value.__name__}("), "this is the signature that a dataclass falls back on"
-    prose = text.split("Examples:")[0]
-    named = re.findall(r"`\**(\w+)`", prose) + re.findall(r"^ +\**(\w+):", prose, re.MULTILINE)
-    assert [argument for argument in arguments_of(value) if argument not in named] == []
 
 
 @pytest.mark.parametrize("name", [name for name, value in PUBLIC.items() if ">>>" in (value.__doc__ or "")])

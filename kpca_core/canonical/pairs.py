@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular, svd
 
-from kpca_core._utils.arrays import Indices, Matrix, Vector
 from kpca_core.canonical.views import Moments, scaled_cholesky
+from kpca_core.common import Indices, Matrix, Vector
 from kpca_core.solvers.dense import leading_eigenpairs
 
 

@@ -5,14 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Vector, blocks
-from kpca_core._utils.groups import (
-    numbered_groups,
-    one_of_each,
-)
-from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.pairs import unit_columns
+from kpca_core.common import Progress, Vector, blocks, checked_progress, checks, numbered_groups, one_of_each
 
 _SHUFFLE_STREAM = 0x9E2B  # keeps the shuffles apart from every other use of the seed
 

@@ -12,13 +12,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices
-from kpca_core._utils.groups import (
-    row_folds,
-)
-from kpca_core._utils.progress import Progress
 from kpca_core.canonical.methods import Fit
+from kpca_core.common import Indices, Progress, checks
+from kpca_core.common.groups import row_folds
 
 MOST_ROWS = 4000
 _FOLD_STREAM = 0xF01D  # keeps the folds apart from every other use of the seed

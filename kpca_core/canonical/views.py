@@ -7,9 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 from scipy.sparse import csr_array
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Indices, Matrix, Vector, blocks
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import EPS, Indices, Matrix, Progress, Vector, blocks, checks, silent
 from kpca_core.kernels import Kernel, LinearKernel
 from kpca_core.kernels.definiteness import require_finite
 from kpca_core.solvers.cholesky import FeatureMap, PivotedCholesky

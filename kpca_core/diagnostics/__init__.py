@@ -2,7 +2,7 @@
 
 from kpca_core.diagnostics.bandwidth import bandwidth_scan, kernel_regime, mean_share
 from kpca_core.diagnostics.dependence import order_dependence, shared_rows
-from kpca_core.diagnostics.learning import learning_curve
+from kpca_core.diagnostics.folds import learning_curve
 from kpca_core.diagnostics.stability import subspace_stability
 from kpca_core.diagnostics.tail import decay_exponents, effective_dimension, nested_spectra
 from kpca_core.diagnostics.verdict import Verdict, fewest_components
@@ -14,7 +14,6 @@ __all__ = [
     "effective_dimension",
     "fewest_components",
     "kernel_regime",
-    "learning_curve",
     "mean_share",
     "nested_spectra",
     "order_dependence",

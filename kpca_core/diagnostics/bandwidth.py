@@ -9,8 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils.arrays import Matrix, padded
-from kpca_core._utils.progress import Progress, checked_progress, during
+from kpca_core.common import Matrix, Progress, checked_progress, during, padded
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
 
@@ -67,7 +66,7 @@ def bandwidth_scan(
     """A row for each of the `bandwidths`: its `regime`, and its eigenvalues in columns 1 … `n_components`.
 
     `kernel_at` makes the kernel of a bandwidth, which is fitted, `centered` or not, to at most 400 rows of
-    `sample` that `seed` picks. Each fit is reported to `progress`.
+    `sample` that `seed` picks.
     """
     rows, widths, report = _some(sample, SCAN_ROWS, seed), list(bandwidths), checked_progress(progress)
     values, regimes = [], []

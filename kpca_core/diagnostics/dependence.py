@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, norm
+from scipy.special import bdtrc, ndtri
 
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.groups import group_means
+from kpca_core.common import Indices, Matrix, group_means
 
 _MOST_PAIRS = 20_000
 
@@ -63,7 +62,7 @@ def _agree_too_well(rows: Matrix) -> bool:
     # Most patterns must agree, or one common row would decide; and most rows, or the rare patterns would.
     enough, agreeing = chance + 0.75 * (1 - chance), int(agrees.sum())  # The 0.75 is empirical.
     is_most = agreeing >= enough * len(sizes) and agrees @ sizes >= enough * sizes.sum()
-    return bool(is_most and binom.sf(agreeing - 1, len(starts), min(chance, 1)) < 1e-4)
+    return bool(is_most and bdtrc(agreeing - 1, len(starts), min(chance, 1)) < 1e-4)
 
 
 def _row_numbers(rows: Matrix, columns: Indices) -> Indices:
@@ -129,7 +128,7 @@ def order_dependence(
     bias = np.mean((own[1:] == own[:-1]) / np.maximum(np.bincount(own) - 1, 1)[own[1:]])
     correlations = np.where(usable, np.mean(before * after, axis=0) + bias, 0)
     column = int(np.argmax(np.abs(correlations)))
-    if abs(correlations[column]) <= max(0.1, norm.isf(level / (2 * len(usable))) / np.sqrt(count)):
+    if abs(correlations[column]) <= max(0.1, -ndtri(level / (2 * len(usable))) / np.sqrt(count)):
         return None
     return column % rows.shape[1], float(np.clip(correlations[column], -1, 1))
 

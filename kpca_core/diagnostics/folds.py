@@ -1,15 +1,25 @@
-"""The residual on new data, estimated from the sample alone by cross-validation."""
+"""The residual on new data, from refits: by cross-validation, and as the sample grows."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils.arrays import Indices, Matrix, sums_after
-from kpca_core._utils.groups import group_means, group_weights
-from kpca_core._utils.progress import Progress, during
+from kpca_core.common import (
+    Indices,
+    Matrix,
+    Progress,
+    checked_progress,
+    checks,
+    during,
+    group_means,
+    group_weights,
+    shuffled_groups,
+    sums_after,
+)
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
+from kpca_core.study import Study
 
 FOLDS = 10
 SETTLE_FOR = 0.2  # The numerical error that will do where a large sample's spectrum is flat.
@@ -58,3 +68,35 @@ def cross_validated(
     table = sum(fits[1:], fits[0]) / units
     table["error"], table["carriers"] = pooled.sem(), scaled.sum() ** 2 / (scaled**2).sum()
     return table.set_axis(pd.RangeIndex(1, count + 1, name="k"))
+
+
+_LARGEST_REFIT = 4000  # rows
+
+
+def learning_curve(study: Study, k: int, *, progress: Progress | None = None) -> pd.DataFrame:
+    """The training and held-out residuals of `k` components, fitted on growing random parts of the sample.
+
+    It is indexed by m, and its last row is the `study`'s own. The kernel and the held-out points stay the
+    same. No amount of data brings the expected residual below the
+    process tail, which on average is above the training residual. So the gap between the two columns
+    estimates the most that more rows could gain.
+    """
+    k, progress = checks.whole("k", k, most=len(study.table)), checked_progress(progress)
+    m, names = len(study.sample), ["train_residual", "held_out_residual"]
+    order, weights = np.random.default_rng(study.seed).permutation(m), group_weights(study.held_out_groups)
+    least, most = max(k + 1, min(10, m // 2)), min(int(0.7 * m), _LARGEST_REFIT)
+    sizes = sorted({round(float(size)) for size in np.geomspace(least, most, 6)}) if least <= most else []
+    if study.groups is not None:  # Each part ends with a whole group.
+        places = shuffled_groups(study.groups, study.seed)
+        order, ends = np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))
+        sizes = sorted(set(ends[np.searchsorted(ends, sizes)].tolist()) - {m})
+    rows = {}
+    for done, size in enumerate(sizes):
+        part = study.sample[order[:size]]
+        within = during(progress, "Fitting parts of the sample", done / len(sizes))
+        spectrum = gram_spectrum(
+            study.kernel, part, n_components=k, centered=study.centered, seed=study.seed, progress=within
+        )
+        rows[size] = [spectrum.tail.shown[-1], spectrum.mean_residual(study.held_out, weights).shown[-1]]
+    rows[m] = [study.table[name].loc[k] for name in names]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=pd.Index(names)).rename_axis("m")

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core.common import Indices, Matrix, Progress, checked_progress, checks
 from kpca_core.solvers.cholesky import factorise
 from kpca_core.solvers.problem import sample_problem
 from kpca_core.study import Study
@@ -24,7 +22,7 @@ def subspace_stability(
 
     `angle` is the largest principal angle, in degrees, that nine resamples in ten stay within, and `stable`
     says that it is under 20. `near_tie` says that μₖ − μₖ₊₁ is under twice its own bootstrap deviation.
-    Resamples take the study's groups whole. The work, reported to `progress`, uses 300 features. `angle` is
+    Resamples take the study's groups whole. The work uses 300 features. `angle` is
     NaN where they miss μₖ by over 10%, and where k axes span the whole sample, so that nothing could turn.
     """
     n_resamples, progress = (

@@ -6,11 +6,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix, padded
-from kpca_core._utils.groups import numbered_groups, row_folds, shuffled_groups
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress, during, silent
+from kpca_core.common import (
+    ArgumentError,
+    Indices,
+    Matrix,
+    Progress,
+    checked_progress,
+    checks,
+    during,
+    numbered_groups,
+    padded,
+    shuffled_groups,
+    silent,
+)
+from kpca_core.common.groups import row_folds
 from kpca_core.diagnostics.folds import FOLDS, SETTLE_FOR, cross_validated
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import Spectrum, gram_spectrum
@@ -95,7 +104,7 @@ def nested_spectra(
 ) -> pd.DataFrame:
     """μₖ of an eighth, a quarter, a half and all of the `sample`, which has this `spectrum`, by size.
 
-    Each part lies within the next, and takes whole `groups`. `seed` draws them, and `progress` hears of each.
+    Each part lies within the next, and takes whole `groups`. `seed` draws them, and
     """
     places = shuffled_groups(np.arange(len(sample)) if groups is None else groups, seed)
     count, found = len(spectrum.eigenvalues), {}

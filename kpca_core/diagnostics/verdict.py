@@ -4,12 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Vector
-from kpca_core._utils.groups import (
-    group_weights,
-)
-from kpca_core._utils.progress import Progress
+from kpca_core.common import Progress, Vector, checks, group_weights
 from kpca_core.guarantees import held_out_bound, residual_range
 from kpca_core.study import Study
 
@@ -38,7 +33,7 @@ def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | N
 
     With probability 1 − δ, the certified k, if there is one, really meets the target. This spends δ once, not
     once for each k: the bound and the truth both fall with k, so a wrong answer needs a miss at one fixed k,
-    the last whose expected residual is above the target. The work reports to `progress`.
+    the last whose expected residual is above the target.
     """
     plain, spectrum = estimated_verdict(study, keep, _at_most(study)), study.spectrum
     if not study.premises.bounded or plain.total == 0:

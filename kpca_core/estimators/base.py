@@ -9,12 +9,16 @@ from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.messages import ArgumentError
-from kpca_core.estimators.names import kernel_by_name
+from kpca_core.common import ArgumentError, Matrix, checks
 from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel, as_points
-from kpca_core.kernels import GaussianKernel, Kernel, checked_kernel
+from kpca_core.kernels import (
+    CosineKernel,
+    GaussianKernel,
+    Kernel,
+    LinearKernel,
+    PolynomialKernel,
+    checked_kernel,
+)
 from kpca_core.kernels.matrix import MatrixKernel
 from kpca_core.kernels.sparse import Rows, sparse_median_distance
 
@@ -26,10 +30,13 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     _kernel_parameters: ClassVar[tuple[str, ...]] = ("kernel",)
     kernel: Kernel | str | None
     seed: int
-    # A pickle of format 1 lacks these.
-    gamma: float | None = None
-    degree: int = 3
-    coef0: float = 1.0
+    gamma: float | None
+    degree: int
+    coef0: float
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An argument that is newer than the pickle takes its default."""
+        super().__setstate__(vars(type(self)()) | state)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters and, with `deep`, each kernel's fields."""
@@ -49,6 +56,10 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
                 params[name] = dataclasses.replace(kernel, **changes)
         super().set_params(**params)
         return self
+
+    @property
+    def _seed(self) -> int:
+        return checks.whole("seed", self.seed, least=0)
 
     def _rows(self, X: ArrayLike, *, fitting: bool = False) -> Rows:
         """X as float64 rows, checked against the columns seen in `fit`. If it may be sparse, it stays so."""
@@ -97,10 +108,9 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             name = "rbf" if kernel is None else kernel
             return kernel_by_name(name, points.shape[1], self.gamma, self.degree, self.coef0)
         if kernel is None and issparse(points):
-            seed = checks.whole("seed", self.seed, least=0)
-            return GaussianKernel._of_median(sparse_median_distance(points, seed))
+            return GaussianKernel._of_median(sparse_median_distance(points, self._seed))
         if kernel is None:
-            return GaussianKernel.from_median(points, seed=self.seed)
+            return GaussianKernel.from_median(points, seed=self._seed)
         given = (getattr(self, name) for name in self._kernel_parameters)
         if (self.gamma, self.degree, self.coef0) != (None, 3, 1) and not any(
             isinstance(k, str) for k in given
@@ -121,3 +131,27 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Kerne
 
 def _fields(kernel: object) -> list[str]:
     return [field.name for field in dataclasses.fields(kernel)] if dataclasses.is_dataclass(kernel) else []
+
+
+_REFUSED = {
+    "sigmoid": "is not positive semi-definite, so it has no feature space, and no residuals or bounds",
+    "laplacian": "has the L1 norm in scikit-learn, and the Euclidean here: give LaplacianKernel(c), "
+    "or wrap scikit-learn's function in FunctionKernel",
+}
+
+
+def kernel_by_name(name: str, columns: int, gamma: float | None, degree: int, coef0: float) -> Kernel:
+    """A `gamma` of None is 1/`columns`. As in scikit-learn, a kernel ignores the numbers that it lacks."""
+    scale = 1 / columns if gamma is None else checks.positive("gamma", gamma)
+    if name in ("poly", "polynomial"):
+        if checks.real("coef0", coef0) < 0:
+            raise ArgumentError("coef0", f"must be at least 0, for a semi-definite kernel; got {coef0:g}")
+        return PolynomialKernel(degree, coef0, scale=scale)
+    plain = {"rbf": GaussianKernel(scale), "linear": LinearKernel(), "cosine": CosineKernel()}
+    if name in _REFUSED:
+        raise ArgumentError("kernel", f"{name!r} {_REFUSED[name]}")
+    if name not in plain:
+        raise ArgumentError(
+            "kernel", f"must be a Kernel, or one of rbf, poly, linear, cosine, precomputed; got {name!r:.60}"
+        )
+    return plain[name]

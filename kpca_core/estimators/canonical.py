@@ -9,16 +9,11 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.groups import (
-    numbered_groups,
-)
-from kpca_core._utils.progress import Progress, silent
-from kpca_core._utils.threads import SMALL, one_thread
 from kpca_core.canonical.methods import Fit
 from kpca_core.canonical.search import Search, assign_folds, checked_search, cross_validate
 from kpca_core.canonical.views import COMPLETE_UP_TO, MAX_RANK, Moments, Projection, View, factorised_view
+from kpca_core.common import Indices, Matrix, Progress, checks, numbered_groups, one_thread, silent
+from kpca_core.common.work import SMALL
 from kpca_core.estimators.base import KernelTransformer
 from kpca_core.kernels import Kernel
 

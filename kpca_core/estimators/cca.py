@@ -6,17 +6,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.methods import CorrelationFit
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.search import Search
+from kpca_core.common import Matrix, Progress, Vector, checked_progress, checks
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
 from kpca_core.estimators.precomputed import PRECOMPUTED
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import MEMORY
-from kpca_core.solvers.scores import column_signs
+from kpca_core.solvers.spectrum import column_signs
 
 
 class KernelCCA(CanonicalEstimator):
@@ -78,7 +76,7 @@ class KernelCCA(CanonicalEstimator):
         groups: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Find the pairs for the views `X` and `Y` (or `y`), with reports to `progress`, and return self.
+        """Find the pairs for the views `X` and `Y` (or `y`), and return self.
 
         Each is signed so that X's largest training variate in size is positive. `cv` keeps `groups` whole.
         """

@@ -9,11 +9,10 @@ from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from kpca_core._utils.arrays import Indices, Matrix, Vector
-from kpca_core._utils.progress import Progress, checked_progress
 from kpca_core.canonical.methods import DiscriminantFit
 from kpca_core.canonical.search import Search
 from kpca_core.canonical.views import View
+from kpca_core.common import Indices, Matrix, Progress, Vector, checked_progress
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
 from kpca_core.estimators.labels import accuracy, checked_labels, checked_priors, numbered_classes
 from kpca_core.kernels import Kernel
@@ -74,7 +73,7 @@ class KernelFDA(ClassifierMixin, CanonicalEstimator):  # type: ignore[misc]
     def fit(
         self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None, progress: Progress | None = None
     ) -> Self:
-        """Find the directions that part the classes `y` of `X`, with reports to `progress`, and return self.
+        """Find the directions that part the classes `y` of `X`, and return self.
 
         Along each, the spread within the classes, with the ridge, is 1. `cv` keeps the rows' `groups` whole.
         """

@@ -4,9 +4,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.progress import Progress
+from kpca_core.common import Matrix, Progress, checks
 from kpca_core.estimators.base import KernelTransformer
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import MEMORY
@@ -45,7 +43,7 @@ class KernelFeatures(KernelTransformer):
         self.gamma, self.degree, self.coef0 = gamma, degree, coef0
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
-        """Choose the landmarks from `X`, with reports to `progress`, and return self. `y` is ignored."""
+        """Choose the landmarks from `X`, and return self. `y` is ignored."""
         most = (
             MAX_RANK
             if self.n_components is None

@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Vector
+from kpca_core.common import Indices, Vector, checks
 
 
 def checked_labels(y: Any) -> NDArray[Any]:

@@ -12,18 +12,25 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 from sklearn.pipeline import Pipeline
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix, Vector
-from kpca_core._utils.groups import numbered_groups, one_of_each, shuffled_groups
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core.common import (
+    ArgumentError,
+    Indices,
+    Matrix,
+    Progress,
+    Vector,
+    checked_progress,
+    checks,
+    numbered_groups,
+    one_of_each,
+    shuffled_groups,
+)
 from kpca_core.estimators.base import KernelEstimator
 from kpca_core.estimators.pca import KernelPCA
 from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.sparse import Rows, SparseKernel, dense_parts
 from kpca_core.uses import Measures, Subspace, Watch, rows_needed
-from kpca_core.uses.mahalanobis import MOST_COLUMNS, Mahalanobis
+from kpca_core.uses.subspace import MOST_COLUMNS, Mahalanobis
 
 _OF_PCA = ("n_components", "kernel", "centered", "seed", "gamma", "degree", "coef0")
 
@@ -88,7 +95,7 @@ class KernelNovelty(OutlierMixin, KernelEstimator):  # type: ignore[misc]
         groups: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Fit to the normal rows `X`, with reports to `progress`, and return self. `y` is ignored.
+        """Fit to the normal rows `X`, and return self. `y` is ignored.
 
         The limit comes from a share of them, or from further normal rows, `calibration`. `groups` has a label
         for each row of whichever that is. A group stays on one side, and one of its rows stands for it.

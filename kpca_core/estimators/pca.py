@@ -2,27 +2,26 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
+from sklearn.metrics import pairwise_kernels
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector, blocks
-from kpca_core._utils.messages import ArgumentError
-from kpca_core._utils.progress import Progress, checked_progress
+from kpca_core.common import ArgumentError, Matrix, Progress, Vector, blocks, checked_progress, checks
 from kpca_core.estimators.base import KernelTransformer
 from kpca_core.estimators.precomputed import PRECOMPUTED, PrecomputedKernel
-from kpca_core.kernels import Kernel
+from kpca_core.kernels import FunctionKernel, Kernel
 from kpca_core.kernels.matrix import MatrixKernel
 from kpca_core.kernels.sparse import Rows, SparseKernel, dense_parts
 from kpca_core.solvers import MEMORY, Spectrum, solve
 from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.problem import Problem, sample_problem
-from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
+from kpca_core.solvers.spectrum import oriented_scores, scores_and_residuals
 from kpca_core.uses import Preimages, Subspace
 from kpca_core.uses.subspace import LEAST_RANK
 
@@ -46,12 +45,19 @@ class KernelPCA(KernelTransformer):
     m), `eigenvalue_errors_`, `explained_variance_ratio_`, `solver_` and the whole `spectrum_`.
 
     Args:
-        n_components: How many axes; or the share of the variance in feature space that they are to keep;
-            or None, for all that differ from zero.
+        n_components: How many axes, up to the number of rows; or the share of the variance in feature space
+            that they are to keep; or None, for all that differ from zero.
         kernel: None is the Gaussian of median bandwidth. "rbf", "poly", "linear" and "cosine" take `gamma`,
             `degree` and `coef0` as in scikit-learn. With "precomputed", `X` holds each row's similarities to
             the training rows, and `negative_share_` says how far that matrix is from semi-definite.
         solver: As in `gram_spectrum`, and so are `tolerance`, `memory` and `seed`.
+        random_state: Takes the place of `seed`, if it is given.
+        remove_zero_eig: Whether to leave out the axes whose eigenvalue is zero.
+        kernel_params: Keywords for a `kernel` that is a function of two rows.
+
+    The other arguments of scikit-learn's `KernelPCA` are taken, and have no effect. `solver` and `tolerance`
+    do the work of `eigen_solver`, `tol`, `max_iter` and `iterated_power`. `inverse_transform` needs neither
+    `fit_inverse_transform` nor `alpha`. `X` is never changed, whatever `copy_X`, and BLAS sets `n_jobs`.
 
     Examples:
         >>> from kpca_core import LinearKernel
@@ -78,37 +84,54 @@ class KernelPCA(KernelTransformer):
         gamma: float | None = None,
         degree: int = 3,
         coef0: float = 1.0,
+        random_state: int | np.random.RandomState | None = None,
+        remove_zero_eig: bool = False,
+        kernel_params: dict[str, Any] | None = None,
+        eigen_solver: str = "auto",
+        tol: float = 0,
+        max_iter: int | None = None,
+        iterated_power: int | str = "auto",
+        fit_inverse_transform: bool = False,
+        alpha: float = 1.0,
+        copy_X: bool = True,
+        n_jobs: int | None = None,
     ) -> None:
-        self.n_components = n_components
-        self.kernel = kernel
-        self.centered = centered
-        self.solver = solver
-        self.tolerance = tolerance
-        self.memory = memory
-        self.seed = seed
-        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
+        self.n_components, self.kernel, self.centered = n_components, kernel, centered
+        self.solver, self.tolerance, self.memory, self.seed = solver, tolerance, memory, seed
+        self.gamma, self.degree, self.coef0, self.kernel_params = gamma, degree, coef0, kernel_params
+        self.random_state, self.remove_zero_eig = random_state, remove_zero_eig
+        self.eigen_solver, self.tol, self.max_iter = eigen_solver, tol, max_iter
+        self.iterated_power, self.fit_inverse_transform = iterated_power, fit_inverse_transform
+        self.alpha, self.copy_X, self.n_jobs = alpha, copy_X, n_jobs
+
+    @property
+    def _seed(self) -> int:
+        if isinstance(state := self.random_state, np.random.RandomState):
+            return int(state.randint(2**31))
+        return super()._seed if state is None else checks.whole("random_state", state, least=0)
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Self:
-        """Find the axes of the rows of `X`, with reports to `progress`, and return self. `y` is ignored."""
+        """Find the axes of the rows of `X`, and return self. `y` is ignored."""
         self._fit(X, progress)
         return self
 
     def fit_transform(self, X: ArrayLike, y: object = None, *, progress: Progress | None = None) -> Matrix:
-        """Fit to `X`, with reports to `progress`, and return the training scores. `y` is ignored."""
+        """Fit to `X`, and return the training scores. `y` is ignored."""
         return self._fit(X, progress)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if (
-            "spectrum_" in state and "_way_back" not in state
-        ):  # Format 1 has no training rows but its anchors.
+        if "spectrum_" in state and "_way_back" not in state:  # Its anchors are all the rows that it has.
             axes = self.spectrum_.axes
             own = isinstance(axes, ExpansionAxes) and Subspace.of(self.spectrum_, axes.anchors, self.signs_)
             self._way_back = Preimages(own) if own else None
 
     def _fit(self, X: ArrayLike, progress: Progress | None) -> Matrix:
         points = self._points(X, fitting=True)
-        kernel = own = self._chosen_kernel(self.kernel, points)
+        given = self.kernel
+        if callable(given) and not isinstance(given, Kernel | type):
+            given = FunctionKernel(partial(pairwise_kernels, metric=given, **self.kernel_params or {}))
+        kernel = own = self._chosen_kernel(given, points)
         if issparse(points):
             kernel = SparseKernel(own, points)
             kernel.require_accurate()
@@ -118,12 +141,12 @@ class KernelPCA(KernelTransformer):
             points,
             n_components=1,
             centered=self.centered,
-            seed=self.seed,
+            seed=self._seed,
             tolerance=self.tolerance,
             memory=self.memory,
             progress=progress,
         )
-        self.kernel_, self.spectrum_ = own, self._solved(replace(problem, least_rank=LEAST_RANK))
+        self.kernel_, self.spectrum_ = own, self._solved(replace(problem, least_rank=LEAST_RANK), len(points))
         self.eigenvalues_, self.eigenvalue_errors_ = self.spectrum_.eigenvalues, self.spectrum_.error
         self.solver_, self._n_features_out = self.spectrum_.solver, len(self.eigenvalues_)
         scores, self.signs_ = oriented_scores(self.spectrum_, points, problem.progress)
@@ -132,13 +155,14 @@ class KernelPCA(KernelTransformer):
             self._way_back = Preimages(Subspace.of(self.spectrum_, points, self.signs_))
         return scores
 
-    def _solved(self, problem: Problem) -> Spectrum:
+    def _solved(self, problem: Problem, rows: int) -> Spectrum:
         """The spectrum, as far as `n_components` asks."""
         solver = "dense" if self.kernel == PRECOMPUTED and self.negative_share_ else self.solver
         wanted, most = self.n_components, max(problem.rank, 1)
         if wanted is not None and not (isinstance(wanted, float | np.floating) and 0 < wanted < 1):
             count = checks.whole("n_components", wanted, most=checks.MAX_COMPONENTS)
-            return solve(replace(problem, n_components=count), solver)
+            spectrum = solve(replace(problem, n_components=min(count, rows)), solver)
+            return spectrum.first(max(spectrum.axes.count, 1)) if self.remove_zero_eig else spectrum
         count = most if wanted is None else min(_FIRST_TRY, most)
         while count <= checks.MAX_COMPONENTS:
             spectrum = solve(replace(problem, n_components=count), solver)
@@ -179,11 +203,11 @@ class KernelPCA(KernelTransformer):
         return scores, residuals
 
     def transform(self, X: ArrayLike, *, progress: Progress | None = None) -> Matrix:
-        """The scores of each row of `X`, a column an axis. The work reports to `progress`."""
+        """The scores of each row of `X`, a column an axis."""
         return self._projected(self._points(X), progress)[0]
 
     def inverse_transform(self, X: ArrayLike, *, progress: Progress | None = None) -> Matrix:
-        """The rows that best fit the scores `X`: see `Preimages`. The work reports to `progress`."""
+        """The rows that best fit the scores `X`: see `Preimages`."""
         check_is_fitted(self)
         if self.kernel == PRECOMPUTED:
             raise ValueError("kernel is 'precomputed', so there are no rows to go back to")
@@ -218,7 +242,7 @@ class KernelPCA(KernelTransformer):
     def residuals(
         self, X: ArrayLike, *, diagonal: ArrayLike | None = None, progress: Progress | None = None
     ) -> Vector:
-        """The squared distance of each row of `X` from the axes, large if novel. It reports to `progress`.
+        """The squared distance of each row of `X` from the axes, large if novel.
 
         A precomputed kernel needs each row's κ(x, x) as `diagonal`, unless the training rows all had the
         same.

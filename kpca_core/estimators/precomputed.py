@@ -6,9 +6,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.messages import ArgumentError
+from kpca_core.common import ArgumentError, Matrix, Vector, checks
 from kpca_core.kernels import Kernel
 
 PRECOMPUTED = "precomputed"

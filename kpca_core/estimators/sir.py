@@ -8,12 +8,9 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import column_or_1d
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.progress import Progress, checked_progress
-from kpca_core.canonical.methods import RegressionFit
+from kpca_core.canonical.methods import RegressionFit, quantile_slices
 from kpca_core.canonical.search import Search
-from kpca_core.canonical.slices import quantile_slices
+from kpca_core.common import Matrix, Progress, Vector, checked_progress, checks
 from kpca_core.estimators.canonical import CanonicalEstimator, blas_threads, require_same_length
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import MEMORY
@@ -64,8 +61,7 @@ class KernelSIR(RegressorMixin, CanonicalEstimator):  # type: ignore[misc]
     ) -> Self:
         """Find the directions of `X`, and regress the response `y` on their variates. Return self.
 
-        Each is signed to rise with y on the whole. `cv` keeps the rows' `groups` whole. The work reports to
-        `progress`.
+        Each is signed to rise with y on the whole. `cv` keeps the rows' `groups` whole.
         """
         points = self._start_fit(X, y)
         n_slices, count = checks.whole("n_slices", self.n_slices, least=2), int(self.n_components)

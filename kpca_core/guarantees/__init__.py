@@ -4,8 +4,7 @@ Entry k − 1 of a result is for k axes. Each bound holds for all its entries at
 provided that their number K was chosen beforehand. Numerical error only ever loosens a bound.
 """
 
-from kpca_core.guarantees.betting import bet
-from kpca_core.guarantees.held_out import held_out_bound, residual_range
+from kpca_core.guarantees.held_out import bet, held_out_bound, residual_range
 from kpca_core.guarantees.records import GUARANTEES
 from kpca_core.guarantees.split import split_bound
 from kpca_core.guarantees.training import (

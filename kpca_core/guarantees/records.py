@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from kpca_core import bounds
-from kpca_core._utils.arrays import Indices, Matrix, Vector
-from kpca_core._utils.progress import Progress
+from kpca_core.common import Indices, Matrix, Progress, Vector
 from kpca_core.guarantees import training
 from kpca_core.guarantees.held_out import held_out_bound, residual_range
 from kpca_core.guarantees.split import split_bound

@@ -5,10 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
-from kpca_core._utils.progress import Progress, checked_progress
-from kpca_core.guarantees.betting import Bets, union_log_odds
+from kpca_core.common import EPS, Matrix, Progress, Vector, blocks, checked_progress, checks
+from kpca_core.guarantees.held_out import Bets, union_log_odds
 from kpca_core.solvers import Spectrum, gram_spectrum
 from kpca_core.solvers.expansion import ExpansionAxes
 

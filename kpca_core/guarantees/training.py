@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlog1py, xlogy
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Vector
-from kpca_core.guarantees.betting import SLACK, union_log_odds
+from kpca_core.common import Vector, checks
+from kpca_core.guarantees.held_out import SLACK, union_log_odds
 
 
 def refined_bound(train_residual: ArrayLike, m: int, radius_squared: float, delta: float) -> Vector:

@@ -2,45 +2,24 @@
 
 from importlib import import_module
 
-from kpca_core._utils import checks
-from kpca_core._utils.parameters import look_up, parameters_of
+from kpca_core.common import checks
+from kpca_core.common.checks import look_up, parameters_of
+from kpca_core.kernels.angular import ArcCosineKernel, CosineKernel, NeuralTangentKernel
 from kpca_core.kernels.base import Kernel, NamedKernel, checked_kernel
-from kpca_core.kernels.cosine import CosineKernel
 from kpca_core.kernels.function import FunctionKernel
 from kpca_core.kernels.gaussian import GaussianKernel, WindowKernel, median_distance
 from kpca_core.kernels.matrix import MatrixKernel
-from kpca_core.kernels.network import ArcCosineKernel, NeuralTangentKernel
 from kpca_core.kernels.stationary import LaplacianKernel, Matern32Kernel, Matern52Kernel, PeriodicKernel
 from kpca_core.kernels.unbounded import BrownianKernel, LinearKernel, PolynomialKernel
 
-__all__ = [
-    "KERNELS",
-    "ArcCosineKernel",
-    "BrownianKernel",
-    "CosineKernel",
-    "FunctionKernel",
-    "GaussianKernel",
-    "Kernel",
-    "LaplacianKernel",
-    "LinearKernel",
-    "Matern32Kernel",
-    "Matern52Kernel",
-    "MatrixKernel",
-    "NeuralTangentKernel",
-    "PeriodicKernel",
-    "PolynomialKernel",
-    "WindowKernel",
-    "checked_kernel",
-    "median_distance",
-    "named_kernel",
-]
+__all__ = ["KERNELS", "median_distance"]
 
 # The modules whose `NAMED` kernels are offered, in the order of the menus.
 _MODULES = (
     "gaussian",
     "stationary",
     "unbounded",
-    "network",
+    "angular",
 )
 KERNELS: dict[str, NamedKernel] = {
     named.name: named for module in _MODULES for named in import_module(f"{__name__}.{module}").NAMED

@@ -8,9 +8,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.parameters import Named, Parameter
+from kpca_core.common import Matrix, Vector, checks
+from kpca_core.common.checks import Named, Parameter
 
 
 class Kernel(ABC):

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
+from kpca_core.common import Matrix, checks
 from kpca_core.kernels.base import Kernel
-from kpca_core.kernels.precision import ARITHMETIC, binary_precision
+from kpca_core.kernels.definiteness import ARITHMETIC, binary_precision
 
 
 @dataclass(frozen=True)

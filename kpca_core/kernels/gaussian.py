@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist, pdist
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.parameters import Parameter
+from kpca_core.common import Matrix, Vector, checks
+from kpca_core.common.checks import Parameter
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
 MEDIAN_ROWS = 1000  # the most that are drawn for a median distance

@@ -8,12 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpotrf
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.messages import ArgumentError
+from kpca_core.common import ArgumentError, Matrix, Vector, checks
 from kpca_core.kernels.base import Kernel
-from kpca_core.kernels.definiteness import TOLERANCE
-from kpca_core.kernels.precision import entry_error
+from kpca_core.kernels.definiteness import TOLERANCE, entry_error
 
 _SKEW = 1e-5  # Arithmetic in single precision can part two mirrored entries by this share of the largest.
 

@@ -9,11 +9,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
-from kpca_core._utils.messages import ArgumentError
+from kpca_core.common import EPS, ArgumentError, Matrix, Vector, blocks, checks
+from kpca_core.kernels.angular import CosineKernel
 from kpca_core.kernels.base import Kernel, StationaryKernel
-from kpca_core.kernels.cosine import CosineKernel
 from kpca_core.kernels.gaussian import MEDIAN_ROWS
 from kpca_core.kernels.unbounded import LinearKernel, PolynomialKernel
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kpca_core._utils.arrays import Matrix
+from kpca_core.common import Matrix
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
 

@@ -6,9 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.parameters import Parameter
+from kpca_core.common import Matrix, Vector, checks
+from kpca_core.common.checks import Parameter
 from kpca_core.kernels.base import Kernel, NamedKernel
 
 
@@ -111,9 +110,6 @@ class PolynomialKernel(Kernel):
         if self.offset == 0:
             return math.comb(dimension + self.degree - 1, self.degree)
         return math.comb(dimension + self.degree, self.degree) - centered  # one monomial is the constant
-
-
-ShiftedLinear = _ShiftedLinear
 
 
 def _squared_norms(x: Matrix) -> Vector:

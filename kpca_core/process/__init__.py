@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
+from kpca_core.common import Matrix, checks
 from kpca_core.densities import Density, NormalDensity, SphereDensity, checked_density
 from kpca_core.kernels import (
     ArcCosineKernel,
@@ -26,7 +25,7 @@ from kpca_core.process.result import ProcessSpectrum
 from kpca_core.process.sphere import sphere_scores, sphere_spectrum
 from kpca_core.solvers import Spectrum
 
-__all__ = ["ProcessSpectrum", "objection", "process_scores", "process_spectrum", "require_pair"]
+__all__ = ["ProcessSpectrum"]
 
 
 def objection(kernel: Kernel, density: Density) -> str | None:

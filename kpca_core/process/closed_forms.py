@@ -5,8 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from kpca_core._utils.arrays import padded, sums_after
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import Estimate, padded, sums_after
 from kpca_core.densities import Density, MixtureDensity, NormalDensity, StudentDensity, UniformDensity
 from kpca_core.kernels import (
     BrownianKernel,

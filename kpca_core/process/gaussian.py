@@ -6,8 +6,7 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from kpca_core._utils.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, sums_after
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import EPS, TINY, Estimate, Indices, Matrix, Vector, blocks, sums_after
 from kpca_core.densities import NormalDensity
 from kpca_core.kernels import GaussianKernel, WindowKernel
 from kpca_core.process.result import ProcessSpectrum, from_formula

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from kpca_core._utils.arrays import TINY, Matrix, padded
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import TINY, Estimate, Matrix, padded
 from kpca_core.densities import Density
 from kpca_core.kernels import GaussianKernel, Kernel, PolynomialKernel
 from kpca_core.process.result import ProcessSpectrum

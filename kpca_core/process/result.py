@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core._utils.arrays import EPS, TINY, Vector
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import EPS, TINY, Estimate, Vector
+from kpca_core.solvers.spectrum import Eigenvalues
 
 
 @dataclass(frozen=True, eq=False)
-class ProcessSpectrum:
+class ProcessSpectrum(Eigenvalues):
     """The `eigenvalue` λₖ and the `tail` Σ_{i>k} λᵢ, for k = 1, 2, …. Each has a `value` and an `error`.
 
     `method` is "closed form", "quadrature" or, on a sphere, "harmonics".

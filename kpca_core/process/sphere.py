@@ -7,10 +7,9 @@ from itertools import count as onwards
 from itertools import islice
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
-from kpca_core._utils.arrays import EPS, Indices, Matrix, sums_after
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import EPS, Estimate, Indices, Matrix, sums_after
 from kpca_core.densities import SphereDensity, gauss_legendre
 from kpca_core.kernels import Kernel
 from kpca_core.process.result import ProcessSpectrum
@@ -102,7 +101,7 @@ def mean_products(kernel: Kernel, dimension: int) -> tuple[float, Callable[[Matr
     found, angles = by_degree(kernel, dimension, _SERIES + 4), np.linspace(0, math.pi, 8192)
     copies = np.array([float(multiplicity(degree, dimension)) for degree in range(_SERIES)])
     terms = zip(copies * found.value[:_SERIES] ** 2, gegenbauer(np.cos(angles), dimension), strict=False)
-    curve = CubicSpline(
+    curve = scipy.interpolate.CubicSpline(
         angles, np.sum([weight * polynomial for weight, polynomial in terms], axis=0), bc_type="clamped"
     )
     return float(found.value[0]), curve, float(found.value[_SERIES:].max() + found.rounding.max())

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Matrix, Vector
+from kpca_core.common import EPS, Matrix, Vector, checks
 
 LEAST_POINTS = 20  # Below this the χ² limit has not been checked.
 MARGIN = 1000  # A spread counts once it is this many times its numerical error.

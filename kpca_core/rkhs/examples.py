@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core.common import Matrix, Vector, checks
 
 
 def sine_sample(n: int = 200, *, seed: int = 0) -> Matrix:

@@ -1,16 +1,15 @@
-"""Functions in a kernel's space: finite sums of its bumps."""
+"""Functions in a kernel's space: finite sums of its bumps. One of negative norm refutes a kernel."""
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector, blocks
-from kpca_core.kernels import Kernel
-from kpca_core.kernels.definiteness import TOLERANCE, NotPositiveDefiniteError
-from kpca_core.rkhs.inputs import points_for, require_few_pairs
+from kpca_core.common import Matrix, Vector, blocks, checks
+from kpca_core.kernels import Kernel, checked_kernel
+from kpca_core.kernels.definiteness import TOLERANCE, NotPositiveDefiniteError, require_definite
 
 
 class Function:
@@ -125,3 +124,57 @@ def finite_dot(first: Vector, second: Vector) -> float:
     if not math.isfinite(value):
         raise ValueError("the inner product is too large for float64: rescale the points or the weights")
     return value
+
+
+MAX_PAIRS = 10**9  # kernel values in one call. They are computed in blocks, so this limits time alone
+MAX_DENSE = 5000  # points whose whole Gram matrix is held and factorised
+
+
+def points_for(kernel: Kernel, name: str, value: ArrayLike, dimension: int | None = None) -> Matrix:
+    """Finite points on which the kernel is defined."""
+    checked_kernel(kernel)
+    points = checks.points(name, value)
+    if dimension not in (None, points.shape[1]):
+        raise ValueError(
+            f"{name} has dimension {points.shape[1]}, but dimension {dimension} is needed: "
+            "each point is a row"
+        )
+    kernel.check_domain(name, points)
+    return points
+
+
+def require_few_pairs(rows: int, columns: int) -> None:
+    """Refuse a sum over too many pairs of points, before any is computed."""
+    if rows * columns > MAX_PAIRS:
+        raise ValueError(
+            f"this needs {rows:,} × {columns:,} kernel values, and the limit is {MAX_PAIRS:,}: "
+            "use fewer points"
+        )
+
+
+class Witness(NamedTuple):
+    """Σ ξᵢξⱼ κ(xᵢ, xⱼ) = `value` < 0, for the `points` x and the unit `coefficients` ξ."""
+
+    points: Matrix
+    coefficients: Vector
+    value: float
+
+
+def check_definite(kernel: Kernel, points: ArrayLike) -> None:
+    """Raise a NotPositiveDefiniteError, which holds a witness, if these `points` give one against `kernel`.
+
+    Passing proves nothing about other points. A function that is not symmetric raises a plain ValueError.
+    """
+    rows = points_for(kernel, "points", points)
+    if len(rows) > MAX_DENSE:
+        raise ValueError(f"points is limited to {MAX_DENSE:,} rows, got {len(rows):,}: check a subset")
+    require_definite(kernel, rows)
+
+
+def find_witness(kernel: Kernel, points: ArrayLike) -> Witness | None:
+    """The witness that `check_definite` would raise for this `kernel` and these `points`, or None."""
+    try:
+        check_definite(kernel, points)
+    except NotPositiveDefiniteError as error:
+        return Witness(error.points.copy(), error.coefficients, error.value)
+    return None

@@ -6,9 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix, blocks
-from kpca_core._utils.progress import Progress
+from kpca_core.common import Indices, Matrix, Progress, blocks, checks
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.kernels.base import in_domain
 from kpca_core.kernels.definiteness import require_finite

@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, TINY, Matrix, Vector
-from kpca_core._utils.threads import one_thread
+from kpca_core.common import EPS, TINY, Matrix, Vector, checks, one_thread
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.kernels.base import in_domain
 from kpca_core.kernels.definiteness import require_definite, require_finite

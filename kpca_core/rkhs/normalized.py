@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector, blocks
+from kpca_core.common import Matrix, Vector, blocks, checks
 from kpca_core.kernels import GaussianKernel, Kernel, WindowKernel
 from kpca_core.process.gaussian import principal_coordinates
-from kpca_core.rkhs.inputs import points_for, require_few_pairs
+from kpca_core.rkhs.functions import points_for, require_few_pairs
 
 
 @dataclass(frozen=True)

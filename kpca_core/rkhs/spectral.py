@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix, Vector, blocks
+from kpca_core.common import Matrix, Vector, blocks, checks
 from kpca_core.densities import Density
 from kpca_core.process import process_scores, process_spectrum
-from kpca_core.rkhs.functions import Function
-from kpca_core.rkhs.inputs import points_for
+from kpca_core.rkhs.functions import Function, points_for
 from kpca_core.solvers import gram_spectrum
 
 _CLEAR = 1e4  # how many times its rounding error a sample's eigenvalue must be, for its axis to be of use

@@ -8,8 +8,7 @@ from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpstrf, dtrtri
 from scipy.sparse.linalg import eigsh
 
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
-from kpca_core._utils.threads import one_thread
+from kpca_core.common import EPS, Matrix, Vector, blocks, one_thread
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.definiteness import TOLERANCE, require_definite, require_finite
 from kpca_core.solvers.problem import Problem, UnsuitableError

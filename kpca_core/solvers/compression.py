@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg.blas import daxpy
 
-from kpca_core._utils.arrays import Indices, Vector
+from kpca_core.common import Indices, Vector
 from kpca_core.solvers.problem import Problem
 
 NODES = 16

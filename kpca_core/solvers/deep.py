@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kpca_core._utils.arrays import EPS, TINY, Vector, padded, sums_after
-from kpca_core._utils.estimate import Estimate, disagreement
+from kpca_core.common import EPS, TINY, Estimate, Vector, padded, sums_after
+from kpca_core.common.arrays import disagreement
 from kpca_core.kernels import GaussianKernel
 from kpca_core.solvers.compression import NODES, compress, polynomial_bins
 from kpca_core.solvers.graded import MAX_FEATURES, Factorisation, factorise

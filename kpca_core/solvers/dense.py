@@ -5,8 +5,7 @@ import math
 import numpy as np
 from scipy.linalg import eigh
 
-from kpca_core._utils.arrays import EPS, Matrix, Vector
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import EPS, Estimate, Matrix, Vector
 from kpca_core.kernels.definiteness import require_definite
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction
 from kpca_core.solvers.problem import Problem, UnsuitableError

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kpca_core._utils.arrays import EPS, TINY, Matrix, Vector, blocks
-from kpca_core._utils.estimate import Estimate
+from kpca_core.common import EPS, TINY, Estimate, Matrix, Vector, blocks
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.definiteness import require_finite
 

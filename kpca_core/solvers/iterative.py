@@ -8,8 +8,7 @@ import numpy as np
 from scipy.linalg.blas import dsbmv, dsymv
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from kpca_core._utils.arrays import EPS, Matrix, Vector
-from kpca_core._utils.threads import one_thread
+from kpca_core.common import EPS, Matrix, Vector, one_thread
 from kpca_core.kernels import GaussianKernel
 from kpca_core.kernels.definiteness import require_definite, require_finite
 from kpca_core.solvers import dense

@@ -8,9 +8,7 @@ import math
 
 import numpy as np
 
-from kpca_core._utils.arrays import EPS, TINY, Matrix
-from kpca_core._utils.estimate import Estimate
-from kpca_core._utils.threads import one_thread
+from kpca_core.common import EPS, TINY, Estimate, Matrix, one_thread
 from kpca_core.solvers.cholesky import PivotedCholesky
 from kpca_core.solvers.dense import leading_eigenpairs
 from kpca_core.solvers.expansion import Centre, ExpansionAxes, rounding_floor, tail_by_subtraction

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg.blas import daxpy
 
-from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core.common import Matrix, Vector
 
 _HEADROOM = 600.0  # features are computed e⁶⁰⁰ times too large, so that ψ₀ of a far point does not underflow
 

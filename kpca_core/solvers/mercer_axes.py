@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kpca_core._utils.arrays import EPS, Matrix, Vector
+from kpca_core.common import EPS, Matrix, Vector
 from kpca_core.solvers.mercer import MercerBasis
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Vector
+from kpca_core.common import EPS, Vector, checks
 from kpca_core.kernels import GaussianKernel, Kernel
 from kpca_core.solvers import deep
 from kpca_core.solvers.compression import compress, kernel_bins, polynomial_bins

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix, Vector
-from kpca_core._utils.progress import Progress, checked_progress, silent
+from kpca_core.common import Indices, Matrix, Progress, Vector, checked_progress, checks, silent
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.kernels.definiteness import require_definite
 

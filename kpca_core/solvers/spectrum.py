@@ -6,10 +6,21 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpca_core._utils.arrays import EPS, TINY, Indices, Matrix, Vector, blocks, padded, sums_after
-from kpca_core._utils.estimate import Estimate, disagreement
-from kpca_core._utils.progress import Progress, silent
-from kpca_core._utils.threads import one_thread
+from kpca_core.common import (
+    EPS,
+    TINY,
+    Estimate,
+    Indices,
+    Matrix,
+    Progress,
+    Vector,
+    blocks,
+    one_thread,
+    padded,
+    silent,
+    sums_after,
+)
+from kpca_core.common.arrays import disagreement
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.base import in_domain
 from kpca_core.solvers.expansion import ExpansionAxes
@@ -25,8 +36,30 @@ def ties_among(values: Vector) -> Indices:
     return np.flatnonzero((values[1:] > 0) & (values[1:] >= (1 - TIE) * values[:-1])) + 1
 
 
+class Eigenvalues:
+    """What a sample's spectrum and a process's have in common: each `eigenvalue`, and the `tail` past it."""
+
+    eigenvalue: Estimate
+    tail: Estimate
+
+    @property
+    def eigenvalues(self) -> Vector:
+        """Descending. One that rounding hides is 0 with a positive error; an exact zero has no error."""
+        return self.eigenvalue.value
+
+    @property
+    def error(self) -> Vector:
+        """The true eigenvalue lies within this of the reported one."""
+        return self.eigenvalue.error
+
+    @property
+    def ties(self) -> Indices:
+        """Each k at which an eigenvalue above 0 equals the next, so that the first k axes are not unique."""
+        return ties_among(self.eigenvalue.shown)
+
+
 @dataclass(frozen=True, eq=False)
-class Spectrum:
+class Spectrum(Eigenvalues):
     """The leading eigenvalues μ of a `kernel`'s Gram matrix divided by m, as the named `solver` found them.
 
     `eigenvalue` and `tail` (Σ_{i>k} μᵢ) carry their errors, and at most `rank` eigenvalues differ from zero.
@@ -42,21 +75,6 @@ class Spectrum:
     centered: bool
     axes: Axes = field(repr=False)
 
-    @property
-    def eigenvalues(self) -> Vector:
-        """μ, descending. One that rounding hides is 0 with a positive error; an exact zero has no error."""
-        return self.eigenvalue.value
-
-    @property
-    def error(self) -> Vector:
-        """The true eigenvalue lies within this of the reported one."""
-        return self.eigenvalue.error
-
-    @property
-    def ties(self) -> Indices:
-        """Each k at which μₖ = μₖ₊₁ > 0, so that the first k axes are not unique."""
-        return ties_among(self.eigenvalue.shown)
-
     def first(self, count: int) -> "Spectrum":
         """The same spectrum, as far as its first `count` eigenvalues and axes."""
         eigenvalue, tail = self.eigenvalue.first(count), self.tail.first(count)
@@ -67,8 +85,7 @@ class Spectrum:
     ) -> Iterator[tuple[slice, Matrix, Vector]]:
         """Yield, for each block of `points`: its slice, its scores, and its residuals beyond all the axes.
 
-        An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own. Each
-        block is reported to `progress`.
+        An axis that does not exist, or that rounding hides, scores zero. Signs are the solver's own.
         """
         rows = in_domain(self.kernel, "points", points, self.dimension)
         for block, scores, remainder in _projections(self.axes, rows, progress):
@@ -91,7 +108,7 @@ class Spectrum:
         """By k, the mean squared distance of `points` from the span of the first k axes, with its error.
 
         `weights` should sum to 1, and are equal by default. `recheck` spends a second pass to resolve means
-        under about 1e-20, where the solver can. Each pass reports to `progress`.
+        under about 1e-20, where the solver can.
         """
         rows = in_domain(self.kernel, "points", points, self.dimension)
         weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
@@ -204,3 +221,32 @@ def assemble(
         problem.centered,
         axes,
     )
+
+
+def scores_and_residuals(
+    spectrum: Spectrum, points: Matrix, progress: Progress = silent
+) -> tuple[Matrix, Vector]:
+    """Each point's scores, with the solver's own signs, and its residual beyond all the axes."""
+    scores, residuals = np.empty((len(points), len(spectrum.eigenvalues))), np.empty(len(points))
+    for block, *parts in spectrum.project(points, progress=progress):
+        scores[block], residuals[block] = parts
+    return scores, residuals
+
+
+def oriented_scores(spectrum: Spectrum, sample: Matrix, progress: Progress = silent) -> tuple[Matrix, Vector]:
+    """The sample's scores, with each column's largest entry made positive, and the signs that did it."""
+    scores, _ = scores_and_residuals(spectrum, sample, progress)
+    signs = column_signs(scores, sample)
+    scores *= signs
+    return scores, signs
+
+
+def column_signs(scores: Matrix, sample: Matrix) -> Vector:
+    """The sign of each column's largest entry in size. Among equals, the least point decides."""
+    signs = np.ones(scores.shape[1])
+    for k, column in enumerate(scores.T):
+        sizes = np.abs(column)
+        if sizes.any():
+            largest = np.flatnonzero(sizes >= (1 - 1e-6) * sizes.max())
+            signs[k] = np.sign(column[largest[np.lexsort(sample[largest].T[::-1])[0]]])
+    return signs

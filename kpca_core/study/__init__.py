@@ -3,4 +3,4 @@
 from kpca_core.study.pipeline import COLUMNS, Study, analyze, simulate
 from kpca_core.study.premises import Premises
 
-__all__ = ["COLUMNS", "Premises", "Study", "analyze", "simulate"]
+__all__ = ["COLUMNS"]

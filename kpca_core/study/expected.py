@@ -6,9 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kpca_core._utils.arrays import EPS, TINY, Matrix, Vector, blocks
-from kpca_core._utils.estimate import Estimate
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import EPS, TINY, Estimate, Matrix, Progress, Vector, blocks, silent
 from kpca_core.densities import Density, NormalDensity, SphereDensity, gauss_legendre
 from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, PolynomialKernel, WindowKernel
 from kpca_core.kernels.gaussian import AnchoredGaussian

@@ -10,24 +10,28 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import bounds
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import EPS, Indices, Matrix, Vector
-from kpca_core._utils.estimate import Estimate
-from kpca_core._utils.groups import (
+from kpca_core.common import (
+    EPS,
+    ArgumentError,
+    Estimate,
+    Indices,
+    Matrix,
+    Note,
+    Progress,
+    Vector,
+    checked_progress,
+    checks,
     group_weights,
+    notebook_html,
     numbered_groups,
 )
-from kpca_core._utils.messages import ArgumentError, Note
-from kpca_core._utils.progress import Progress, checked_progress
-from kpca_core.densities import Density, checked_density
+from kpca_core.densities import Density, checked_density, draw_held_out, draw_sample
 from kpca_core.guarantees.records import BOUNDS, GUARANTEES, THEOREMS, Evidence
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.process import process_spectrum, require_pair
 from kpca_core.solvers import MEMORY, Spectrum, gram_spectrum
-from kpca_core.study.draws import draw_held_out, draw_sample
 from kpca_core.study.expected import expected_residual
-from kpca_core.study.notes import study_notes
-from kpca_core.study.premises import Premises
+from kpca_core.study.premises import Premises, study_notes
 
 COLUMNS = (
     "process_eigenvalue",
@@ -76,6 +80,11 @@ class Study:
         """Whether the features were centred on the sample's mean."""
         return self.premises.centered
 
+    def _repr_html_(self) -> str:
+        source = "" if self.density is None else f" from {self.density!r:.200}"
+        headline = f"Kernel PCA of {len(self.sample):,} points{source}, with {self.kernel!r:.200}"
+        return notebook_html(self.table, headline, *self.notes)
+
     def at_delta(self, delta: float) -> "Study":
         """The study that another `delta` would have given, without fitting again."""
         delta = checks.probability("delta", delta)
@@ -105,7 +114,7 @@ class Study:
 
         Each holds for all k at once with probability 1 − δ, if `validity` calls it valid. Centred, there is
         only `held_out_bound`. A K past the study's own components fits the sample again. Only the bounds
-        named in `columns` are computed, with reports to `progress`.
+        named in `columns` are computed.
         """
         m = len(self.sample)
         count = min(checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS), m)

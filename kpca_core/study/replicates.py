@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils import checks
-from kpca_core._utils.progress import Progress, checked_progress
-from kpca_core._utils.workers import in_order
+from kpca_core.common import Progress, checked_progress, checks, in_order
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
 from kpca_core.process import require_pair
@@ -70,7 +68,7 @@ def replicate(
     """The `Replicates` of `simulate` for `kernel`, `density` and its `settings`, `n_replicates` times over.
 
     Their independent seeds come from `seed`. Each keeps its `study.table`, or the DataFrame by k that
-    `measure` makes of its study, and is reported to `progress`. `n_jobs` and the back end are joblib's, and
+    `measure` makes of its study. `n_jobs` and the back end are joblib's, and
     do not change the numbers.
     """
     require_pair(kernel, density)

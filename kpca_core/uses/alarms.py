@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.stats import beta
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Vector
+from kpca_core.common import Vector, checks
 from kpca_core.uses.subspace import Measures
 
 _SLACK = 1e-10  # A copy of a row must tie with it, though it is rounded in another way.

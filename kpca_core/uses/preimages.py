@@ -8,13 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from kpca_core._utils.arrays import TINY, Matrix, Vector, blocks
-from kpca_core._utils.progress import Progress, silent
-from kpca_core._utils.threads import one_thread
+from kpca_core.common import TINY, Matrix, Progress, Vector, blocks, one_thread, silent
 from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, WindowKernel, median_distance
 from kpca_core.kernels.gaussian import AnchoredGaussian
 from kpca_core.kernels.sparse import Rows, SparseKernel, inner_products, squared_lengths
-from kpca_core.kernels.unbounded import ShiftedLinear
+from kpca_core.kernels.unbounded import _ShiftedLinear
 from kpca_core.uses.subspace import Subspace
 
 _STEPS = 200
@@ -34,7 +32,7 @@ class Preimages:
 
     @one_thread()
     def __call__(self, scores: Matrix, progress: Progress = silent) -> Matrix:
-        """A row for each row of `scores`. The work reports to `progress`."""
+        """A row for each row of `scores`."""
         own = self.subspace.projection
         anchors = self._rows(own.anchors)
         rows = np.empty((len(scores), anchors.shape[1]))
@@ -44,7 +42,7 @@ class Preimages:
             weights = scores[block] @ own.coefficients.T + self.subspace.mean
             if isinstance(self._kernel, LinearKernel):
                 rows[block] = weights @ anchors + own.origin
-            elif isinstance(self._kernel, ShiftedLinear):
+            elif isinstance(self._kernel, _ShiftedLinear):
                 rows[block] = weights @ (anchors - self._kernel.origin) + self._kernel.origin + own.origin
             elif isinstance(self._kernel, GaussianKernel | WindowKernel | AnchoredGaussian):
                 rows[block] = self._iterated(scores[block], weights) + own.origin

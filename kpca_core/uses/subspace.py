@@ -5,15 +5,51 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from kpca_core._utils.arrays import EPS, Matrix, Vector, blocks
-from kpca_core._utils.estimate import ROUNDING_MARGIN
-from kpca_core._utils.progress import Progress, silent
-from kpca_core._utils.threads import one_thread
 from kpca_core.canonical.views import Projection
+from kpca_core.common import EPS, Matrix, Progress, Vector, blocks, one_thread, silent
+from kpca_core.common.arrays import ROUNDING_MARGIN
 from kpca_core.solvers import Spectrum, gram_spectrum
 from kpca_core.solvers.expansion import ExpansionAxes
-from kpca_core.solvers.scores import oriented_scores
-from kpca_core.uses.mahalanobis import Mahalanobis
+from kpca_core.solvers.spectrum import oriented_scores
+
+MOST_COLUMNS = 1000
+_RIDGE = 1e-4  # Empirical: anything from 1e-2 to 1e-6 does about as well.
+
+
+@dataclass(frozen=True, eq=False)
+class Mahalanobis:
+    """z′(C + εI)⁻¹z for the standardised row z. That is the squared length of (x − `mean`)·`whitening`."""
+
+    mean: Vector
+    whitening: Matrix
+
+    @classmethod
+    def of(cls, sample: Matrix) -> Self | None:
+        """From the training rows; or None if they have over 1,000 columns."""
+        if sample.shape[1] > MOST_COLUMNS:
+            return None
+        mean, spread = sample.mean(axis=0), sample.std(axis=0)
+        spread = np.where(spread > 1e-12 * np.abs(mean), spread, 1)
+        standard = (sample - mean) / spread
+        variances, axes = np.linalg.eigh(standard.T @ standard / len(sample))
+        return cls(mean, axes / np.sqrt(np.maximum(variances, 0) + _RIDGE) / spread[:, None])
+
+    def __call__(self, points: Matrix) -> Vector:
+        distances = np.empty(len(points))
+        for block in blocks(*points.shape):
+            distances[block] = np.square((points[block] - self.mean) @ self.whitening).sum(axis=1)
+        return distances
+
+    def blame(self, points: Matrix) -> Matrix:
+        """Zeros, but for the one column whose correction shortens a row's distance most.
+
+        There it is the value less what the other columns predict for it.
+        """
+        precision = self.whitening @ self.whitening.T
+        pull = (points - self.mean) @ precision
+        off = pull / precision.diagonal()
+        return np.where(np.arange(off.shape[1]) == np.argmax(pull * off, axis=1)[:, None], off, 0)
+
 
 LEAST_RANK = 128  # of a factor. Scores are less accurate than eigenvalues, and one this small costs little.
 _EXAMPLES = 1000
@@ -52,10 +88,7 @@ class Subspace:
     def of(
         cls, spectrum: Spectrum, sample: Matrix, signs: Vector | None = None, progress: Progress = silent
     ) -> Self:
-        """The axes of a `spectrum` of this `sample`, with these `signs` or else the usual ones.
-
-        The work reports to `progress`.
-        """
+        """The axes of a `spectrum` of this `sample`, with these `signs` or else the usual ones."""
         if not isinstance(spectrum.axes, ExpansionAxes):  # The deep solver's are no sums of kernel functions.
             count, centered = len(spectrum.eigenvalues), spectrum.centered
             spectrum, signs = (

@@ -1,14 +1,12 @@
 """Streamlit's private parts, each looked up when it is needed.
 
-Where one has gone, a speed-up is skipped with a line in the log, and a safeguard raises `ValueError`.
+Where one has gone, what needs it is refused: with a line in the log, or with a `ValueError`.
 """
 
-import asyncio
 import gc
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from functools import cache
 from pkgutil import resolve_name
@@ -23,7 +21,6 @@ else:
 
 _CONTEXT = "runtime.scriptrunner:get_script_run_ctx"
 _SWEEPS = 60
-_BATCH = 0.04  # seconds
 _watched: set[str] = set()  # Session identifiers, and nothing of their data.
 
 
@@ -56,46 +53,6 @@ def disable_address_lookups() -> None:
     for lookup in ("get_internal_ip", "get_external_ip"):
         _find(f"net_util:{lookup}")
         setattr(_find("net_util"), lookup, lambda: None)
-
-
-def disable_component_triggers() -> None:
-    """Streamlit defines a new class whenever it reads a component's state, to merge in the triggers that ours
-    do not have. Making and collecting those classes is a tenth of a page's cost.
-    """
-    module, name = "components.v2.bidi_component.main", "make_bidi_component_presenter"
-    if _has(f"{module}:{name}", otherwise="A speed-up is skipped"):
-        setattr(_find(module), name, lambda *_, **__: None)
-
-
-def batch_messages() -> None:
-    """Streamlit wakes its event loop for each element of a page, and the two threads then fight over the
-    interpreter. Here the elements wait for each other a little, and all go when the run ends.
-    """
-    session, names = "runtime.app_session:AppSession", ("_call_soon_on_event_loop", "_on_scriptrunner_event")
-    if not _has(*(f"{session}.{name}" for name in names), otherwise="A speed-up is skipped"):
-        return
-    wake, hear = (_find(f"{session}.{name}") for name in names)
-    waiting: deque[Callable[[], None]] = deque()
-    is_due = threading.Event()
-
-    def flush() -> None:
-        is_due.clear()
-        while waiting:
-            asyncio.get_running_loop().call_soon(waiting.popleft())
-
-    def put_off(self: object, callback: Callable[[], None]) -> None:
-        waiting.append(callback)
-        if not is_due.is_set():
-            is_due.set()
-            wake(self, lambda: asyncio.get_running_loop().call_later(_BATCH, flush))
-
-    def hear_and_flush(self: object, sender: object, event: Any, **details: object) -> None:
-        hear(self, sender, event, **details)
-        if details.get("forward_msg") is None:
-            wake(self, flush)
-
-    for name, method in zip(names, (put_off, hear_and_flush), strict=True):
-        setattr(_find(session), name, method)
 
 
 def in_page() -> bool:

@@ -7,12 +7,12 @@ import numpy as np
 from pandas import DataFrame, RangeIndex
 
 from kpca_core import named_kernel
-from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core.common import Matrix, Vector
 from kpca_core.kernels import median_distance
 from kpca_core.rkhs import Function, bump, spectral_form
 from kpca_lab.analysis.columns import numeric_columns, response_column
 from kpca_lab.reading import Table
-from kpca_lab.reading.words import quoted
+from kpca_lab.text import quoted
 
 MOST_ROWS = 2000
 COMPONENTS = 30

@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.messages import InputError, Note
-from kpca_lab.analysis.groups import group_labels
+from kpca_core.common import Indices, InputError, Matrix, Note, checks
+from kpca_lab.analysis.columns import group_labels
 from kpca_lab.reading import Table
 from kpca_lab.reading.further import respelled_note, respellings
-from kpca_lab.reading.words import counted, listed, quoted
+from kpca_lab.text import counted, listed, quoted
 
 MOST_LEVELS = 500
 Levels = Mapping[str, Sequence[str]]  # By column: the categories that the training rows have.

@@ -5,9 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from kpca_core import Kernel, named_kernel
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_core.common import ArgumentError, InputError, Matrix, checks
 from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, median_distance
 
 MAX_COMPONENTS = 2000

@@ -7,18 +7,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.stats import norm
+from scipy.special import ndtri
 
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.groups import group_means, numbered_groups, one_of_each
-from kpca_core._utils.messages import ArgumentError, Note
+from kpca_core.common import ArgumentError, Indices, Matrix, Note, group_means, numbered_groups, one_of_each
 from kpca_core.diagnostics.dependence import copied_rows, group_likeness, order_dependence, standard_ranks
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.groups import group_labels, with_group
-from kpca_lab.reading import Column, Table
+from kpca_lab.analysis.columns import group_labels, with_group
+from kpca_lab.reading import Column, Data, Table, read_frame
 from kpca_lab.reading.looks import FEW_VALUES
 from kpca_lab.reading.table import Dependence
-from kpca_lab.reading.words import counted, listed, quoted
+from kpca_lab.text import counted, listed, quoted
 
 ORDER_LEVEL = 0.01  # How often independent rows are taken for a series.
 # The search for a group looks at so many rows and features, and tries so many columns from each end.
@@ -26,13 +24,13 @@ _ROWS, _FEATURES, _COLUMNS = 10_000, 60, 60
 
 
 def prepared(
-    table: Table, choices: Choices | None, groups: str | ArrayLike | None = None, target: str | None = None
+    data: Data, choices: Choices | None, groups: str | ArrayLike | None = None, target: str | None = None
 ) -> tuple[Table, Choices]:
     """The table with its `dependence`, and with its group in that role. The `target` is never the group.
 
     `groups` is a column's name, or a label for each row.
     """
-    choices = choices or Choices()
+    table, choices = read_frame(data), choices or Choices()
     if groups is not None and not isinstance(groups, str):
         numbers, groups = numbered_groups("groups", groups, len(table.frame)), "group"
         while groups in table.frame:
@@ -145,7 +143,7 @@ def _passing(
     for column, values in tried.items():
         others = ranks[np.ix_(values >= 0, np.array(features[::step]) != column.name)]
         likeness, score = group_likeness(others, values[values >= 0])
-        if column.names_groups or (likeness > 0.2 and score > max(3.5, norm.isf(0.005 / len(tried)))):
+        if column.names_groups or (likeness > 0.2 and score > max(3.5, -ndtri(0.005 / len(tried)))):
             passing[column] = likeness
     return passing
 

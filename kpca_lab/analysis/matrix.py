@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from kpca_core import Kernel, MatrixKernel
-from kpca_core._utils.messages import ArgumentError, InputError, Note
+from kpca_core.common import ArgumentError, InputError, Note
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.reading import Table
-from kpca_lab.reading.words import counted, quoted
+from kpca_lab.text import counted, quoted
 
 
 def matrix_kernel(table: Table, choices: Choices) -> MatrixKernel:

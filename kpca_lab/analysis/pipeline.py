@@ -1,19 +1,18 @@
 """The analysis of a table: the study and the verdict at once, and each further question when it is asked."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import Kernel, MatrixKernel, Study, analyze, diagnostics, estimate_tail
-from kpca_core._utils.estimate import ROUNDING_MARGIN
-from kpca_core._utils.groups import numbered_groups, shuffled_groups
-from kpca_core._utils.messages import Note
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Note, Progress, notebook_html, numbered_groups, shuffled_groups, silent
+from kpca_core.common.arrays import ROUNDING_MARGIN
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
 from kpca_core.diagnostics.folds import FOLDS as TAIL_FOLDS
@@ -21,13 +20,14 @@ from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
 from kpca_core.diagnostics.tail import ESTIMATE, tail_table
 from kpca_core.diagnostics.verdict import estimated_verdict
 from kpca_core.kernels import KERNELS
-from kpca_core.solvers.scores import oriented_scores
-from kpca_lab.analysis.cautions import kernel_cautions
+from kpca_core.solvers.spectrum import oriented_scores
+from kpca_lab.analysis.assumptions import Assumptions, Status, check_assumptions, kernel_cautions
 from kpca_lab.analysis.choices import FOLDS, Choices, typical_distance
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.matrix import matrix_kernel, matrix_limits
 from kpca_lab.analysis.split import RUNS, Split, split_table, training_split
-from kpca_lab.analysis.standing import Standing, Status, standing_of
+from kpca_lab.analysis.words import verdict_words
+from kpca_lab.reading import Data
 from kpca_lab.reading.table import Table
 
 _MOST_BOUNDED = 300  # components, past which the split bound would take minutes
@@ -35,8 +35,21 @@ _OF_BOUNDS = ("centered", "unbounded", "grouped", "kernel_from_sample")  # kinds
 _NOT_POSITIVE = Note(
     "not_positive", "An eigenvalue that is left unknown is negative, or too small to resolve."
 )
+T = TypeVar("T")
 _PREVIEWS = (600, 4000)  # rows
 _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
+
+
+def _kept(method: Callable[["Analysis", Progress], T]) -> Callable[..., T]:
+    """A costly part of an analysis is computed once. Each caller gets a copy of its own."""
+
+    @wraps(method)
+    def once(self: "Analysis", progress: Progress = silent) -> T:
+        if method.__name__ not in self._parts:
+            self._parts[method.__name__] = method(self, progress)
+        return cast(T, copy(self._parts[method.__name__]))
+
+    return once
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +60,7 @@ class Analysis:
     one used, `median` the training rows' median distance, and `regime` says if the kernel is uselessly narrow
     or wide; all are None for a kernel without a bandwidth. `mean_share` is what the mean alone keeps.
     `warnings` put the verdict in doubt, and `notes` only inform. Both may quote the user's text.
-    `standing` is the judgement of the split.
+    `assumptions` says which of those behind a guarantee hold.
     """
 
     data: Table
@@ -63,13 +76,13 @@ class Analysis:
     regime: Regime | None
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
-    standing: Standing = field(default_factory=Standing, repr=False)
-    _folds: pd.DataFrame | None = field(default=None, repr=False)
+    assumptions: Assumptions = field(default_factory=Assumptions, repr=False)
+    _parts: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def status(self) -> Status:
         """Whether a confidence is "valid" or "indicative"; or there is an "estimate", or one "cannot say"."""
-        return self.standing.status(self.choices)
+        return self.assumptions.status(self.choices)
 
     @property
     def is_indefinite(self) -> bool:
@@ -100,26 +113,32 @@ class Analysis:
             *(hash(x.tobytes()) for part in parts for x in (part.points, part.units)),
         )
 
+    def _repr_html_(self) -> str:
+        return notebook_html(self.table, *verdict_words(self), *self.warnings)
+
+    @_kept
     def tail(self, progress: Progress = silent) -> pd.DataFrame:
-        """`estimate_tail`'s table, from the training rows alone. `progress` hears of the work."""
+        """`estimate_tail`'s table, from the training rows alone."""
         if self.is_indefinite:
             return self.table.reindex(columns=["gram_eigenvalue", "train_residual", *ESTIMATE])
-        folds = _cross_validated(self.split, self.study, progress) if self._folds is None else self._folds
-        return tail_table(self.study.spectrum, folds)
+        return tail_table(self.study.spectrum, _cross_validated(self.split, self.study, progress))
 
+    @_kept
     def nested_spectra(self, progress: Progress = silent) -> pd.DataFrame:
-        """μₖ of an eighth, a quarter, a half and all of the training rows. `progress` hears of the work."""
+        """μₖ of an eighth, a quarter, a half and all of the training rows."""
         study = self.study
         return diagnostics.nested_spectra(
             study.spectrum, study.sample, study.groups, seed=study.seed, progress=progress
         )
 
+    @_kept
     def stability(self, progress: Progress = silent) -> pd.DataFrame:
-        """For each k: `angle`, `stable` and `near_tie`. `progress` hears of the work."""
+        """For each k: `angle`, `stable` and `near_tie`."""
         return diagnostics.subspace_stability(self.study, progress=progress)
 
+    @_kept
     def learning_curve(self, progress: Progress = silent) -> pd.DataFrame:
-        """For each m: the training and held-out residuals of `k` components. `progress` hears of it."""
+        """For each m: the training and held-out residuals of `k` components."""
         if self.is_indefinite:
             return pd.DataFrame(
                 np.nan, pd.Index([len(self.study.sample)], name="m"), ["train_residual", "held_out_residual"]
@@ -136,8 +155,9 @@ class Analysis:
         )
         return diagnostics.learning_curve(inner, len(inner.table), progress=progress)
 
+    @_kept
     def bandwidth_scan(self, progress: Progress = silent) -> pd.DataFrame | None:
-        """Eigenvalues and regime from 1/32 to 16 times the median bandwidth, or None. Tells `progress`."""
+        """Eigenvalues and regime from 1/32 to 16 times the median bandwidth, or None."""
         if self.median is None:
             return None
         return diagnostics.bandwidth_scan(
@@ -149,10 +169,11 @@ class Analysis:
             progress=progress,
         )
 
+    @_kept
     def scores(self, progress: Progress = silent) -> pd.DataFrame:
         """A row for each row used: its `row` number in its file, its `set`, its `residual` after `k`
         components, and `score_1`, `score_2`, …. Training rows come first, in the file's order. The scores
-        on an axis that rounding hides are NaN. `progress` hears of the work.
+        on an axis that rounding hides are NaN.
         """
         spectrum, train, fresh = self.study.spectrum, self.split.train, self.split.held_out
         _, signs = oriented_scores(spectrum, train.points, progress)
@@ -175,17 +196,16 @@ class Analysis:
 
 
 def analyze_table(
-    data: Table,
+    data: Data,
     choices: Choices | None = None,
     *,
-    held_out: Table | None = None,
+    held_out: Data | None = None,
     groups: str | ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Analysis:
     """Fit kernel PCA to some rows of `data`, and judge it on the others, or on the table `held_out`.
 
-    `choices` says how. `groups` is the column of groups, or a label for each row. `progress` hears of the
-    work.
+    `choices` says how. `groups` is the column of groups, or a label for each row.
 
     Examples:
         >>> from kpca_lab.reading import example_table
@@ -194,37 +214,38 @@ def analyze_table(
     """
     data, choices = prepared(data, choices, groups)
     split = split_table(data, choices, held_out)
-    standing, kernel = standing_of(split, choices), _kernel(split, choices)
-    standing = replace(standing, limits=(*matrix_limits(kernel, choices), *standing.limits))
-    if standing.status(choices) == "cannot say":
+    assumptions, kernel = check_assumptions(split, choices), _kernel(split, choices)
+    assumptions = replace(assumptions, limits=(*matrix_limits(kernel, choices), *assumptions.limits))
+    if assumptions.status(choices) == "cannot say":
         return explore_table(data, choices, progress)
     study = _study(kernel, split, choices, progress)
     table = study.table
     if study.premises.bounded:
         table = table.join(study.guarantees(min(len(table), _MOST_BOUNDED), progress=progress))
     verdict = diagnostics.fewest_components(study, choices.keep, progress=progress)
-    if standing.limit:
+    if assumptions.limit:
         verdict = replace(verdict, bound=None, certified=None)
-    return _analysis(split, choices, study, table, verdict, standing)
+    return _analysis(split, choices, study, table, verdict, assumptions)
 
 
-def explore_table(data: Table, choices: Choices | None = None, progress: Progress = silent) -> Analysis:
-    """Fit all the rows of `data` under the `choices`, and cross-validate, with reports to `progress`."""
+def explore_table(data: Data, choices: Choices | None = None, progress: Progress = silent) -> Analysis:
+    """Fit all the rows of `data` under the `choices`, and cross-validate."""
     data, choices = prepared(data, choices)
     split = training_split(data, choices)
-    kernel, standing = _kernel(split, choices), standing_of(split, choices)
+    kernel, assumptions = _kernel(split, choices), check_assumptions(split, choices)
     if isinstance(kernel, MatrixKernel) and kernel.negative_share:
         split = training_split(replace(data, within=None), choices)
         study = _study(kernel, split, choices, progress)
         table = study.table[["gram_eigenvalue"]].assign(train_residual=np.nan, held_out_residual=np.nan)
         verdict = estimated_verdict(study, choices.keep, table["held_out_residual"].to_numpy())
-        standing = Standing(matrix_limits(kernel, choices))
-        return _analysis(split, choices, study, table, verdict, standing)
+        assumptions = Assumptions(matrix_limits(kernel, choices))
+        return _analysis(split, choices, study, table, verdict, assumptions)
     study = _study(kernel, split, choices, progress)
     folds = _cross_validated(split, study, progress)
     table = study.table[["gram_eigenvalue", "train_residual"]].assign(held_out_residual=folds["left_out"])
     verdict = estimated_verdict(study, choices.keep, folds["left_out"].fillna(folds["at_most"]).to_numpy())
-    return replace(_analysis(split, choices, study, table, verdict, standing), _folds=folds)
+    parts = {"tail": tail_table(study.spectrum, folds)}
+    return replace(_analysis(split, choices, study, table, verdict, assumptions), _parts=parts)
 
 
 def previews(
@@ -233,7 +254,6 @@ def previews(
     """For a large table, while its analysis is awaited: growing counts of training rows, and their tails.
 
     Unless `data` is within its training rows already, those that `analyze_table` would hold out are avoided.
-    `progress` hears of the work.
     """
     data, choices = prepared(data, choices)
     if choices.matrix or len(data.frame) < 4 * _PREVIEWS[0]:
@@ -290,14 +310,19 @@ def _study(kernel: Kernel, split: Split, choices: Choices, progress: Progress) -
         residuals=judged,
         settle_for=SETTLE_FOR,
         groups=split.together(RUNS),
-        # Whether the two sides share a group is for the standing to say.
+        # Whether the two sides share a group is for `check_assumptions` to say.
         held_out_groups=-1 - split.held_out.units if judged and is_grouped else None,
         progress=progress,
     )
 
 
 def _analysis(
-    split: Split, choices: Choices, study: Study, table: pd.DataFrame, verdict: Verdict, standing: Standing
+    split: Split,
+    choices: Choices,
+    study: Study,
+    table: pd.DataFrame,
+    verdict: Verdict,
+    assumptions: Assumptions,
 ) -> Analysis:
     kernel, sample, seed = study.kernel, study.sample, choices.seed
     b = median = regime = None
@@ -305,12 +330,12 @@ def _analysis(
         b, median = choices.b_for(sample), typical_distance(sample, seed)
         regime = diagnostics.kernel_regime(kernel, sample, seed=seed)
     share = diagnostics.mean_share(kernel, sample, seed=seed)
-    validity: dict[str, str] = dict(study.validity(held_out_reused=standing.status(choices) != "valid"))
-    warnings = (*standing.doubts, *kernel_cautions(choices, share, regime), *standing.warnings)
+    validity: dict[str, str] = dict(study.validity(held_out_reused=assumptions.status(choices) != "valid"))
+    warnings = (*assumptions.doubts, *kernel_cautions(choices, share, regime), *assumptions.warnings)
     own = [note for note in study.notes if len(split.held_out.rows) or note.kind not in _OF_BOUNDS]
-    if standing.status(choices) == "cannot say":  # The study saw only its positive part.
+    if assumptions.status(choices) == "cannot say":  # The study saw only its positive part.
         own = [_NOT_POSITIVE if note.kind == "unknown" else note for note in own]
     own = [note for note in own if split.group or note.kind != "grouped"]
-    notes = (*split.reading_notes, *split.notes, *standing.notes, *own)
+    notes = (*split.reading_notes, *split.notes, *assumptions.notes, *own)
     found = study, table, validity, verdict, share, regime
-    return Analysis(split.train.table, choices, split, b, median, *found, warnings, notes, standing)
+    return Analysis(split.train.table, choices, split, b, median, *found, warnings, notes, assumptions)

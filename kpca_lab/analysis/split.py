@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kpca_core._utils.arrays import Indices, Matrix, Vector
-from kpca_core._utils.checks import MAX_MAGNITUDE
-from kpca_core._utils.groups import row_folds
-from kpca_core._utils.messages import ArgumentError, InputError, Note
+from kpca_core.common import ArgumentError, Indices, InputError, Matrix, Note, Vector
+from kpca_core.common.checks import MAX_MAGNITUDE
+from kpca_core.common.groups import row_folds
 from kpca_lab.analysis.categories import Levels, feature_names, levels_of, one_hot, sources
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.dependence import prepared
-from kpca_lab.reading.further import renamed
-from kpca_lab.reading.looks import is_constant
-from kpca_lab.reading.shapes import DOUBTS
+from kpca_lab.reading import Data, read_frame
+from kpca_lab.reading.further import Expected, read_further, renamed
+from kpca_lab.reading.looks import DOUBTS, is_constant
+from kpca_lab.reading.options import GUESS
 from kpca_lab.reading.table import Table
-from kpca_lab.reading.words import counted, quoted
+from kpca_lab.text import counted, quoted
 
 Mask = NDArray[np.bool_]
 LEAST_ROWS = 4
@@ -238,8 +239,15 @@ def held_out_places(table: Table, choices: Choices, usable: Indices) -> Mask:
     return np.asarray(is_held_out[units])
 
 
+def as_second(data: Data, first: Table) -> Table:
+    """Further rows, with the columns' names and roles of the `first` table."""
+    if not isinstance(data, Table):
+        data = read_further(partial(read_frame, data), GUESS, Expected.of(first, first.named("feature")))[0]
+    return renamed(data, first.names)
+
+
 def both_prepared(
-    table: Table, held_out: Table | None, choices: Choices, target: str | None
+    table: Table, held_out: Data | None, choices: Choices, target: str | None
 ) -> tuple[Table, Table | None]:
     """Each table with its `dependence`. A group that shows in either is the group of both."""
 
@@ -249,8 +257,8 @@ def both_prepared(
 
     first = prepared(table, choices, target=target)[0]
     if held_out is None or held_out is table:
-        return first, held_out and first
-    held_out = renamed(held_out, table.names)
+        return first, None if held_out is None else first
+    held_out = as_second(held_out, first)
     second = examined(held_out, choices.group)
     assert first.dependence
     assert second.dependence
@@ -263,7 +271,7 @@ def both_prepared(
 def split_table(
     table: Table,
     choices: Choices,
-    held_out: Table | None = None,
+    held_out: Data | None = None,
     *,
     features: list[str] | None = None,
     target: str | None = None,
@@ -349,7 +357,7 @@ def _of_matrix(table: Table, choices: Choices, held_out: Table | None) -> Split:
     rows = table.frame.index.to_numpy()[slice(None) if table.within is None else table.within]
     if len(rows) < (2 if held_out else LEAST_ROWS):
         raise InputError(
-            "few_rows", f"{table.name} has {len(rows)} rows, and at least {LEAST_ROWS} are needed"
+            "few_rows", f"{table.name} has {counted(len(rows), 'row')}, and at least {LEAST_ROWS} are needed"
         )
     whole = Part(table, rows, rows[:, None] - 1.0)
     out = np.zeros(len(rows), dtype=bool) if held_out else held_out_places(table, choices, rows)[rows - 1]

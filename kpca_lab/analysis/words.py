@@ -1,17 +1,22 @@
 """An analysis in words. Plain text, for the page, the report and the terminal alike."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pandas import DataFrame
 
-from kpca_core._utils.messages import spans
+from kpca_core.common import spans
 from kpca_core.diagnostics.stability import STABLE_ANGLE
 from kpca_core.diagnostics.tail import ESTIMATE, SETTLED, last_changes
-from kpca_lab.analysis.pipeline import Analysis
-from kpca_lab.analysis.standing import RETUNED
-from kpca_lab.text.numbers import number
+from kpca_lab.analysis.assumptions import RETUNED
+from kpca_lab.text import number
+
+if TYPE_CHECKING:
+    from kpca_lab.analysis.pipeline import Analysis
 
 
 def _percent(share: float) -> str:
@@ -53,7 +58,7 @@ def _estimate_words(analysis: Analysis) -> str:
 
 def _unbacked_words(analysis: Analysis, what: str) -> tuple[str, str]:
     """A verdict that claims no confidence."""
-    k, share, limit = analysis.verdict.estimated, _percent(analysis.verdict.keep), analysis.standing.limit
+    k, share, limit = analysis.verdict.estimated, _percent(analysis.verdict.keep), analysis.assumptions.limit
     if analysis.is_indefinite:
         return "Cannot say: the matrix is no kernel.", limit
     found = f"{_keep(k)} about {share}" if k else f"no computed number of components is seen to keep {share}"
@@ -275,6 +280,6 @@ def rebuilt_words(before: DataFrame, after: DataFrame, k: int, *, held_out: bool
     rows = f"{len(before):,} {'held-out' if held_out else 'training'} rows"
     share = f" That changes the first {rows} by {moved / whole:.1%} of their variance." if whole else ""
     return (
-        f"Rebuilt from {k} component{'s' * (k != 1)}.{share} "
+        f"Rebuilt from {_components(k)}.{share} "
         "What goes is noise, and also any detail that the components miss."
     )

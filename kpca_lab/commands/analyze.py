@@ -3,14 +3,12 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
-from kpca_core._utils import checks
-from kpca_core._utils.messages import Note
+from kpca_core.common import Note, checks
 from kpca_lab.analysis import Choices, analyze_table, controls
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import ONE_FILE, add_result_flags
-from kpca_lab.commands.progress import terminal_progress
-from kpca_lab.controls.flags import add_flags, spelling
+from kpca_lab.commands.flags import ONE_FILE, add_result_flags, terminal_progress
+from kpca_lab.controls import add_flags, spelling
 from kpca_lab.reading import FORMATS
 from kpca_lab.takeaway.analysis import NAMES, AnalysisExport
 

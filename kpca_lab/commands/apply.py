@@ -5,8 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import add_format_flag
-from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.commands.flags import add_format_flag, terminal_progress
 from kpca_lab.reading import read_file
 from kpca_lab.takeaway.applied import applied_json, applied_notes, applied_warnings, rows_text, summary
 from kpca_lab.takeaway.tables import applied_rows, spreadsheet_csv

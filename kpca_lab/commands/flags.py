@@ -1,13 +1,15 @@
-"""The flags that several commands share, and errors in the terms of flags."""
+"""What the commands share: flags, errors in the terms of flags, and a progress bar."""
 
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from kpca_core._utils.messages import ArgumentError
-from kpca_core.solvers.choice import SOLVERS
-from kpca_lab.controls import Setting
-from kpca_lab.controls.flags import add_flags, count, spelling
+from kpca_core.common import ArgumentError, Progress, silent
+from kpca_core.common.work import paced
+from kpca_core.solvers import SOLVERS
+from kpca_lab.controls import Setting, add_flags, count, spelling
 from kpca_lab.simulation import controls
 
 VARIED: tuple[Setting, ...] = (
@@ -39,7 +41,7 @@ def add_format_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=("table", "csv", "json"), default="table", help=about)
 
 
-def add_result_flags(parser: ArgumentParser, *, save: bool = False) -> None:
+def add_result_flags(parser: ArgumentParser, *, save: bool = False, brief: bool = True) -> None:
     """Declare that, the folder for the results' files, and perhaps a file in which to `save` the model."""
     add = parser.add_argument
     add_format_flag(parser)
@@ -50,6 +52,8 @@ def add_result_flags(parser: ArgumentParser, *, save: bool = False) -> None:
         help="also write the report, figures, tables and script here",
     )
     add("--overwrite", action="store_true", help="replace earlier results")
+    if brief:
+        add("--all", action="store_true", help="after the answer, print every number, note and setting")
     if save:
         about = "also write the fitted model here, for 'apply'. It has training rows in it"
         add("--save", metavar="MODEL", default=SUPPRESS, help=about)
@@ -74,3 +78,29 @@ def naming_flags(options: Namespace) -> Iterator[None]:
         if name in options or f"read_{name}" in options:
             raise ValueError(error.naming(spelling(name))) from error
         raise
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Progress]:
+    """A callback for the core, which draws a bar on standard error, if that is a terminal, and wipes it."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield silent
+        return
+    bar: Any = None
+
+    def draw(stage: str, share: float) -> None:
+        nonlocal bar
+        if bar is None:
+            from tqdm import tqdm
+
+            layout = "{desc} {percentage:3.0f}%|{bar}|"
+            bar = tqdm(desc=stage, initial=share, total=1, leave=False, file=sys.stderr, bar_format=layout)
+        else:
+            bar.n = share
+            bar.set_description_str(stage)
+
+    try:
+        yield paced(draw)
+    finally:
+        if bar is not None:
+            bar.close()

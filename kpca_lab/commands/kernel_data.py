@@ -5,12 +5,12 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from kpca_core._utils.progress import Progress
+from kpca_core.common import Progress
 from kpca_core.rkhs.kernel_data import KINDS, LANDMARKS, TooLargeError
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.progress import terminal_progress
-from kpca_lab.controls.flags import count
+from kpca_lab.commands.flags import terminal_progress
+from kpca_lab.controls import count
 from kpca_lab.takeaway import design_files, writing
 from kpca_lab.takeaway.design import Design, table_design
 

@@ -3,14 +3,13 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from typing import Any
 
-from kpca_core._utils.messages import Note
+from kpca_core.common import Note
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.choices import Choices, choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import add_result_flags
-from kpca_lab.commands.progress import terminal_progress
+from kpca_lab.commands.flags import add_result_flags, terminal_progress
 from kpca_lab.contents import Page
-from kpca_lab.controls.flags import add_flags, spelling
+from kpca_lab.controls import add_flags, spelling
 from kpca_lab.reading import Table
 from kpca_lab.takeaway.comparison import NAMES, ComparisonExport
 from kpca_lab.topics.comparison import Method

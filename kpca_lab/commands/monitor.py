@@ -4,9 +4,8 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import add_result_flags
-from kpca_lab.commands.progress import terminal_progress
-from kpca_lab.controls.flags import add_flags
+from kpca_lab.commands.flags import add_result_flags, terminal_progress
+from kpca_lab.controls import add_flags
 from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.reading.examples import WITH_NEW_ROWS
 from kpca_lab.reading.further import Expected

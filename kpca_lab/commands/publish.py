@@ -5,9 +5,9 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from kpca_core._utils.progress import Progress
-from kpca_core._utils.workers import checked_jobs
-from kpca_lab.commands.progress import terminal_progress
+from kpca_core.common import Progress
+from kpca_core.common.work import checked_jobs
+from kpca_lab.commands.flags import terminal_progress
 from kpca_lab.lessons.catalogue import find_lesson
 from kpca_lab.publishing import publish
 from kpca_lab.publishing.frames import fresh_store

@@ -4,31 +4,31 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from kpca_core._utils.messages import Note
+from kpca_core.common import Note
 from kpca_lab.commands.flags import (
     VARIED,
     add_fixed_flags,
     add_result_flags,
     check_output_flags,
     naming_flags,
+    terminal_progress,
 )
-from kpca_lab.commands.progress import terminal_progress
-from kpca_lab.controls.flags import add_flags
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.text.tables import report_json, report_text, table_csv
+from kpca_lab.controls import add_flags
+from kpca_lab.export import report_json, report_text, table_csv
+from kpca_lab.simulation.experiment import Simulation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, *VARIED)
     add_fixed_flags(parser)
-    add_result_flags(parser)
+    add_result_flags(parser, brief=False)
 
 
 def run(options: Namespace) -> None:
     check_output_flags(options)
     if "output" in options:  # Only then are the figures' libraries loaded.
         from kpca_lab.takeaway import writing
-        from kpca_lab.takeaway.simulation import NAMES, Simulated, SimulationExport
+        from kpca_lab.takeaway.simulation import NAMES, StudyExport
 
         writing.check_folder(Path(options.output), NAMES, overwrite=options.overwrite)
     with naming_flags(options), terminal_progress() as progress:
@@ -45,7 +45,7 @@ def run(options: Namespace) -> None:
             words = "Past that k they are missing because they were not asked for, not for rounding."
             notes.append(Note("not_asked_for", words))
     if "output" in options:
-        files = SimulationExport(Simulated(simulation, study, table), more_notes=notes).texts()
+        files = StudyExport(study, more_notes=notes, simulation=simulation).texts()
         writing.write_folder(Path(options.output), files, NAMES, overwrite=options.overwrite)
         print(f"Wrote {len(files)} files to {options.output}. Start with report.html.", file=sys.stderr)
     if options.format == "csv":

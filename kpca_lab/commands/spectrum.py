@@ -5,11 +5,9 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from kpca_lab.analysis import controls, explore_table
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
-from kpca_lab.commands.flags import add_result_flags
-from kpca_lab.commands.progress import terminal_progress
-from kpca_lab.controls.flags import add_flags, count
-from kpca_lab.takeaway.analysis import NAMES
-from kpca_lab.takeaway.spectrum import SpectrumExport
+from kpca_lab.commands.flags import add_result_flags, terminal_progress
+from kpca_lab.controls import add_flags, count
+from kpca_lab.takeaway.analysis import NAMES, SpectrumExport
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,15 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from kpca_core._utils.progress import Progress
-from kpca_core._utils.workers import checked_jobs, in_order
+from kpca_core.common import Progress, in_order
+from kpca_core.common.work import checked_jobs
 from kpca_core.guarantees import GUARANTEES
 from kpca_core.study import COLUMNS
 from kpca_core.study.replicates import replicate_seeds
-from kpca_lab.commands.flags import VARIED, add_fixed_flags, naming_flags
-from kpca_lab.commands.progress import terminal_progress
-from kpca_lab.controls.flags import add_flags, count, flag_of
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.commands.flags import VARIED, add_fixed_flags, naming_flags, terminal_progress
+from kpca_lab.controls import add_flags, count, flag_of
+from kpca_lab.simulation.experiment import Simulation
 
 MAX_SETTINGS = 10_000
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.choices import MATRICES, SPLITS
-from kpca_lab.controls import Number, Switch
-from kpca_lab.controls.flags import add_flags, count, spelling
+from kpca_lab.controls import Number, Switch, add_flags, count, spelling
 from kpca_lab.reading import FORMATS
 
 FURTHER = ("held_out", "new")  # The flags that name a further file.
@@ -51,7 +50,7 @@ def add_reading_flags(
         "Each is guessed unless it is given. Those down to --not-missing apply to a held-out file too, "
         "unless it has its own, such as --held-out-part or --held-out-decimal."
     )
-    group = add_layout_flags(parser, about + " So it is with the new file, and --new-part." * new)
+    group = add_layout_flags(parser, f"{about} So it is with the new file." if new else about)
     for name, spec in _ROLES.items():
         action = group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
         if name == "label":
@@ -85,7 +84,7 @@ def add_kernel_flags(parser: ArgumentParser, *, width: bool = True) -> None:
     """Declare the choices that give the kernel."""
     group = parser.add_argument_group("kernel")
     add_flags(group, controls.ANY_KERNEL, *controls.SHAPES.values(), controls.STANDARDIZE)
-    add_flags(group, controls.B, *[controls.WIDTH] * width, default=SUPPRESS)
+    add_flags(group, *(controls.B, controls.WIDTH) if width else (controls.B,), default=SUPPRESS)
 
 
 def add_split_flags(group: Any) -> None:

@@ -9,17 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_core.common import ArgumentError, InputError
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.commands import table_flags
 from kpca_lab.commands.flags import ONE_FILE, check_output_flags, naming_flags
-from kpca_lab.controls.flags import spelling
+from kpca_lab.controls import spelling
+from kpca_lab.export import printable
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
 from kpca_lab.reading.further import Expected, read_further
 from kpca_lab.takeaway import writing
 from kpca_lab.takeaway.export import TableExport
-from kpca_lab.text.tables import printable
 
 
 class Tables(NamedTuple):
@@ -133,9 +133,10 @@ def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) 
     contents = writing.in_folder(Path(options.output), files, names) if files else {}
     contents |= {Path(getattr(options, name)): content for name, content in singles.items()}
     writing.write_files(contents, partial(check_outputs, options, names))
-    text = {"csv": lambda: export.text("table.csv"), "json": export.json}.get(
-        options.format, export.printed
-    )()
+    if options.format == "table":
+        text = export.printed(everything=options.all)
+    else:
+        text = export.json() if options.format == "json" else export.text("table.csv")
 
     def show() -> None:
         sys.stdout.write(text)
@@ -146,10 +147,8 @@ def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) 
                 remark(f"warning: {warning}")
             remark(f"{export.finding_word}: {' '.join(export.verdict())}")
         for name in singles:
-            remark(
-                f"Wrote {getattr(options, name)}.{export.use_words()}"
-                + " It has training rows in it." * (name == "save")
-            )
+            rows = " It has training rows in it." if name == "save" else ""
+            remark(f"Wrote {getattr(options, name)}.{export.use_words()}{rows}")
         if files:
             remark(f"Wrote {len(files)} files to {options.output}. Start with report.html.")
 

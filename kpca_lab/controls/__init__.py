@@ -3,12 +3,14 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from argparse import ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:  # The app loads this module before NumPy's threads are set.
-    from kpca_core._utils.parameters import Parameter
+    from kpca_core.common.checks import Parameter
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # Round numbers that lie almost evenly on a log scale, ten to a decade.
@@ -133,3 +135,86 @@ class Compound(ABC):
 
 Setting = Number | Switch | Choice  # These have a widget and a flag of their own kind.
 Control = Setting | Compound
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A value in a link that could not be used. `text` is the user's: show it only as literal text."""
+
+    control: Control
+    text: str
+    cause: str = field(default="", compare=False)
+
+    @property
+    def reason(self) -> str:
+        control = self.control
+        default: Any = control.default
+        if default is None:
+            return f"The link's {control.name} is left out, because {self.cause}."
+        return (
+            f"The link's {control.name} must be {control.expects}, "
+            f"so the default, {control.format(default)}, is used."
+        )
+
+    @property
+    def echo(self) -> str:
+        return f"{self.control.name}={excerpt(self.text)}"
+
+
+def excerpt(text: str) -> str:
+    shown = "".join(char if char.isprintable() else " " for char in text[:60])
+    return f"{shown}…" if len(text) > 60 else shown
+
+
+def read_link(controls: Iterable[Control], query: Mapping[str, str]) -> tuple[dict[str, Any], list[Refusal]]:
+    """The value of each control in a link. One that is absent or refused takes its default."""
+    values: dict[str, Any] = {}
+    refusals = []
+    for control in controls:
+        values[control.name] = control.default
+        if control.name in query:
+            try:
+                values[control.name] = control.parse(query[control.name])
+            except ValueError as error:
+                refusals.append(Refusal(control, query[control.name], str(error)))
+    return values, refusals
+
+
+def write_link(controls: Iterable[Control], values: Mapping[str, Any]) -> dict[str, str]:
+    """The query parameters that restore `values`: the usual numbers, and whatever else is not its default."""
+    return {
+        control.name: control.format(values[control.name])
+        for control in controls
+        if control.always_linked or values[control.name] != control.default
+    }
+
+
+def count(text: str) -> int:
+    """A whole number, which may be written as 1e6."""
+    if not float(text).is_integer():
+        raise ArgumentTypeError(f"must be a whole number, got {text}")
+    return int(float(text))
+
+
+def spelling(name: str) -> str:
+    """The flag for a control or an argument."""
+    return "--" + name.removeprefix("n_").replace("_", "-")
+
+
+def flag_of(control: Setting) -> dict[str, Any]:
+    """What argparse needs for a control. A flag is not held to a slider's range: the core checks it."""
+    if isinstance(control, Choice):
+        names = ", ".join(dict(control.options))
+        return {"type": str, "default": control.default, "metavar": "NAME", "help": f"one of {names}"}
+    about = f"{control.label}. {control.help}".replace("%", "%%")
+    if isinstance(control, Switch):
+        action = BooleanOptionalAction if control.default else "store_true"
+        return {"action": action, "default": control.default, "help": about}
+    read, default = (count, int(control.default)) if control.whole else (float, float(control.default))
+    return {"type": read, "default": default, "metavar": "N" if control.whole else "X", "help": about}
+
+
+def add_flags(group: Any, *these: Setting, **changes: Any) -> None:
+    """Declare each control's flag on a parser or a group, with any `changes`."""
+    for control in these:
+        group.add_argument(spelling(control.name), **flag_of(control) | changes)

@@ -5,14 +5,15 @@ import math
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
+from kpca_core.common import checks
 from kpca_core.diagnostics.stability import STABLE_ANGLE
 from kpca_core.guarantees.records import OVER_RESIDUALS
 from kpca_lab.analysis import Analysis
-from kpca_lab.figures import parts
-from kpca_lab.figures.parts import interval_bars
-from kpca_lab.figures.scores import scores_figure
-from kpca_lab.figures.style import BLUE, GREEN, GREY, PURPLE, STYLES, VERMILION
+from kpca_lab.figures import parts, spectra
+from kpca_lab.figures.parts import literal
+from kpca_lab.figures.style import BLUE, GREEN, GREY, LOOKS, PURPLE, STYLES, VERMILION
 
 __all__ = [
     "bandwidth_figure",
@@ -23,7 +24,6 @@ __all__ = [
     "stability_figure",
 ]
 
-_RESIDUAL = "Residual (mean squared distance)"
 _HALF_STEP = 2**0.25  # of the bandwidth scan
 _SCANNED = {
     1: (VERMILION, "solid", "circle"),
@@ -35,70 +35,33 @@ _SCANNED = {
 
 
 def spectrum_figure(analysis: Analysis) -> go.Figure:
-    """An `analysis`'s μₖ with its numerical error and, where they are stated, the intervals for λₖ."""
-    table = analysis.table
-    values = table["gram_eigenvalue"]
-    last_k = _view(values)
-    shown = values.to_numpy()
-    if "eigenvalue_upper" in table:
-        shown = np.append(shown, table["eigenvalue_upper"])
-    axis = parts.log_axis("Eigenvalue", shown)
-    bottom = 10 ** (axis["range"][0] - 1)
-    traces = [parts.curve("gram_eigenvalue", table.index, parts.positive(values))]
-    if (values > 0).any():
-        traces.insert(0, _error_bars(values[values > 0], analysis.study.errors["gram_eigenvalue"]))
-    if "eigenvalue_upper" in table:
-        name = f"Interval for λ<sub>k</sub> (ours, {analysis.validity['eigenvalue_upper']})"
-        bars = interval_bars(table[["eigenvalue_lower", "eigenvalue_upper"]], bottom)
-        traces.insert(0, bars | {"name": name, "opacity": 0.55})
-    shapes = _gaps(values, last_k, "μ<sub>k</sub> too small to resolve")
-    return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=axis, shapes=shapes)
+    """The Gram eigenvalues of an `analysis` with their numerical errors, and any intervals for λₖ."""
+    table, errors = analysis.table, analysis.study.errors["gram_eigenvalue"]
+    status = analysis.validity.get("eigenvalue_upper", "") if "eigenvalue_upper" in table else ""
+    intervals = table[["eigenvalue_lower", "eigenvalue_upper"]] if status else None
+    last_k = _view(table["gram_eigenvalue"])
+    return spectra.spectrum_figure(table, last_k, intervals=intervals, errors=errors, status=status)
 
 
 def residuals_figure(analysis: Analysis, *, every: bool = True) -> go.Figure:
-    """An `analysis`'s training and held-out residuals, under its bounds, with the verdict's target.
+    """The training and held-out residuals of an `analysis`, under its bounds, with the verdict's target.
 
-    Unless it is to have `every` curve, its bounds are Theorem 6 and the verdict's.
+    Without `every`, the only bounds are Theorem 6 and the verdict's.
     """
-    table, verdict = analysis.table, analysis.verdict
-    last_k = _view(table["held_out_residual"])
-    if verdict.certified is not None:
-        last_k = parts.round_end(max(20, 1.5 * verdict.certified), len(table))
-    traces = [
-        parts.curve(column, table.index, parts.positive(table[column]))
-        for column in ("train_residual", "held_out_residual")
-    ]
+    table, verdict, is_valid = analysis.table, analysis.verdict, analysis.status == "valid"
+    bounds = [b.name for b in OVER_RESIDUALS if b.name in table and (every or b.name == "theorem6")]
+    names = {name: f"{STYLES[name].name}: {analysis.validity[name]}" for name in bounds} | {
+        "verdict_bound": "Verdict's bound: " + ("valid for one k" if is_valid else "indicative"),
+        "target": f"Target: keep {100 * verdict.keep:.10g}%",
+    }
     if analysis.is_explored:
-        traces[1]["name"] = "Cross-validated residual"
-    for column in (bound.name for bound in OVER_RESIDUALS):
-        if column in table and (every or column == "theorem6"):
-            name = f"{STYLES[column].name}: {analysis.validity[column]}"
-            traces.append(parts.curve(column, table.index, parts.positive(table[column]), name=name))
-    if verdict.bound is not None:
-        status = "valid for one k" if analysis.status == "valid" else "indicative"
-        traces.append(
-            parts.curve(
-                "verdict_bound", table.index, parts.positive(verdict.bound), name=f"Verdict's bound: {status}"
-            )
-        )
-    for trace in traces if last_k > 30 else ():  # Crowded markers would hide the dashes.
-        trace["marker"]["size"] = 3.5
-        trace["line"]["width"] *= 0.75
-    shown = np.array([trace["y"][:last_k] for trace in traces], dtype=float)
-    shapes = _gaps(table["held_out_residual"], last_k, "held-out too small to resolve")
-    if verdict.target > 0:
-        target = parts.curve("target", [0, len(table) + 1], [verdict.target] * 2, mode="lines")
-        traces.append(target | {"name": f"Target: keep {100 * verdict.keep:.10g}%", "hoverinfo": "skip"})
-        del traces[-1]["hovertemplate"]
-    if verdict.certified is not None:
-        shapes.append(parts.k_mark(verdict.certified, last_k))
-    return parts.figure(
-        traces,
-        height=460,
-        xaxis=parts.k_axis(last_k, "Components kept, k"),
-        yaxis=parts.short_log_axis(_RESIDUAL, np.append(shown, verdict.target)),
-        shapes=shapes,
-    )
+        names["held_out_residual"] = "Cross-validated residual"
+    own = {"verdict_bound": verdict.bound, "target": verdict.target or None}
+    shown = table[["train_residual", "held_out_residual", *bounds]]
+    shown = shown.assign(**{name: values for name, values in own.items() if values is not None})
+    k = verdict.certified
+    last_k = parts.round_end(max(20, 1.5 * k), len(table)) if k else _view(table["held_out_residual"])
+    return spectra.residuals_figure(shown, last_k, tight=True, names=names, mark=k)
 
 
 def stability_figure(stability: pd.DataFrame) -> go.Figure:
@@ -131,7 +94,7 @@ def learning_figure(curve: pd.DataFrame) -> go.Figure:
     return parts.figure(
         [parts.curve(str(column), curve.index, curve[column]) for column in curve],
         xaxis=parts.short_log_axis("Training rows, m", curve.index),
-        yaxis=parts.linear_axis(_RESIDUAL, top or 1) | {"exponentformat": "power"},
+        yaxis=parts.linear_axis(spectra.RESIDUAL, top or 1) | {"exponentformat": "power"},
     )
 
 
@@ -178,26 +141,102 @@ def _view(values: "pd.Series[float]") -> int:
     return parts.round_end(1.3 * (drawn[-1] if len(drawn) else 0), len(values))
 
 
-def _error_bars(values: "pd.Series[float]", errors: "pd.Series[float]") -> parts.Spec:
-    """Usually too short to see, so the legend gives the longest."""
-    errors = errors.loc[values.index]
-    ends = np.column_stack([values - errors, values + errors, np.full(len(values), np.nan)])
-    worst = float((errors / values).max())
-    power = math.floor(math.log10(max(worst, 1e-17))) + 1
-    size = f"{math.ceil(100 * worst)}%" if worst >= 0.01 else f"10<sup>−{-power}</sup>"
-    return parts.curve(
-        "numerical_error",
-        np.repeat(values.index.to_numpy(), 3),
-        ends.ravel(),
-        name=f"Numerical error (under {size} of μ<sub>k</sub>)",
-        hovertemplate="%{text}",
-        text=[f"± {error:.1e}" for error in errors for _ in range(3)],
+MOST_POINTS = 4000
+
+Group = tuple[str, NDArray[np.bool_], parts.Spec]
+
+
+def scores_figure(
+    analysis: Analysis, scores: pd.DataFrame, x: int = 1, y: int = 2, colour: str | None = None
+) -> go.Figure:
+    """Component `y` of an `analysis`'s `scores` against `x`, coloured by the column `colour` or by the split.
+
+    With a single component, the residual takes the place of the second.
+    """
+    count = len(analysis.table)
+    if colour is not None and colour not in analysis.data.frame:
+        raise ValueError(f"colour must be a column of {analysis.data.name}; got “{colour}”")
+    columns = {
+        "x": f"score_{checks.whole('x', x, most=count)}",
+        "y": "residual" if count == 1 else f"score_{checks.whole('y', y, most=count)}",
+    }
+    titles = {axis: column.replace("score_", "Score on component ") for axis, column in columns.items()}
+    drawn = np.sort(np.random.default_rng(analysis.choices.seed).permutation(len(scores))[:MOST_POINTS])
+    if len(drawn) < len(scores):
+        titles["x"] += f" (a random {len(drawn):,} of the {len(scores):,} rows)"
+    for axis, column in columns.items():
+        if scores[column].isna().all():
+            titles[axis] += ": too small to resolve"
+    some = scores.iloc[drawn]
+    hover = np.array(_hover(analysis, some, drawn), dtype=object)
+    values = (scores["set"] if colour is None else analysis.column(colour)).iloc[drawn]
+    graded = pd.api.types.is_numeric_dtype(values) and values.nunique() > len(LOOKS)
+    title = "" if colour is None else literal(colour)
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            **{axis: parts.plain_list(some[column][mask]) for axis, column in columns.items()},
+            "text": hover[mask].tolist(),
+            "marker": {"size": 7 if len(drawn) < 1000 else 4.5, "opacity": 0.8, **marker},
+            "showlegend": "colorscale" not in marker,
+            "hovertemplate": "%{text}<br>%{x:.4g}, %{y:.4g}",
+        }
+        for name, mask, marker in (_graded(values, title) if graded else _classes(values, colour is None))
+        if mask.any()
+    ]
+    figure = parts.figure(
+        traces,
+        height=480,
+        hovermode="closest",
+        xaxis={"title": {"text": titles["x"]}, "zeroline": False, "exponentformat": "power"},
+        yaxis={"title": {"text": titles["y"].capitalize()}, "zeroline": False, "exponentformat": "power"},
     )
+    if title and not graded:
+        figure.update_layout(legend_title_text=title)
+    return figure
 
 
-def _gaps(values: "pd.Series[float]", last_k: int, text: str) -> list[parts.Spec]:
-    """Say why a curve on a log axis stops: it is unknown there, or exactly zero."""
-    nonzero = values.where(values != 0)
-    if (values.iloc[:last_k] == 0).any():
-        text = "zero, or too small to resolve" if values.isna().any() else "exactly zero"
-    return parts.unknown_shade(nonzero, last_k, text)
+def _hover(analysis: Analysis, some: pd.DataFrame, drawn: NDArray[np.intp]) -> list[str]:
+    words = [f"row {row}, {part}" for row, part in zip(some["row"], some["set"], strict=True)]
+    name = next((column.name for column in analysis.data.columns if column.identifies_rows), None)
+    if name is None:
+        return words
+    names = analysis.column(name).iloc[drawn]
+    return [
+        where if pd.isna(value) else f"{literal(_name(value))} ({where})"
+        for value, where in zip(names, words, strict=True)
+    ]
+
+
+def _name(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _graded(values: "pd.Series[float]", title: str) -> list[Group]:
+    known = np.isfinite(values.to_numpy(dtype=float))
+    marker = {
+        "color": values[known].tolist(),
+        "colorscale": "Viridis",
+        "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 14},
+    }
+    return [(title, known, marker), ("(missing)", ~known, {"color": GREY, "symbol": "x-thin-open"})]
+
+
+def _classes(values: pd.Series, in_order_met: bool) -> list[Group]:
+    """A group for each of the commonest values, one for the rest, and one for the missing."""
+    counts = values.value_counts()
+    common = list(counts.index[: len(LOOKS)])
+    order = list(values.unique()) if in_order_met else sorted(common, key=lambda v: (isinstance(v, str), v))
+    groups: list[Group] = [
+        (literal(_name(value)), values.isin([value]).to_numpy(), {"color": colour, "symbol": symbol})
+        for value, (colour, symbol) in zip(order, LOOKS, strict=False)
+    ]
+    missing = values.isna().to_numpy()
+    rest = ~values.isin(common).to_numpy() & ~missing
+    return [
+        (f"({len(counts) - len(common):,} other values)", rest, {"color": GREY, "symbol": "circle-open"}),
+        *groups,
+        ("(missing)", missing, {"color": GREY, "symbol": "x-thin-open"}),
+    ]

@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
+from kpca_core.common import Vector
 from kpca_lab._internals.plotly import LazyFigure
+from kpca_lab.figures import parts
 from kpca_lab.figures.style import GREY, SHADE, STYLES, Style
 
 Spec = dict[str, Any]
@@ -178,19 +181,6 @@ def nothing_drawn(drawn: go.Figure) -> str:
     return f"There is nothing to draw: {why}."
 
 
-def interval_bars(intervals: pd.DataFrame, bottom: float) -> Spec:
-    """An upright bar with caps at each k. Lower ends stop at `bottom`, which is out of view."""
-    ends = np.column_stack([intervals.clip(lower=bottom).to_numpy(), np.full(len(intervals), np.nan)])
-    return curve(
-        "eigenvalue_upper",
-        np.repeat(intervals.index.to_numpy(), 3),
-        ends.ravel(),
-        meta="intervals",
-        hovertemplate="%{text}",
-        text=[f"{low:.3g} to {high:.3g}" for low, high in intervals.to_numpy() for _ in range(3)],
-    )
-
-
 def literal(text: str) -> str:
     """A user's text, such that Plotly reads no tag, formula or template in it. A long one is cut short."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
@@ -260,3 +250,72 @@ def end_label(text: str, x: float, y: float, colour: str) -> Spec:
         "cliponaxis": False,
     }
     return where | {"text": [text], "textfont": {"color": colour}, "showlegend": False, "hoverinfo": "skip"}
+
+
+HEIGHT = 400
+_MARGIN = {"l": 48, "r": 26, "t": 34, "b": 44}
+
+
+def panel(
+    name: str,
+    traces: list[parts.Spec],
+    x: parts.Spec,
+    y: parts.Spec,
+    *,
+    height: int = HEIGHT,
+    **layout: object,
+) -> go.Figure:
+    """One of the plots that stand side by side. `name` leads its legend."""
+    legend = parts.LEGEND | {
+        "title": {"text": f"<b>{name}</b>" if name else ""},
+        "x": -0.2 if name else 0,
+        "xanchor": "left",
+    }
+    if name:  # The name's row has room for the buttons, and the legend's entries may then take the width.
+        layout["modebar"] = {"orientation": "h"}
+    return parts.figure(
+        traces, height=height, margin=_MARGIN, hovermode="closest", legend=legend, xaxis=x, yaxis=y, **layout
+    )
+
+
+def axis(title: str, **more: object) -> parts.Spec:
+    return {"title": {"text": title}, "zeroline": False, "exponentformat": "power", **more}
+
+
+def dots(quantity: str, x: Vector, y: Vector, **overrides: object) -> parts.Spec:
+    """A cloud of rows in a quantity's style."""
+    style = STYLES[quantity]
+    marker = {"color": style.colour, "symbol": style.marker, "size": 6 if len(x) < 500 else 4, "opacity": 0.7}
+    return (
+        parts.curve(quantity, x, y, mode="markers", marker=marker, hovertemplate="%{x:.3g}, %{y:.3g}")
+        | overrides
+    )
+
+
+def padded_range(values: Vector) -> list[float]:
+    """An axis's range that holds the values, with a little room."""
+    pad = 0.06 * float(np.ptp(values)) or 0.5
+    return [float(values.min()) - pad, float(values.max()) + pad]
+
+
+GESTURES = Path(__file__).with_name("gestures.js").read_text(encoding="utf-8")
+
+
+def handles(style: Style, x: ArrayLike, y: ArrayLike, *, slides: bool = False) -> parts.Spec:
+    """A figure's last trace: points to drag. If they only slide, they keep their height."""
+    marker = {
+        "color": style.colour,
+        "symbol": style.marker,
+        "size": 15,
+        "line": {"color": "white", "width": 1.5},
+    }
+    meta = "sliding_handles" if slides else "handles"
+    return parts.curve(
+        style, x, y, mode="markers", marker=marker, meta=meta, hoverinfo="skip", cliponaxis=False
+    )
+
+
+def with_height(drawn: go.Figure, height: int) -> go.Figure:
+    """The figure at another `height`, unless that is 0."""
+    spec = drawn.to_dict()
+    return LazyFigure(spec | {"layout": spec["layout"] | {"height": height}}) if height else drawn

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, dots, panel
+from kpca_lab.figures.parts import axis, dots, panel
 from kpca_lab.figures.style import GREY
 
 PICTURES = 8

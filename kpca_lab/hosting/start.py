@@ -1,20 +1,18 @@
-"""What happens once, however the server is started."""
+"""What happens once, however the server is started, and how it stops."""
 
-import ctypes
 import gc
 import os
-import platform
+import signal
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from types import FrameType
 
 from kpca_lab._internals import streamlit as internals
-from kpca_lab.hosting import worker
 from kpca_lab.hosting.logs import withhold_messages
-from kpca_lab.hosting.stopping import prompt_stop
 from kpca_lab.settings import settings
 
-_M_ARENA_MAX = -8
 # Collect seldom: at Python's 700 new objects, it is a tenth of a page's cost. But reach the old objects soon,
 # or their cycles hold arrays, and the memory swings by 100 MB.
 _COLLECTOR_THRESHOLDS = (10_000, 1, 1)
@@ -36,22 +34,12 @@ def configure() -> None:
         raise SystemExit(2) from None
     # Sessions are threads already. This works because nothing has imported NumPy yet.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    internals.disable_component_triggers()
-    internals.batch_messages()
-    share_one_heap()
-
-
-def share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and what one of them frees is of no use to the others."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """The time during which the server answers."""
     withhold_messages()
-    os.environ.update(worker.ENVIRONMENT)
     warm_up()
     with prompt_stop():
         yield
@@ -66,8 +54,8 @@ def warm_up() -> None:
     import plotly.io
 
     from kpca_lab.figures.sample import sample_figure
-    from kpca_lab.simulation.description import Simulation
-    from kpca_lab.topics.spectrum import spectrum_figure
+    from kpca_lab.figures.spectra import spectrum_figure
+    from kpca_lab.simulation.experiment import Simulation
 
     example = Simulation.from_values({})
     study = example.run()
@@ -76,3 +64,35 @@ def warm_up() -> None:
     gc.collect()
     gc.freeze()
     gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+
+
+GRACE = 3.0  # Seconds for open requests. Uvicorn alone would wait for ever on a stalled upload.
+
+
+@contextmanager
+def prompt_stop() -> Iterator[None]:
+    """Wrap the web server's handler of SIGTERM, which closes the connections and then leaves this block."""
+    close_connections = signal.getsignal(signal.SIGTERM)
+    if threading.current_thread() is not threading.main_thread() or not callable(close_connections):
+        yield
+        return
+    deadline = threading.Timer(GRACE, _leave)
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        if deadline.ident is None:
+            deadline.start()
+        close_connections(number, frame)
+
+    signal.signal(signal.SIGTERM, stop)
+    yield
+    if deadline.ident is not None:
+        _leave()
+
+
+def _leave() -> None:
+    """Nothing is kept on disk, and an ordinary exit would unload BLAS under threads that still use it."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(0)

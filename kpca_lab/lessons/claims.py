@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import Any
 
 from kpca_lab.lessons.subjects import Subject
-from kpca_lab.simulation.store import Store
-from kpca_lab.topics.comparison import Values
+from kpca_lab.simulation.experiment import Store
+from kpca_lab.topics import Values
 
 PLACEHOLDER = re.compile(r"\{(\w+\([^(){}]*\))\}")
 

@@ -9,19 +9,17 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from kpca_core import GaussianKernel, gram_spectrum
-from kpca_core._utils.arrays import Matrix, Vector
+from kpca_core.common import Matrix, Vector
 from kpca_core.solvers import Spectrum
-from kpca_core.solvers.scores import oriented_scores, scores_and_residuals
+from kpca_core.solvers.spectrum import oriented_scores, scores_and_residuals
 from kpca_lab.controls import Count, Number
 from kpca_lab.figures import parts
-from kpca_lab.figures.gestures import handles
-from kpca_lab.figures.panels import axis, panel
+from kpca_lab.figures.parts import axis, handles, panel
 from kpca_lab.figures.style import BLUE, GOLD, GREEN, PURPLE, VERMILION, Style
-from kpca_lab.lessons.scenes import Scene
 from kpca_lab.reading import example_table
-from kpca_lab.simulation.store import Store
-from kpca_lab.text.numbers import number
-from kpca_lab.topics.comparison import Values
+from kpca_lab.simulation.experiment import Store
+from kpca_lab.text import number
+from kpca_lab.topics import Plot, Section, Values
 
 _EDGE, _COMPONENTS = 15, 20
 WIDTH = Number("width", "Bump width h", "The bandwidth: how far a point's bump reaches.", 1, 20, 3)
@@ -147,7 +145,7 @@ def _colours(name: str, values: Vector, low: float, high: float) -> parts.Spec:
         "opacity": 0.75,
         "colorscale": [[i / (len(scale) - 1), colour] for i, colour in enumerate(scale)],
         "colorbar": {
-            "title": {"text": name * (low == 0), "side": "right"},
+            "title": {"text": "" if low else name, "side": "right"},
             "thickness": 10,
             "outlinewidth": 0,
             "exponentformat": "power",
@@ -156,7 +154,7 @@ def _colours(name: str, values: Vector, low: float, high: float) -> parts.Spec:
     }
 
 
-def _points(plane: Plane, revealed: bool) -> Scene:
+def _points(plane: Plane, revealed: bool) -> Section:
     share, cut, angle = best_line()
     normal, along = np.array([np.cos(angle), np.sin(angle)]), np.array([-np.sin(angle), np.cos(angle)])
     ends = cut * normal + np.outer([-2 * _EDGE, 2 * _EDGE], along)
@@ -165,35 +163,37 @@ def _points(plane: Plane, revealed: bool) -> Scene:
         f"**The best of the lines that we tried, in 720 directions, sorts {share:.0%} of the points "
         "rightly.**"
     )
-    return Scene(
-        {"Points on two rings, one inside the other": _picture([], line * revealed)}, sentence, height=400
-    )
+    figure = _picture([], line if revealed else [])
+    return Section([Plot("points", "Points on two rings, one in the other", figure)], sentence, height=400)
 
 
-def _bump(plane: Plane, _: bool) -> Scene:
+def _bump(plane: Plane, _: bool) -> Section:
     heights = _colours("Similarity", plane.kernel(_GRID, plane.point)[:, 0], 0, 1)
     figure = _picture([heights], [handles(_STAR, *plane.point.T)])
     sentence = (
         f"**{plane.neighbours} of the {len(rings()[0])} points lie where this bump is over half its height.**"
     )
-    return Scene({"The kernel as a bump round the new point": figure}, sentence, height=400)
+    return Section(
+        [Plot("picture", "The kernel as a bump round the new point", figure)], sentence, height=400
+    )
 
 
-def _components(plane: Plane, _: bool) -> Scene:
-    figures = {}
+def _components(plane: Plane, _: bool) -> Section:
+    plots = []
     for k in (1, 2, 3):
         top = float(np.abs(plane.colours(k)).max())
         coloured = _colours("Score", plane.colours(k), -top, top)
-        figures[f"Component {k}, as colours over the plane"] = _picture([coloured], [], f"Component {k}")
+        figure = _picture([coloured], [], f"Component {k}")
+        plots.append(Plot(f"component_{k}", f"Component {k}, as colours over the plane", figure))
     best = max((1, 2, 3), key=plane.separation)
     sentence = (
         f"**Of these three, component {best} parts the rings best**: one cut through its colours sorts "
         f"{plane.separation(best):.0%} of the points rightly."
     )
-    return Scene(figures, sentence)
+    return Section(plots, sentence)
 
 
-def _new_point(plane: Plane, _: bool) -> Scene:
+def _new_point(plane: Plane, _: bool) -> Section:
     everywhere, own = plane.residuals(), number(plane.residuals(plane.point)[0])
     star = handles(replace(_STAR, name=f"New point: residual {own}"), *plane.point.T)
     figure = _picture([_colours("Residual", everywhere, 0, float(everywhere.max()))], [star])
@@ -201,10 +201,10 @@ def _new_point(plane: Plane, _: bool) -> Scene:
         f"**The star's residual is {own}.** That of the rings' own points is "
         f"{number(float(plane.residuals(rings()[0]).mean()))} on average."
     )
-    return Scene({"The residual, as colours over the plane": figure}, sentence, height=400)
+    return Section([Plot("picture", "The residual, as colours over the plane", figure)], sentence, height=400)
 
 
-def _spectrum(plane: Plane, _: bool) -> Scene:
+def _spectrum(plane: Plane, _: bool) -> Section:
     k, values = plane.values[KEPT.name], parts.positive(plane.eigenvalues)
     figure = parts.figure(
         [parts.curve("gram_eigenvalue", np.arange(1, _COMPONENTS + 1), values, name="Eigenvalue")],
@@ -216,12 +216,12 @@ def _spectrum(plane: Plane, _: bool) -> Scene:
         f"**The first {k} of the components hold {plane.kept(k):.1%} of the points' spread in feature "
         "space.**"
     )
-    return Scene({"The eigenvalue of each component": figure}, sentence)
+    return Section([Plot("picture", "The eigenvalue of each component", figure)], sentence)
 
 
 # By the name that a lesson gives as its `plot`: the scene before and after the answer, and the controls it
 # needs.
-PICTURES: dict[str, tuple[Callable[[Plane, bool], Scene], tuple[Number, ...]]] = {
+PICTURES: dict[str, tuple[Callable[[Plane, bool], Section], tuple[Number, ...]]] = {
     "points": (_points, ()),
     "bump": (_bump, (WIDTH, NEW_X, NEW_Y)),
     "components": (_components, (WIDTH,)),

@@ -15,18 +15,18 @@ from kpca_core.guarantees.records import ON_RESIDUALS
 from kpca_core.kernels import KERNELS
 from kpca_core.study import COLUMNS
 from kpca_lab.analysis import controls
-from kpca_lab.controls import Choice, Control, Setting
-from kpca_lab.controls.links import write_link
+from kpca_lab.controls import Choice, Control, Setting, write_link
+from kpca_lab.figures.spectra import eigenvalue_ratio, parting_k
 from kpca_lab.lessons import plane
-from kpca_lab.lessons.scenes import SCENES, Scene, comparison, rows_scene, sample_scene, table_scene
+from kpca_lab.lessons.scenes import SCENES, comparison, rows_scene, table_scene
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, example_table
 from kpca_lab.simulation.controls import SIMULATION
-from kpca_lab.simulation.description import Simulation, settle
-from kpca_lab.simulation.store import Store, too_large_for_plain
-from kpca_lab.text.numbers import decimal, number
-from kpca_lab.topics.comparison import Method, Values, methods
-from kpca_lab.topics.spectrum import eigenvalue_ratio, parting_k
+from kpca_lab.simulation.experiment import Simulation, Store, settle, too_large_for_plain
+from kpca_lab.text import decimal, number
+from kpca_lab.topics import Section, Values
+from kpca_lab.topics.comparison import Method, methods
+from kpca_lab.topics.spectrum import sample_section
 from kpca_lab.topics.tail import EIGENFUNCTION, largest_aligned_m
 
 _BOUNDS = tuple(bound.name for bound in ON_RESIDUALS if bound.ours)
@@ -80,7 +80,7 @@ class OnSimulation:
         elif name in _BOUNDS:
             source = store.bounds(settings, study)
         elif name in _TERMS and study.premises.theorems_apply:
-            source = store.terms(settings, study)
+            source = study.theorem6_terms()
         elif name == "beyond_sample" and not settings.centered and settings.m <= largest_aligned_m(settings):
             source = store.alignment(settings, study).table
         elif name == "rounding_error" and not settings.centered and not too_large_for_plain(settings):
@@ -103,21 +103,21 @@ class OnSimulation:
         own = {"eigenfunctions": (EIGENFUNCTION.name,), "theorem6": ("delta",), "bounds": ("held_out",)}
         return "m", *own.get(self.plot, ("b", "variance")), "seed"
 
-    def opening(self, values: Values, before: Values | None, store: Store) -> Scene:
+    def opening(self, values: Values, before: Values | None, store: Store) -> Section:
         """The picture beside the question, for a step's `controls` and `before`."""
         if not before:
-            return sample_scene(store, Simulation.from_values(values))
-        alt, figure = next(iter(SCENES[self.plot](store, Simulation.from_values(before), 1).figures.items()))
-        return Scene({alt: figure}, "", (f"Before: {differences(self, before, values)}",))
+            return Section(sample_section(store, Simulation.from_values(values)).plots)
+        plots = SCENES[self.plot](store, Simulation.from_values(before), 1).plots[:1]
+        return Section([p._replace(caption=f"Before: {differences(self, before, values)}") for p in plots])
 
-    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Scene:
+    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Section:
         """What is revealed at these values of the controls, for a `step`'s own and its `before`."""
         now = Simulation.from_values(values)
         if not before:
-            return SCENES[self.plot](store, now, int(values[EIGENFUNCTION.name]))
+            return SCENES[self.plot](store, now, int(values[EIGENFUNCTION.name]))._replace(notes=())
         sides = ("Before", differences(self, before, values)), ("Now", differences(self, values, before))
         captions = tuple(f"{when}: {changed}" if changed else when for when, changed in sides)
-        return replace(comparison(store, Simulation.from_values(before), now), captions=captions)
+        return comparison(store, Simulation.from_values(before), now, captions)
 
 
 @dataclass(frozen=True)
@@ -205,14 +205,14 @@ class OnTable:
     def usual_sliders(self) -> tuple[str, ...]:
         return *(control.name for control in self.method.readings), "width", "reg", "seed"
 
-    def opening(self, values: Values, before: Values | None, store: Store) -> Scene:
+    def opening(self, values: Values, before: Values | None, store: Store) -> Section:
         if not before or self.unmet(before, store):
             names = [str(name) for _, chosen in self.columns for name in np.atleast_1d(chosen)[:1]]
             return rows_scene(example(self.table), names)
         plot = self.method.plots(self.result(before, store))[0]
-        return Scene({plot.alt: plot.figure}, "", (f"Before: {differences(self, before, values)}",))
+        return Section([plot._replace(caption=f"Before: {differences(self, before, values)}")])
 
-    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Scene:
+    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Section:
         """Values that give no result raise `ValueError`.
 
         Any fit but the step's is a second try on the held-out rows.
@@ -226,11 +226,8 @@ class OnTable:
             # With more features, each fit is drawn along directions of its own.
             in_one_plane = len(result.split.features) == 2 or self.fit_key(then) == self.fit_key(values)
             earlier = self.result(then, store) if in_one_plane and then != values else None
-        return replace(
-            table_scene(result, values, earlier),
-            warnings=result.warnings,
-            notes=" ".join([*result.notes, f"{EXAMPLES[self.table].label}: {EXAMPLES[self.table].credit}"]),
-        )
+        notes = [*result.notes, f"{EXAMPLES[self.table].label}: {EXAMPLES[self.table].credit}"]
+        return table_scene(result, values, earlier)._replace(warnings=result.warnings, notes=notes)
 
 
 @dataclass(frozen=True)
@@ -264,10 +261,10 @@ class OnPlane:
     def linked(self, values: Values) -> Mapping[str, Control]:
         return {name: _with_default(control, values[name]) for name, control in self.controls.items()}
 
-    def opening(self, values: Values, before: Values | None, store: Store) -> Scene:
-        return replace(plane.PICTURES[self.plot][0](plane.Plane(values, store), False), sentence="")
+    def opening(self, values: Values, before: Values | None, store: Store) -> Section:
+        return plane.PICTURES[self.plot][0](plane.Plane(values, store), False)._replace(sentence="")
 
-    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Scene:
+    def scene(self, values: Values, step: Values, before: Values | None, store: Store) -> Section:
         return plane.PICTURES[self.plot][0](plane.Plane(values, store), True)
 
 

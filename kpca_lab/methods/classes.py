@@ -11,35 +11,40 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import binomtest, random_table
 
 from kpca_core import LinearKernel
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
-from kpca_core._utils.groups import group_means
-from kpca_core._utils.messages import ArgumentError, InputError, Note
-from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.methods import Discriminant, NoSpreadError
 from kpca_core.canonical.permutation import PermutationTest
+from kpca_core.common import (
+    ArgumentError,
+    Indices,
+    InputError,
+    Matrix,
+    Note,
+    Progress,
+    Vector,
+    blocks,
+    checks,
+    group_means,
+    silent,
+)
 from kpca_core.estimators import KernelFDA
 from kpca_lab.analysis.choices import Choices
-from kpca_lab.analysis.columns import class_column, other_features
+from kpca_lab.analysis.columns import class_column, name_key, other_features
 from kpca_lab.analysis.dependence import prepared
-from kpca_lab.analysis.groups import name_key
-from kpca_lab.analysis.split import Mask
+from kpca_lab.analysis.split import Mask, as_second
 from kpca_lab.methods.comparison import (
     CONFIDENCE,
     KINDS,
     PERMUTATIONS,
     Comparison,
     Finding,
+    Variates,
     all_points,
     fit_arguments,
     split_for,
 )
 from kpca_lab.methods.labels import numbered_classes, spelled_as, spelling_note, spellings, with_classes
-from kpca_lab.methods.variates import Variates
-from kpca_lab.reading import Table
-from kpca_lab.reading.further import renamed
-from kpca_lab.reading.words import counted, listed, quoted
-from kpca_lab.text.numbers import p_words
+from kpca_lab.reading import Data
+from kpca_lab.text import counted, listed, p_words, quoted
 
 LEVEL = 0.05
 _MARKER_NOTES = ("class_as_marker", "marker_as_class")
@@ -220,17 +225,14 @@ class Classification(Comparison):
     @property
     def warnings(self) -> tuple[str, ...]:
         markers = (note for table in self.split.tables for note in table.notes if note.kind in _MARKER_NOTES)
-        return (*super().warnings, *dict.fromkeys(markers), *self._on_names * (not self.merge_classes))
+        return (*super().warnings, *dict.fromkeys(markers), *(() if self.merge_classes else self._on_names))
 
     @property
     def notes(self) -> tuple[str, ...]:
         unseen = self.classes[len(self.shares) :]
         words = f"No training row is of the class {listed(unseen)}, so its held-out rows all count as wrong."
-        return (
-            *super().notes,
-            *self._on_names * self.merge_classes,
-            *[Note("unseen_class", words)] * bool(unseen),
-        )
+        notes = (*super().notes, *self._on_names) if self.merge_classes else super().notes
+        return (*notes, Note("unseen_class", words)) if unseen else notes
 
     @property
     def question(self) -> dict[str, object]:
@@ -272,12 +274,12 @@ class Classification(Comparison):
 
 
 def classify(
-    data: Table,
+    data: Data,
     choices: Choices | None = None,
     *,
     label: str | None = None,
     priors: Mapping[str, float] | None = None,
-    held_out: Table | None = None,
+    held_out: Data | None = None,
     groups: str | ArrayLike | None = None,
     keep_na: bool = False,
     merge_classes: bool = False,
@@ -292,9 +294,8 @@ def classify(
     label = class_column(data, label)
     data, _ = prepared(data, choices, target=label)
     first = with_classes(data, label, keep_na=keep_na)
-    second = held_out and spelled_as(
-        with_classes(renamed(held_out, data.names), label, keep_na=keep_na), first, label
-    )
+    second = None if held_out is None else with_classes(as_second(held_out, data), label, keep_na=keep_na)
+    second = second and spelled_as(second, first, label)
     split = split_for(first, choices, second, other_features(data, label), label)
     points, count = split.train.points, len(split.train.rows)
     classes, truth = numbered_classes(split.column(label), count, label, merge=merge_classes)

@@ -2,26 +2,72 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from kpca_core import Kernel
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.groups import one_of_each
-from kpca_core._utils.messages import InputError, Note
-from kpca_core._utils.progress import Progress
+from kpca_core.canonical.views import Projection
+from kpca_core.common import (
+    Indices,
+    InputError,
+    Matrix,
+    Note,
+    Progress,
+    Vector,
+    during,
+    notebook_html,
+    one_of_each,
+)
+from kpca_core.diagnostics.folds import ENOUGH
 from kpca_core.estimators.canonical import CanonicalEstimator
+from kpca_lab.analysis.assumptions import RETUNED, Assumptions, Status, check_assumptions
 from kpca_lab.analysis.choices import FOLDS, Choices
 from kpca_lab.analysis.split import Mask, Split, split_table
-from kpca_lab.analysis.standing import RETUNED, Standing, Status, standing_of
-from kpca_lab.methods.variates import Variates
-from kpca_lab.reading import Table
-from kpca_lab.text.numbers import decimal, signed
+from kpca_lab.reading import Data, Table
+from kpca_lab.text import decimal, signed
+
+
+@dataclass(frozen=True, eq=False)
+class Variates:
+    """The columns `name`_1, `name`_2, …: a `projection` of the features from the place `start` on.
+
+    With `weights`, variates·weights + `constants` is a prediction, or else a score for each of the `classes`.
+    """
+
+    name: str
+    projection: Projection
+    start: int = 0
+    weights: Matrix | None = None
+    constants: Vector | None = None
+    classes: tuple[str, ...] = ()
+
+    def of(self, points: Matrix) -> dict[str, object]:
+        """The columns for these scaled `points`."""
+        own = points[:, self.start : self.start + len(self.projection.origin)]
+        if len(own):
+            self.projection.kernel.check_domain("a row", own)
+        return self.columns(self.projection(own))
+
+    def columns(self, variates: Matrix) -> dict[str, object]:
+        """The columns for rows whose `variates` are known."""
+        own = numbered(self.name, variates)
+        if self.weights is None or self.constants is None:
+            return own
+        scores = variates @ self.weights + self.constants
+        if self.classes:
+            return {f"{self.name}_class": np.array(self.classes, dtype=object)[scores.argmax(axis=1)]} | own
+        return {f"{self.name}_prediction": scores[:, 0]} | own
+
+
+def numbered(prefix: str, variates: Matrix) -> dict[str, object]:
+    """Columns named `prefix`_1, `prefix`_2, …."""
+    return {f"{prefix}_{k}": column for k, column in enumerate(variates.T, start=1)}
+
 
 KINDS = ("kernel", "linear")
 CONFIDENCE = 0.95
@@ -70,12 +116,19 @@ class Comparison(ABC):
     @property
     def finding(self) -> Finding:
         """The answer to the method's question. Where the split allows no confidence, it is never a yes."""
-        if not self.standing.limit:
+        if not self.assumptions.limit:
             return self._finding()
         found = (
             f"{self.scores_words(self.table['held_out'])} on {len(self.split.held_out.rows):,} held-out rows"
         )
-        return Finding(f"Estimate only: {found}", self.standing.limit, False)
+        return Finding(f"Estimate only: {found}", self.assumptions.limit, False)
+
+    def verdict(self) -> tuple[str, str]:
+        """The `finding` in words: the answer, and what backs it."""
+        return f"{self.finding.heading}{self.caveat}.", self.finding.detail
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.table, *self.verdict(), *self.warnings)
 
     @property
     def _linear_lead(self) -> str:
@@ -159,14 +212,14 @@ class Comparison(ABC):
         return np.repeat([False, True], [len(self.split.train.rows), len(self.split.held_out.rows)])
 
     @cached_property
-    def standing(self) -> Standing:
+    def assumptions(self) -> Assumptions:
         """The judgement of the split."""
-        return standing_of(self.split, self.choices, self.target)
+        return check_assumptions(self.split, self.choices, self.target)
 
     @property
     def status(self) -> Status:
         """Whether a confidence is "valid" or "indicative", or there is only an "estimate"."""
-        return self.standing.status(self.choices)
+        return self.assumptions.status(self.choices)
 
     @property
     def caveat(self) -> str:
@@ -187,7 +240,7 @@ class Comparison(ABC):
     def _by_method(self, rows: Sequence[Mapping[str, float]], *sure: str) -> pd.DataFrame:
         """A `table` from both methods' rows, the kernel's first. The `sure` columns claim confidence."""
         table = pd.DataFrame(rows, index=pd.Index([self.names[kind] for kind in KINDS], name="method"))
-        return table.assign(**dict.fromkeys(sure if self.standing.limit else (), np.nan))
+        return table.assign(**dict.fromkeys(sure if self.assumptions.limit else (), np.nan))
 
     @property
     def cv_multiple(self) -> float:
@@ -208,7 +261,8 @@ class Comparison(ABC):
     @property
     def warnings(self) -> tuple[str, ...]:
         """What puts the held-out figures in doubt."""
-        return (*[RETUNED] * self.choices.retuned, *self.standing.doubts, *self.standing.warnings)
+        retuned = [RETUNED] if self.choices.retuned else []
+        return (*retuned, *self.assumptions.doubts, *self.assumptions.warnings)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -237,13 +291,13 @@ class Comparison(ABC):
                 f"{self.names['linear']} needed a ridge, {self.models['linear'].reg_:g}, because a direction"
             )
             notes.append(Note("linear_ridge", f"{words} separates the training rows without any spread."))
-        return (*notes, *split.notes, *self.standing.notes)
+        return (*notes, *split.notes, *self.assumptions.notes)
 
 
 def split_for(
     table: Table,
     choices: Choices,
-    held_out: Table | None,
+    held_out: Data | None,
     features: Sequence[str],
     target: str | None = None,
 ) -> Split:
@@ -266,3 +320,41 @@ def all_points(split: Split) -> Matrix:
 def fit_arguments(split: Split, progress: Progress) -> dict[str, Any]:
     """The keywords of an estimator's `fit`, by which its folds keep groups, or runs of rows, whole."""
     return {"groups": split.together(FOLDS), "progress": progress}
+
+
+C = TypeVar("C", bound=Comparison)
+
+
+def fold_results(
+    run: Callable[[Table, Table, Progress], C], split: Split, seed: int, progress: Progress
+) -> list[C]:
+    """What `run` makes of each fold of the split's training rows, given the others, that one and a progress.
+
+    A fold that cannot be judged is passed over, unless none can.
+    """
+    part, results, refusals = split.train, list[C](), []
+    count = int(np.clip(len(part.rows) // LEAST_HELD_OUT, 2, FOLDS))
+    folds = split.folds(count, seed)
+    every = np.arange(1, len(part.table.frame) + 1)
+    for fold in range(folds.max() + 1):
+        report = during(progress, "Cross-validating", fold / count)
+        masks = (np.isin(every, part.rows[side]) for side in (folds != fold, folds == fold))
+        try:
+            others, left_out = (replace(part.table, within=mask) for mask in masks)
+            results.append(run(others, left_out, report))
+        except ValueError as error:
+            refusals.append(error)
+        if sum(result.split.held_out.count for result in results) >= ENOUGH:
+            break
+    if not results:
+        raise refusals[0]
+    return results
+
+
+def pooled(folds: Sequence[Comparison]) -> pd.DataFrame:
+    """By method: the folds' mean `training` and `held_out` scores, and the second's `lower` and `upper`."""
+    weights = [len(fold.split.held_out.rows) for fold in folds]
+    scores = {name: np.array([fold.table[name] for fold in folds]) for name in ("training", "held_out")}
+    means = {name: np.average(each, axis=0, weights=weights) for name, each in scores.items()}
+    ends = {"lower": scores["held_out"].min(axis=0), "upper": scores["held_out"].max(axis=0)}
+    return pd.DataFrame(means | ends, index=folds[0].table.index)

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from kpca_core._utils.arrays import Indices
-from kpca_core._utils.messages import InputError, Note
-from kpca_lab.analysis.groups import name_key
+from kpca_core.common import Indices, InputError, Note
+from kpca_lab.analysis.columns import name_key
 from kpca_lab.reading import Table
 from kpca_lab.reading.further import respelled_note, respellings
 from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.roles import as_text
-from kpca_lab.reading.words import counted, listed, quoted
+from kpca_lab.text import counted, listed, quoted
 
 MOST_CLASSES = 200
 NAMES_OR_MARKERS = frozenset(marker for marker in MISSING if marker[:1].isalpha())  # NA, None, null, …

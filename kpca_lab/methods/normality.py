@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils import checks
-from kpca_core._utils.groups import one_of_each
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError, checks, one_of_each
 from kpca_core.rkhs.ellipticity import LEAST_POINTS
 from kpca_core.rkhs.normality import SETS, NormalityExperiment, normality_experiment
+from kpca_lab.analysis.assumptions import ANOTHER_SPLIT, check_assumptions
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import Part, Split, split_table, standardised
-from kpca_lab.analysis.standing import ANOTHER_SPLIT, standing_of
-from kpca_lab.methods.variates import numbered
+from kpca_lab.methods.comparison import numbered
 from kpca_lab.reading import Table
 
 
@@ -47,7 +45,7 @@ def equal_sets(
     rows = checks.whole("rows", rows, least=LEAST_POINTS)
     choices = Choices(standardize=False, held_out_share=0.5, seed=seed, group=group)
     halves = split_table(table, choices, held_out)
-    standing = standing_of(halves, choices)
+    assumptions = check_assumptions(halves, choices)
     train, fresh = (part.only(one_of_each(part.units, seed)) for part in (halves.train, halves.held_out))
     halves = replace(halves, train=train, held_out=fresh)
     sizes = len(halves.train.rows), len(halves.held_out.rows)
@@ -56,8 +54,7 @@ def equal_sets(
             "few_rows",
             f"the tests need {LEAST_POINTS} training rows and {LEAST_POINTS} held out, "
             f"but there are {sizes[0]:,} and {sizes[1]:,}"
-            + ", counting one row of each group"
-            * bool(halves.group),
+            + (", counting one row of each group" if halves.group else ""),
         )
     streams = np.random.default_rng(seed).spawn(2)
     train, fresh = (
@@ -73,10 +70,14 @@ def equal_sets(
         f"{count:,} training rows and {count:,} held out, drawn at random from {sum(sizes):,}. "
         "The numbers are equal because a test rejects more often with more rows."
     )
-    of_rows = (note for note in standing.notes if note.kind == "row_order")
-    warnings = (n for n in (*standing.doubts, *of_rows, *standing.warnings) if n.kind not in ANOTHER_SPLIT)
+    of_rows = (note for note in assumptions.notes if note.kind == "row_order")
+    warnings = (
+        n for n in (*assumptions.doubts, *of_rows, *assumptions.warnings) if n.kind not in ANOTHER_SPLIT
+    )
     return EqualSets(
-        split, tuple(warnings), (drawn, *halves.notes, *(n for n in standing.notes if n.kind != "row_order"))
+        split,
+        tuple(warnings),
+        (drawn, *halves.notes, *(n for n in assumptions.notes if n.kind != "row_order")),
     )
 
 

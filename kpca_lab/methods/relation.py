@@ -10,31 +10,27 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import Kernel, LinearKernel
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.messages import ArgumentError, InputError
-from kpca_core._utils.progress import Progress, silent
 from kpca_core.canonical.pairs import pearson
 from kpca_core.canonical.permutation import PermutationTest, permutation_test
+from kpca_core.common import ArgumentError, InputError, Matrix, Progress, checks, silent
 from kpca_core.estimators import KernelCCA
+from kpca_lab.analysis.assumptions import LEAST_GROUPS
 from kpca_lab.analysis.categories import sources
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import two_sets
 from kpca_lab.analysis.dependence import prepared
-from kpca_lab.analysis.standing import LEAST_GROUPS
 from kpca_lab.methods.comparison import (
     KINDS,
     PERMUTATIONS,
     Comparison,
     Finding,
+    Variates,
     all_points,
     fit_arguments,
     split_for,
 )
-from kpca_lab.methods.variates import Variates
-from kpca_lab.reading import Table
-from kpca_lab.reading.words import listed
-from kpca_lab.text.numbers import p_words, signed
+from kpca_lab.reading import Data
+from kpca_lab.text import listed, p_words, signed
 
 PAIRS = 3
 
@@ -153,13 +149,13 @@ class Relation(Comparison):
 
 
 def relate(
-    data: Table,
+    data: Data,
     choices: Choices | None = None,
     *,
     first: Sequence[str] | None = None,
     second: Sequence[str] | None = None,
     level: float = 0.05,
-    held_out: Table | None = None,
+    held_out: Data | None = None,
     groups: str | ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Relation:

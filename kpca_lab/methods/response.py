@@ -10,10 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import LinearKernel
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Indices, Matrix, Vector, blocks
-from kpca_core._utils.messages import InputError, Note
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Indices, InputError, Matrix, Note, Progress, Vector, blocks, checks, silent
 from kpca_core.estimators import KernelSIR
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.columns import other_features, response_column
@@ -23,14 +20,13 @@ from kpca_lab.methods.comparison import (
     KINDS,
     Comparison,
     Finding,
+    Variates,
     all_points,
     fit_arguments,
     split_for,
 )
-from kpca_lab.methods.variates import Variates
-from kpca_lab.reading import Table
-from kpca_lab.reading.words import counted, quoted
-from kpca_lab.text.numbers import signed
+from kpca_lab.reading import Data
+from kpca_lab.text import counted, quoted, signed
 
 RESAMPLES = 999
 _LEAST_RESAMPLED = 10  # held-out rows for any interval,
@@ -131,8 +127,8 @@ class Prediction(Comparison):
     def warnings(self) -> tuple[str, ...]:
         count, units = len(self.tested), f"{self.split.held_out.unit}s"
         few = f"With only {count} held-out {units}, the bootstrap's interval is too narrow."
-        is_few = self._has_interval and count < _FEW and not self.standing.limit
-        return (*super().warnings, *[Note("few_resampled", few)] * is_few)
+        is_few = self._has_interval and count < _FEW and not self.assumptions.limit
+        return (*super().warnings, Note("few_resampled", few)) if is_few else super().warnings
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -167,13 +163,13 @@ class Prediction(Comparison):
 
 
 def predict(
-    data: Table,
+    data: Data,
     choices: Choices | None = None,
     *,
     response: str | None = None,
     directions: int = 1,
     slices: int = 10,
-    held_out: Table | None = None,
+    held_out: Data | None = None,
     groups: str | ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Prediction:

@@ -12,7 +12,7 @@ from kpca_lab.lessons.claims import PLACEHOLDER, Term, read_term
 from kpca_lab.lessons.lesson import Step
 from kpca_lab.lessons.subjects import OnPlane, OnTable
 from kpca_lab.simulation.controls import DELTA, SEED, VARIANCE, B, M
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.experiment import Simulation
 
 SEEDS = (0, 1, 2)
 LARGEST_M = 100_000

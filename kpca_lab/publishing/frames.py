@@ -9,20 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from kpca_core._utils.progress import Progress, silent
-from kpca_core._utils.workers import in_order
-from kpca_lab.figures.ghosts import ghosts
+from kpca_core.common import Progress, in_order, silent
 from kpca_lab.figures.parts import nothing_drawn
+from kpca_lab.figures.spectra import OURS, RESIDUALS, SPECTRA, ghosts
 from kpca_lab.lessons.claims import filled
 from kpca_lab.lessons.lesson import Lesson, Step
-from kpca_lab.lessons.scenes import Scene, main_scene
+from kpca_lab.lessons.scenes import HEIGHT, main_scene
 from kpca_lab.lessons.subjects import OnPlane, OnSimulation
 from kpca_lab.publishing.dials import MAIN, Dial, dials_of
 from kpca_lab.simulation.controls import VARIANCE
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
-from kpca_lab.topics import residuals, spectrum
-from kpca_lab.topics.comparison import Values
+from kpca_lab.simulation.experiment import Simulation, Store
+from kpca_lab.topics import Section, Values
 
 Json = dict[str, Any]
 _AT_ONCE = 12  # Frames in one job. Neighbours share their fits.
@@ -65,22 +62,24 @@ def _rounded(value: Any, digits: int) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _frame(scene: Scene, digits: int) -> Json:
+def _frame(scene: Section, digits: int) -> Json:
     plots = [
         {
             "alt": alt,
             "caption": caption,
             "lack": nothing_drawn(figure),
             "data": [_text(_rounded(trace, digits)) for trace in figure.to_dict()["data"]],
-            "layout": _text(_rounded(figure.to_dict()["layout"] | {"height": scene.height}, digits)),
+            "layout": _text(
+                _rounded(figure.to_dict()["layout"] | {"height": scene.height or HEIGHT}, digits)
+            ),
         }
-        for (alt, figure), caption in zip(scene.figures.items(), (*scene.captions, "", "", ""), strict=False)
+        for _, alt, figure, caption in scene.plots
     ]
     return {
         "plots": plots,
         "sentence": scene.sentence,
         "warnings": list(scene.warnings),
-        "notes": scene.notes,
+        "notes": " ".join(scene.notes),
     }
 
 
@@ -99,10 +98,10 @@ def _step_frames(
 ) -> list[Json]:
     store = fresh_store()
 
-    def scene(values: Values) -> Scene:
+    def scene(values: Values) -> Section:
         if unmet := subject.unmet(values, store):
-            return Scene({}, "", warnings=[f"No answer with these settings. {reason}" for reason in unmet])
-        found: Scene = subject.scene(values, own, before, store)
+            return Section(warnings=[f"No answer with these settings. {reason}" for reason in unmet])
+        found: Section = subject.scene(values, own, before, store)
         return found
 
     return [_frame(scene(values), digits) for values in settings]
@@ -153,10 +152,7 @@ def main_steps(pieces: Pieces, jobs: int, progress: Progress) -> list[Json]:
             strict=True,
         )
     )
-    faint = [
-        ghosts(dict.fromkeys(names, (0, 0)))
-        for names in (spectrum.SPECTRA, residuals.RESIDUALS + residuals.OURS)
-    ]
+    faint = [ghosts(dict.fromkeys(names, (0, 0))) for names in (SPECTRA, RESIDUALS + OURS)]
     step = {
         "title": "How far can kernel PCA be trusted?",
         "dials": [dial.described() for dial in MAIN],

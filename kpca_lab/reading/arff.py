@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.delimited import text_body
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.layout import SAMPLE, Layout

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.limits import Limits, open_zip, unzip
 from kpca_lab.reading.variables import Variable, variable_columns
-from kpca_lab.reading.words import listed
+from kpca_lab.text import listed
 
 PICKLED = "The file holds pickled Python objects, which could run code if opened. Save an array of numbers."
 

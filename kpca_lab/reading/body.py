@@ -8,13 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kpca_core._utils.arrays import Indices
-from kpca_core._utils.messages import InputError
+from kpca_core.common import Indices, InputError
 from kpca_lab.reading.draft import Cells, Reading, Texts, as_written
 from kpca_lab.reading.layout import FEATURES_NAME, SAMPLE, Layout, is_scale
 from kpca_lab.reading.numerals import MISSING, is_number, parse_numbers
 from kpca_lab.reading.summaries import ends_in_sums, remark_rows, summary_rows
-from kpca_lab.reading.words import counted, listed, quoted
+from kpca_lab.text import counted, listed, quoted
 
 # Columns that describe a feature, in a table with one observation a column.
 _ANNOTATION = re.compile(

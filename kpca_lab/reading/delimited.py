@@ -13,15 +13,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from kpca_core._utils.arrays import Indices
-from kpca_core._utils.messages import InputError
+from kpca_core.common import Indices, InputError
 from kpca_lab.reading.body import body_columns
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.layout import SAMPLE, Layout, Row, find_layout, ragged, usual_width
 from kpca_lab.reading.numerals import MISSING, is_number
 from kpca_lab.reading.records import guess_separator, sample_rows, text_lines, text_rows, unwrapped
 from kpca_lab.reading.summaries import SUMMARY
-from kpca_lab.reading.words import counted
+from kpca_lab.text import counted
 
 Bytes = NDArray[np.uint8]
 Parsed = tuple[list[Texts], Indices, dict[int, str]]  # The columns, their lines, and any other rows by line.

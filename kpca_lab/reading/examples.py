@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError, Matrix
 from kpca_core.rkhs.examples import parabola_sample, sine_sample
 from kpca_lab.reading.draft import Cells, Reading, array_cells
 from kpca_lab.reading.limits import LIMITS
 from kpca_lab.reading.options import GUESS, ReadOptions
 from kpca_lab.reading.roles import build_table
 from kpca_lab.reading.table import Table
-from kpca_lab.reading.words import listed, quoted
+from kpca_lab.text import listed, quoted
 
 
 @dataclass(frozen=True)

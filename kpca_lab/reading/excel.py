@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.body import body_columns
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.layout import SAMPLE, Row, find_layout

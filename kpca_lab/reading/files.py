@@ -1,27 +1,28 @@
 """The way in: recognise a file by its content, and hand it to the reader of its format."""
 
 import hashlib
+import pickle
 import re
 from os import PathLike
 from pathlib import Path
 
-from kpca_core._utils.messages import InputError
+import pandas as pd
+
+from kpca_core.common import ArgumentError, InputError, checks
 from kpca_lab.reading.arff import is_arff, read_arff
 from kpca_lab.reading.arrays import read_npy, read_npz
-from kpca_lab.reading.decoding import decode
 from kpca_lab.reading.delimited import read_delimited
-from kpca_lab.reading.draft import Cells, Reading
+from kpca_lab.reading.draft import Cells, Reading, decode
 from kpca_lab.reading.excel import read_workbook
 from kpca_lab.reading.libsvm import is_libsvm, read_libsvm
 from kpca_lab.reading.limits import LIMITS, Limits, decompress, open_zip, unzip
-from kpca_lab.reading.matlab import read_mat
-from kpca_lab.reading.octave import is_octave
+from kpca_lab.reading.matlab import is_octave, read_mat
 from kpca_lab.reading.options import GUESS, SHEETS, AmbiguousError, ReadOptions
 from kpca_lab.reading.roles import build_table
-from kpca_lab.reading.table import Table
+from kpca_lab.reading.table import Data, Table
 from kpca_lab.reading.triangles import is_triangle, mirror, read_triangle
-from kpca_lab.reading.typed import read_parquet, read_sas, read_stata
-from kpca_lab.reading.words import quoted
+from kpca_lab.reading.typed import frame_columns, read_parquet, read_sas, read_stata
+from kpca_lab.text import quoted
 
 BINARY = dict.fromkeys(SHEETS, read_workbook) | {
     "parquet": read_parquet,
@@ -84,7 +85,7 @@ def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: 
         "format",
         "transposed",
         *_APPLY.get(kind := str(reading.options.format), ()),
-        *["part"] * bool(reading.parts),
+        "part" if reading.parts else "",
     )
     reading.note_unused(options, f"read as {kind}", *used)
     mirror(columns, reading)
@@ -94,6 +95,28 @@ def read_table(content: bytes, name: str, options: ReadOptions = GUESS, limits: 
 def read_file(path: str | PathLike[str], options: ReadOptions = GUESS, limits: Limits = LIMITS) -> Table:
     """`read_table`, with its `options` and `limits`, for the file at `path`. Its size is checked first."""
     return read_table(file_content(path, limits), Path(path).name, options, limits)
+
+
+def read_frame(data: Data, options: ReadOptions = GUESS) -> Table:
+    """A DataFrame or an array as a table. Its columns get their roles as a file's do, or from the `options`.
+
+    Examples:
+        >>> read_frame(np.array([[0.5, 1.5], [2.5, 4.5]])).named("feature")
+        ['x1', 'x2']
+    """
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | PathLike):
+        raise ArgumentError("data", "must be a table, a DataFrame or an array. Open a file with read_file")
+    name = "DataFrame"
+    if not isinstance(data, pd.DataFrame | pd.Series):
+        name, data = "array", pd.DataFrame(checks.dense("data", data)).rename(columns=lambda j: f"x{j + 1}")
+    frame, reading = pd.DataFrame(data), Reading(options, LIMITS)
+    if frame.empty:
+        raise ArgumentError("data", "is empty")
+    columns = frame_columns(frame, reading)
+    content = pickle.dumps([(cells.name, cells.numbers, cells.texts) for cells in columns])
+    return build_table(name, hashlib.sha256(content).hexdigest(), columns, reading)
 
 
 def file_content(path: str | PathLike[str], limits: Limits) -> bytes:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from kpca_core._utils.messages import ArgumentError, InputError, Note
+from kpca_core.common import ArgumentError, InputError, Note
 from kpca_lab.reading.options import GUESS, AmbiguousError, ReadOptions
 from kpca_lab.reading.table import Table
-from kpca_lab.reading.words import quoted
+from kpca_lab.text import quoted
 
 Read = Callable[[ReadOptions], Table]
 CONVENTIONS = ("encoding", "separator", "header", "decimal")

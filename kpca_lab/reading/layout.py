@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kpca_core._utils.arrays import Vector
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError, Vector
 from kpca_lab.reading.draft import Reading
 from kpca_lab.reading.numerals import MISSING, is_number
-from kpca_lab.reading.words import counted, quoted
+from kpca_lab.text import counted, quoted
 
 SAMPLE = 200  # Guesses rest on this many rows.
 # A first heading that says that each row is a feature.

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.body import turned
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.numerals import parse_numbers
-from kpca_lab.reading.words import listed, quoted
+from kpca_lab.text import listed, quoted
 
 ROW = re.compile(r"(?:([^\s:]+)(?:\s+|$))?(?:qid:(\d+)(?:\s+|$))?((?:\d{1,18}:[^\s:,;]+(?:\s+|$))*+)")
 

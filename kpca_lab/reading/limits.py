@@ -7,7 +7,7 @@ import lzma
 import zipfile
 from dataclasses import dataclass
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.settings import MEGABYTE, Settings, settings
 
 CHUNK = 1 << 22

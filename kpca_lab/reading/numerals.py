@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kpca_lab.reading.draft import Cells, Reading, Texts
 from kpca_lab.reading.options import SHEETS, AmbiguousError
-from kpca_lab.reading.words import counted, listed, quoted
+from kpca_lab.text import counted, listed, quoted
 
 MISSING = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "..", "...", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "\\N"}

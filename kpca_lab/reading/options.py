@@ -3,9 +3,10 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
-from kpca_core._utils.messages import InputError
-from kpca_lab.reading.words import listed, quoted
+from kpca_core.common import InputError
+from kpca_lab.text import listed, quoted
 
 SHEETS = ("xlsx", "xls", "ods")
 FORMATS = ("text", "libsvm", *SHEETS, "parquet", "stata", "sas", "npy", "npz", "mat")
@@ -69,6 +70,15 @@ class ReadOptions:
                 raise ValueError(
                     f"encoding {quoted(self.encoding)} is unknown. Try utf-8 or cp1252."
                 ) from None
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        roles = {"features": self.features or (), "ignore": self.ignore, "categorical": self.categorical}
+        return {name: role for role, names in roles.items() for name in names}
+
+    def naming(self, column: str) -> str | None:
+        """Which of `features`, `ignore` and `categorical` decides the role of a `column`, if any does."""
+        return self._named.get(column)
 
     def __repr__(self) -> str:
         chosen = [field.name for field in fields(self) if getattr(self, field.name) != field.default]

@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from clevercsv import Sniffer
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.draft import Reading
 from kpca_lab.reading.layout import SAMPLE, Row
 from kpca_lab.reading.numerals import is_number

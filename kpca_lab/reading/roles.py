@@ -9,14 +9,21 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kpca_core._utils.messages import ArgumentError, InputError
+from kpca_core.common import ArgumentError, InputError
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.looks import CONSTANT, FEW_VALUES, ROUNDED, count_whole, number_column, text_column
+from kpca_lab.reading.looks import (
+    CONSTANT,
+    FEW_VALUES,
+    ROUNDED,
+    count_whole,
+    number_column,
+    shape_notes,
+    text_column,
+)
 from kpca_lab.reading.numerals import blank_missing
 from kpca_lab.reading.options import ReadOptions
-from kpca_lab.reading.shapes import shape_notes
 from kpca_lab.reading.table import Column, Table
-from kpca_lab.reading.words import listed, quoted
+from kpca_lab.text import listed, quoted
 
 LABEL_NAME = re.compile(
     r"(class[ _.]?)?labels?|class(e|es)?|target|species|diagnosis|category", re.IGNORECASE
@@ -44,11 +51,7 @@ def _label(drafts: list[Cells], columns: list[Column], options: ReadOptions) -> 
     """The label's name, which is empty if there is none, and the reason."""
     if options.label is not None:
         return options.label, "chosen as the label"
-    free = [
-        column
-        for column in columns
-        if column.name not in (*options.ignore, *(options.features or ()), *options.categorical, options.id)
-    ]
+    free = [column for column in columns if column.name != options.id and not options.naming(column.name)]
     own = {cells.name for cells in drafts if cells.is_label}
     for reason, found in (
         ("the file's own label", [column for column in free if column.name in own]),
@@ -102,7 +105,7 @@ def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: Rea
         return replace(column, role="identifier", reason="chosen as the identifier")
     if column.name == label[0]:
         return replace(column, role="label", reason=label[1])
-    if column.name in options.categorical:
+    if options.naming(column.name) == "categorical":
         return replace(
             column,
             kind="text",
@@ -112,9 +115,9 @@ def _overrule(column: Column, cells: Cells, label: tuple[str, str], options: Rea
             looks_like_class=False,
             identifies_rows=False,
         )
-    if column.name in options.ignore:
+    if options.naming(column.name) == "ignore":
         return replace(column, role="ignored", reason="left out by choice")
-    if options.features is not None and column.name in options.features:
+    if options.naming(column.name) == "features":
         if cells.numbers is None:
             raise InputError(
                 "text_feature",

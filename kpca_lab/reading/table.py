@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pandas import DataFrame
 
-from kpca_core._utils.arrays import Indices
-from kpca_core._utils.messages import Note
+from kpca_core.common import Indices, Note
 from kpca_lab.reading.options import GUESS, ReadOptions
 
 Role = Literal["feature", "label", "identifier", "group", "ignored"]
@@ -93,3 +92,6 @@ class Table:
             for c in self.columns
             if c.identifies_rows or c.names_groups or c.role in ("label", "group")
         ]
+
+
+Data = Table | DataFrame | ArrayLike  # What a function on a table takes.

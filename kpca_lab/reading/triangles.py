@@ -5,21 +5,20 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.body import name_columns
 from kpca_lab.reading.draft import Cells, Reading
-from kpca_lab.reading.words import counted, quoted
+from kpca_lab.text import counted, quoted
 
 # A count, then a name with no distance or with a 0, then a name with one number more.
 _ZERO = r"[ \t]+0\.?0*"
-_START = re.compile(
-    rf"\s*\d+[ \t]*\n(?:\S+|[^\d\s][^\d\n]*?)({_ZERO})?[ \t]*\n\S.*[ \t][-+.\d]\S*(?(1){_ZERO})[ \t]*\n"
-)
+_NAME = r"(?:\S+|[^\d\s][^\d\n]*?|[^\d\s].{0,9}?)"  # PHYLIP's has ten characters, of any kind.
+_START = re.compile(rf"\s*\d+[ \t]*\n{_NAME}({_ZERO})?[ \t]*\n\S.*[ \t][-+.\d]\S*(?(1){_ZERO})[ \t]*\n")
 
 
 def is_triangle(text: str) -> bool:
     """Whether a text starts as PHYLIP's and mothur's lower triangle of distances does."""
-    return bool(_START.match(text[:2000])) and not re.search("[,;]", text[:2000])
+    return bool(_START.match(text[:2000])) and not re.search(r'[,;]\s*[-+.\d"]', text[:2000])
 
 
 def read_triangle(text: str, reading: Reading) -> list[Cells]:

@@ -1,4 +1,4 @@
-"""Files that declare their columns' types: Parquet, Stata and SAS."""
+"""Tables that declare their columns' types: Parquet, Stata, SAS and DataFrames."""
 
 import io
 from contextlib import suppress
@@ -9,16 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from kpca_core.common import InputError
 from kpca_lab.reading.body import name_columns, turned
 from kpca_lab.reading.draft import Cells, Reading
 from kpca_lab.reading.numerals import parse_numbers
-from kpca_lab.reading.words import listed
+from kpca_lab.text import listed, quoted
 
 
 def _cells(name: str, values: pa.Array, declared: object) -> Cells:
     """`declared` is the type that pandas gave it, since a period is stored as a whole number."""
     values = getattr(values, "storage", values)
-    kind, aside = values.type, "periods" * str(declared).startswith("period")
+    kind, aside = values.type, "periods" if str(declared).startswith("period") else ""
     if pa.types.is_duration(kind):
         values, aside = values.cast(kind := pa.int64()), f"durations in {values.type.unit}"
     if pa.types.is_floating(kind) or pa.types.is_integer(kind):
@@ -79,13 +80,21 @@ def _finished(columns: list[Cells], reading: Reading) -> list[Cells]:
     return columns
 
 
-def _of_frame(frame: pd.DataFrame, reading: Reading) -> list[Cells]:
+def frame_columns(frame: pd.DataFrame, reading: Reading) -> list[Cells]:
+    """An index that is named, or that is no plain count, becomes row names."""
     reading.check_shape(*frame.shape)
-    arrays = ((str(name), pa.array(column, from_pandas=True)) for name, column in frame.items())
-    whole = (
-        (name, own.combine_chunks() if isinstance(own, pa.ChunkedArray) else own) for name, own in arrays
-    )
-    return _finished([_cells(name, values, None) for name, values in whole], reading)
+    is_count = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
+    levels = () if is_count else enumerate(frame.index.names)
+    names = [(name or "", pd.Series(frame.index.get_level_values(level))) for level, name in levels]
+    columns = []
+    for place, (name, column) in enumerate([*names, *frame.items()]):
+        if column.dtype.kind == "c":
+            raise InputError("complex", f"The column {quoted(name)} holds complex numbers.")
+        is_plain = column.dtype.kind in "biufmM" and not isinstance(column.dtype, pd.SparseDtype)
+        values = pa.table({"": pa.array(column if is_plain else column.astype("str"), from_pandas=True)})[0]
+        columns.append(_cells(str(name), values.combine_chunks(), column.dtype))
+        columns[-1].is_row_name = place < len(names)
+    return _finished(columns, reading)
 
 
 def read_stata(content: bytes, reading: Reading) -> list[Cells]:
@@ -95,7 +104,7 @@ def read_stata(content: bytes, reading: Reading) -> list[Cells]:
         for name, column in pd.read_stata(io.BytesIO(content)).select_dtypes("category").items():
             if all(isinstance(level, str) for level in column.cat.categories):
                 frame[name] = column.astype("str")
-    return _of_frame(frame, reading)
+    return frame_columns(frame, reading)
 
 
 def read_sas(content: bytes, reading: Reading) -> list[Cells]:
@@ -108,4 +117,4 @@ def read_sas(content: bytes, reading: Reading) -> list[Cells]:
         frame = reader.read()
     if is_transport:  # pandas reads this format's 0 as its least positive number.
         frame = frame.replace(2.0**-260, 0.0)
-    return _of_frame(frame, reading)
+    return frame_columns(frame, reading)

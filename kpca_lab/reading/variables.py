@@ -8,12 +8,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.reading.body import name_columns, turned
 from kpca_lab.reading.draft import Cells, Reading, array_cells
 from kpca_lab.reading.layout import is_scale
 from kpca_lab.reading.options import AmbiguousError
-from kpca_lab.reading.words import listed, quoted
+from kpca_lab.text import listed, quoted
 
 DATA_NAME = re.compile(r"(.*\.)?(x|data|fea|feat|features?|\w*inputs|x_?train|train_?x)", re.IGNORECASE)
 LABEL_NAME = re.compile(r"(?i:label|class|target|species|gnd|group)|(^|[._])[yY]($|_|[tT])|^t$")

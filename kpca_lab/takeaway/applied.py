@@ -4,12 +4,11 @@ from typing import Any
 
 from pandas import DataFrame
 
-from kpca_core._utils.messages import Note
-from kpca_lab.reading.words import counted
-from kpca_lab.takeaway.export import described, lines
+from kpca_core.common import Note
+from kpca_lab.export import UNKNOWN, printable, strict_json
+from kpca_lab.takeaway.export import described
 from kpca_lab.takeaway.tables import applied_rows
-from kpca_lab.text.numbers import number, percent
-from kpca_lab.text.tables import UNKNOWN, printable, strict_json
+from kpca_lab.text import counted, number, percent
 from kpca_lab.uses import Applied, Model
 from kpca_lab.uses.alarms import count_words, episodes
 from kpca_lab.uses.model import alarm_words
@@ -50,8 +49,8 @@ def summary(model: Model, applied: Applied) -> tuple[str, str]:
         judged = counted(len(applied.results) - applied.gaps, "row")
         residual = f"The residual is after {counted(model.k, 'component')}." if model.subspace else ""
         return f"{name}: results for {judged}, and {applied.gaps:,} left empty for a gap.", residual
-    standing = "" if (status := model.about.get("status", "valid")) == "valid" else f" ({status})"
-    limit = f"The limit for {percent(watch.false_alarms)} false alarms{standing} is {number(watch.limit)}."
+    status = "" if (status := model.about.get("status", "valid")) == "valid" else f" ({status})"
+    limit = f"The limit for {percent(watch.false_alarms)} false alarms{status} is {number(watch.limit)}."
     return f"{name}: {count_words(applied.results)}.", f"{alarm_words(applied)} {limit}".strip()
 
 
@@ -94,7 +93,7 @@ def rows_text(rows: DataFrame, what: str = "rows") -> str:
     if "blamed" in text:
         text["blamed"] = text["blamed"].mask(shown["blamed"].isna(), "")
     cut = f"Shown: {len(shown):,} of the {len(rows):,} {what}. --format csv gives every row and column."
-    return text.to_string(index=False) + "\n" + lines([cut] * (shown.shape != rows.shape))
+    return text.to_string(index=False) + "\n" + ("" if shown.shape == rows.shape else f"{cut}\n")
 
 
 def _is_later_score(name: str) -> bool:

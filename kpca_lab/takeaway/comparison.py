@@ -1,21 +1,20 @@
 """What is particular to the export of a table method's comparison with its linear method."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 from pandas import DataFrame
 
-from kpca_core._utils.arrays import Matrix
+from kpca_core.common import Matrix
 from kpca_lab import methods as public
 from kpca_lab.analysis.choices import OF_METHODS, Choices, keywords_of, settings_of, shape_of
+from kpca_lab.export import UNKNOWN
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.export import TableExport, lines, reading_notes, spaced, split_settings
+from kpca_lab.takeaway.export import TableExport, spaced, split_settings
 from kpca_lab.takeaway.tables import in_file_order
-from kpca_lab.takeaway.templates import Script, Section
-from kpca_lab.text.tables import UNKNOWN
-from kpca_lab.topics import Plot
+from kpca_lab.takeaway.templates import Script
+from kpca_lab.topics import Section
 from kpca_lab.topics.comparison import method_of, methods
 from kpca_lab.uses import Model, model_of
 
@@ -68,20 +67,31 @@ class ComparisonExport(TableExport[Comparison]):
     def _model(self, options: ReadOptions | None) -> Model:
         return model_of(self.result, options)
 
-    def verdict(self) -> list[str]:
-        finding = self.result.finding
-        return [f"{finding.heading}{self.result.caveat}.", finding.detail]
+    @property
+    def title(self) -> str:
+        return method_of(self.result).title
 
-    def figures(self) -> dict[str, go.Figure]:
-        return {plot.name: plot.figure for plot in self._plots()}
+    def verdict(self) -> Sequence[str]:
+        return self.result.verdict()
 
-    def _plots(self) -> list[Plot]:
-        def draw(_: object) -> list[Plot]:
-            method = method_of(self.result)
-            *views, scores = method.plots(self.result)
-            return [scores, *views, *(method.details(self.result).plots if method.details else ())]
+    def _brief(self) -> str:
+        table = self.result.table.to_string(float_format="{:z.4f}".format, na_rep=UNKNOWN, index_names=False)
+        return f"{self.result.measure}\n{table}\n"
 
-        return self.once("figures", draw)
+    def sections(self) -> Iterator[Section]:
+        result, method = self.result, method_of(self.result)
+        yield Section(heading=result.measure, tables={method.key: spaced(result.table)})
+        yield Section(method.plots(result))
+        details = method.details(result) if method.details else Section()
+        if any(len(frame) > _MOST_CLASSES for frame in details.tables.values()):
+            details = details._replace(tables={}, notes=["There are too many to print: see confusion.csv."])
+        yield details
+        for name, frame in self._tables().items():
+            if words := {**method.tables, "cv": _CV}.get(name):
+                title, key = words
+                if len(frame) > _MOST_ROWS:
+                    key += f" These are the first {_MOST_ROWS} of the {len(frame):,} rows of {name}.csv."
+                yield Section(heading=title, tables={key: spaced(frame.head(_MOST_ROWS))})
 
     def _tables(self) -> dict[str, DataFrame]:
         search = self.result.models["kernel"].cv_results_
@@ -95,36 +105,6 @@ class ComparisonExport(TableExport[Comparison]):
             "warnings": result.warnings,
             **{name: frame.to_dict("records") for name, frame in self._tables().items()},
         }
-
-    def _printed(self) -> list[str]:
-        table = self.result.table.to_string(float_format="{:z.4f}".format, na_rep=UNKNOWN, index_names=False)
-        return [f"{self.result.measure}\n{table}\n", lines(self.notes()), lines(self.verdict())]
-
-    def _sections(self) -> tuple[str, list[Section]]:
-        result, method = self.result, method_of(self.result)
-        return method.title, [
-            Section("", [*result.notes, *self.more_notes]),
-            Section(result.measure, [method.key], spaced(result.table.reset_index()), digits=4),
-            *(Section(plot.alt, svg=self.svg(plot.name)) for plot in self._plots()),
-            *self._table_sections(),
-            *self._provenance(reading_notes(self.result.split)),
-        ]
-
-    def _table_sections(self) -> Iterator[Section]:
-        result, method = self.result, method_of(self.result)
-        details = method.details(result) if method.details else None
-        if details and any(len(frame) > _MOST_CLASSES for frame in details.tables.values()):
-            yield Section(details.heading, ["There are too many classes to print: see confusion.csv."])
-        elif details:
-            for kind, frame in details.tables.items():
-                title, table = details.heading.lower(), frame.reset_index(names=[""], allow_duplicates=True)
-                yield Section(f"{result.names[kind]}: {title}", [details.caption.capitalize()], table)
-        for name, frame in self._tables().items():
-            if words := {**method.tables, "cv": _CV}.get(name):
-                title, key = words
-                if len(frame) > _MOST_ROWS:
-                    key += f" These are the first {_MOST_ROWS} of the {len(frame):,} rows of {name}.csv."
-                yield Section(title, [key], spaced(frame.head(_MOST_ROWS)), digits=4, style="long")
 
     def _script(self) -> Script:
         run, second = method_of(self.result).run, self._further_inputs()

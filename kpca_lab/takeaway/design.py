@@ -1,6 +1,8 @@
 """A table's kernel data, with the rows' identities and all that is needed to say what it holds."""
 
-from collections.abc import Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,22 +10,20 @@ import numpy as np
 from pandas import DataFrame
 
 from kpca_core import Kernel, __version__
-from kpca_core._utils.arrays import Indices, Matrix
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Indices, Matrix, Progress, silent
 from kpca_core.kernels import KERNELS
 from kpca_core.rkhs.kernel_data import LANDMARKS, KernelData, check_size, kernel_data, most_columns
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.split import Split, split_table, training_split
+from kpca_lab.export import settings_text
 from kpca_lab.methods import Comparison
 from kpca_lab.methods.comparison import all_points
 from kpca_lab.reading import Table
-from kpca_lab.reading.words import counted, quoted
 from kpca_lab.takeaway.comparison import kernel_settings
 from kpca_lab.takeaway.export import reading_notes, split_words
-from kpca_lab.takeaway.portable_names import portable_names
 from kpca_lab.takeaway.tables import whole_if_possible
-from kpca_lab.text.tables import settings_text
+from kpca_lab.text import counted, quoted
 
 _HOLDS = {
     "features": "the features F, for which FF′ ≈ K. A ridge or a PCA on them is the kernel method's",
@@ -186,3 +186,37 @@ def _some_features(split: Split, which: slice) -> Split:
         shift=split.shift[which],
         scale=split.scale[which],
     )
+
+
+_LONGEST = 31  # A field of a .mat file's struct. SAS allows 32.
+_RESERVED_IN_R = (
+    "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA "
+    "NA_integer_ NA_real_ NA_character_ NA_complex_"
+)
+_RESERVED_IN_MATLAB = (
+    "break case catch classdef continue else elseif end for function global if otherwise parfor persistent "
+    "return spmd switch try while Properties Row RowNames VariableNames Variables"
+)
+_RESERVED = frozenset(f"{_RESERVED_IN_R} {_RESERVED_IN_MATLAB}".split())
+
+
+def portable_names(names: Iterable[str], taken: Iterable[str], prefix: str) -> dict[str, str]:
+    """For each name, one of ASCII letters, digits and underscores that starts with a letter.
+
+    SAS ignores case, so each differs by more than that from the others, and from those `taken`. None
+    starts with `prefix`, by which a user picks out the columns of a matrix.
+    """
+    used, renamed = {name.lower() for name in taken}, {}
+    for name in names:
+        letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+        stem = re.sub(r"[^A-Za-z0-9_]+", "_", letters).strip("_") or "column"
+        if stem[0].isdigit() or stem in _RESERVED or f"{stem.lower()}_".startswith(prefix):
+            stem = f"x_{stem}"
+        new, number = stem[:_LONGEST], 1
+        while new.lower() in used:
+            number += 1
+            ending = f"_{number}"
+            new = stem[: _LONGEST - len(ending)] + ending
+        used.add(new.lower())
+        renamed[name] = new
+    return renamed

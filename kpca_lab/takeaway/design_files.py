@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kpca_core._utils.arrays import blocks
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Progress, blocks, silent
+from kpca_lab.export import printable, strict_json
 from kpca_lab.takeaway.design import Design
 from kpca_lab.takeaway.export import data_record
 from kpca_lab.takeaway.mat_file import write_variables
 from kpca_lab.takeaway.tables import inert
-from kpca_lab.text.tables import printable, strict_json
 
 _MOST_LISTED = 250_000  # coordinates of landmarks, in JSON
 

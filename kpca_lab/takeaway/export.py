@@ -1,30 +1,31 @@
 """Any result, in every form that it leaves in: printed, JSON, a report, figures, a script."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from textwrap import fill
 from typing import Any, ClassVar, Generic, TypeVar
 
 import plotly.graph_objects as go
 from pandas import DataFrame
 
 from kpca_core import __version__
-from kpca_core._utils.messages import Note
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Note, Progress, silent
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Analysis, Choices
 from kpca_lab.analysis.split import Split
+from kpca_lab.export import UNKNOWN, printable, settings_text, strict_json, table_csv
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import EXAMPLES, ReadOptions, Table
 from kpca_lab.takeaway.tables import reading_frame, spreadsheet_csv
-from kpca_lab.takeaway.templates import Script, Section, template
-from kpca_lab.text.tables import UNKNOWN, printable, settings_text, strict_json, table_csv
+from kpca_lab.takeaway.templates import Script, template
+from kpca_lab.topics import Section
 from kpca_lab.uses import Model, Monitor, model_bytes
 
 _MAY_BE_IDLE = ("kernel", "b", "width", "degree", "aspect", "held_out_share")
 R = TypeVar("R")
 OfTable = TypeVar("OfTable", bound="Analysis | Comparison | Monitor")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,6 @@ class Export(ABC, Generic[R]):
     """Writes each file when it is asked for. A subclass says what is particular to its kind of result.
 
     `options` are those with which any tables were read, and `paths` are where the script is to look for them.
-    `parts` keeps what was costly to make.
     """
 
     json_name: ClassVar[str]
@@ -43,7 +43,7 @@ class Export(ABC, Generic[R]):
     paths: Sequence[str] = ()
     more_notes: Sequence[str] = ()
     progress: Progress = silent
-    parts: dict[str, Any] = field(default_factory=dict)
+    _svgs: dict[str, str] = field(default_factory=dict, init=False)
 
     @property
     @abstractmethod
@@ -64,8 +64,12 @@ class Export(ABC, Generic[R]):
         """The answer, and what backs it."""
 
     @abstractmethod
-    def figures(self) -> Mapping[str, go.Figure]:
-        """By the stem of their file."""
+    def sections(self) -> Iterator[Section]:
+        """What the report shows after its verdict, as the page does. Each is computed when it is reached."""
+
+    @abstractmethod
+    def _appendix(self) -> Iterable[Section]:
+        """What follows those in the report. It has no plots."""
 
     @abstractmethod
     def json(self) -> str:
@@ -76,27 +80,26 @@ class Export(ABC, Generic[R]):
         """Those that not every result has, by the stem of their file."""
 
     @abstractmethod
-    def _source(self) -> tuple[str, str]:
-        """The name of the data, and a line on it."""
-
-    @abstractmethod
-    def _sections(self) -> tuple[str, Iterable[Section]]:
-        """The report's title, and all that follows its verdict."""
+    def _source(self) -> tuple[str, str, str]:
+        """The report's title, the name of the data, and a line on it."""
 
     @abstractmethod
     def _script(self) -> Script:
         """What the script does once it has its data."""
 
-    def once(self, name: str, compute: Callable[[Progress], T]) -> T:
-        """A costly part, made when it is first asked for."""
-        if name not in self.parts:
-            self.parts[name] = compute(self.progress)
-        return self.parts[name]  # type: ignore[no-any-return]
+    @cached_property
+    def _sections(self) -> list[Section]:
+        return list(self.sections())
+
+    @property
+    def figures(self) -> dict[str, go.Figure]:
+        """By the stem of their file."""
+        return {plot.name: plot.figure for section in self._sections for plot in section.plots}
 
     def names(self) -> list[str]:
         """The files that this result has."""
         tables = (f"{stem}.csv" for stem in ("table", *self._tables()))
-        return ["report.html", "reproduce.py", self.json_name, *tables, *(f"{s}.svg" for s in self.figures())]
+        return ["report.html", "reproduce.py", self.json_name, *tables, *(f"{s}.svg" for s in self.figures)]
 
     def texts(self) -> dict[str, str]:
         """Every file, by name."""
@@ -117,31 +120,28 @@ class Export(ABC, Generic[R]):
         """One figure."""
         from kpca_lab.figures.svg import figure_svg  # matplotlib is slow to load.
 
-        figures = self.figures()
-        self.progress("Drawing the figures", list(figures).index(stem) / len(figures))
-        return self.once(f"{stem}.svg", lambda _: figure_svg(figures[stem]))
+        if stem not in self._svgs:
+            self.progress("Drawing the figures", len(self._svgs) / len(self.figures))
+            self._svgs[stem] = figure_svg(self.figures[stem])
+        return self._svgs[stem]
 
     def report(self) -> str:
-        """The verdict with its figures, its tables and a record of where they came from."""
-        (title, sections), (name, rows) = self._sections(), self._source()
+        """The verdict and its warnings, then the figures, the tables and a record of where they came from."""
         return template("report.html").render(
-            name=name,
-            title=title,
-            rows=rows,
+            dict(zip(("title", "name", "rows"), self._source(), strict=True)),
             verdict=self.verdict(),
             warnings=self.warnings,
-            sections=sections,
+            sections=[*self._sections, *self._appendix()],
+            svg=self.svg,
         )
+
+    def _numbers(self) -> Section:
+        key = f"Rounded. {UNKNOWN} marks a value that could not be resolved."
+        return Section(heading="The numbers", tables={key: spaced(self.table.reset_index(names="k"))})
 
     def script(self, **inputs: object) -> str:
         """Python that repeats the work from the same `inputs`, and checks that it gets the same numbers."""
         return template("reproduce.py").render(self._script()._asdict(), version=__version__, **inputs)
-
-    def _numbers(self) -> Section:
-        key = f"Rounded to three digits. {UNKNOWN} marks a value that could not be resolved."
-        return Section(
-            "The numbers", [key], spaced(self.table.reset_index(names="k")), digits=3, style="dense"
-        )
 
 
 class TableExport(Export[OfTable]):
@@ -150,8 +150,21 @@ class TableExport(Export[OfTable]):
     finding_word: ClassVar[str] = "verdict"
 
     @property
+    @abstractmethod
+    def title(self) -> str:
+        """The question."""
+
+    @property
     def table(self) -> DataFrame:
         return self.result.table
+
+    @abstractmethod
+    def _brief(self) -> str:
+        """A short table of the verdict's own numbers, for a terminal."""
+
+    def _rest(self) -> list[str]:
+        """What else a terminal shows on request, beside the notes and the settings."""
+        return []
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -160,10 +173,6 @@ class TableExport(Export[OfTable]):
     @abstractmethod
     def _record(self) -> dict[str, object]:
         """The JSON's `verdict` and `warnings`, and whatever else not every result has."""
-
-    @abstractmethod
-    def _printed(self) -> Iterable[str]:
-        """The paragraphs that a terminal shows between the reading and the warnings."""
 
     @abstractmethod
     def rows(self) -> DataFrame:
@@ -190,20 +199,16 @@ class TableExport(Export[OfTable]):
 
     def notes(self) -> list[str]:
         """Whose data it is, what the reader did to it, and then the fit's notes."""
-        settings, choices = self.settings(), self.result.choices
-        idle = [
-            n
-            for n in _MAY_BE_IDLE
-            if settings.get(n, 0) is None and getattr(choices, n) != getattr(Choices, n)
-        ]
-        idle += [
-            name
-            for name in ("pairwise", "radius_squared")
-            if getattr(choices, name) and choices.matrix != "gram"
-        ]
-        unused = [Note("unused_choices", f"Given, but of no effect here: {', '.join(idle)}.", names=idle)]
-        told = *reading_notes(self.result.split), *self.result.notes, *unused * bool(idle), *self.more_notes
+        told = *reading_notes(self.result.split), *self.result.notes, *self._own_notes()
         return [note for note in dict.fromkeys(told) if note not in self.warnings]
+
+    def _own_notes(self) -> list[str]:
+        settings, choices = self.settings(), self.result.choices
+        unused = [name for name in _MAY_BE_IDLE if settings.get(name, 0) is None]
+        unused += [] if choices.matrix == "gram" else ["pairwise", "radius_squared"]
+        idle = [name for name in unused if getattr(choices, name) != getattr(Choices, name)]
+        note = Note("unused_choices", f"Given, but of no effect here: {', '.join(idle)}.", names=idle)
+        return [note, *self.more_notes] if idle else list(self.more_notes)
 
     def remarks(self) -> list[str]:
         """What goes with the table when that is printed alone."""
@@ -227,17 +232,32 @@ class TableExport(Export[OfTable]):
     def _records(self) -> Sequence[object]:
         return self.table.reset_index(names=self.index).to_dict("records")
 
-    def printed(self) -> str:
-        """How the file was read, the table, and last the verdict, where a terminal leaves it in view."""
+    def printed(self, *, everything: bool = False) -> str:
+        """The answer, the warnings, a short table, and what was made of the file. Then `everything` else."""
+        result, notes = self.result, self.notes()
+        of_data = *result.split.reading_notes, *result.split.notes, *result.assumptions.notes
+        first = [note for note in (*of_data, *self._own_notes()) if getattr(note, "kind", "") != "example"]
+        first = [note for note in dict.fromkeys(first) if note in notes]
+        answer = wrapped([*self.verdict(), *(f"Warning: {warning}" for warning in self.warnings)])
+        parts = [answer, self._brief(), wrapped([split_words(result.split), *first])]
+        if not everything:
+            return "\n".join(filter(None, parts)) + "--all prints the rest.\n"
         roles: dict[str, list[str]] = {}
-        for column in self.result.data.columns if self.result.split.features else ():
+        for column in result.data.columns if result.split.features else ():
             role = "features" if column.role == "feature" else f"{column.role} ({column.reason})"
             roles.setdefault(role, []).append(column.name)
-        reading = lines(
-            [split_words(self.result.split), *(f"  {role}: {_some(names)}" for role, names in roles.items())]
-        )
-        body = "\n".join(filter(None, [reading, lines([settings_text(self.settings())]), *self._printed()]))
-        return body + lines(f"Warning: {warning}" for warning in self.warnings)
+        parts += [lines(f"{role}: {_some(names)}" for role, names in roles.items()), *self._rest()]
+        parts.append(lines([*(note for note in notes if note not in first), settings_text(self.settings())]))
+        return "\n".join(filter(None, parts))
+
+    def _appendix(self) -> Iterator[Section]:
+        tables, settings = list(self._inputs().values()), self.settings()
+        said = [*self.notes(), *dict.fromkeys(f"SHA-256 of {t.name}: {t.sha256}" for t in tables)]
+        columns = reading_frame(tables[0]).astype({"mean": "Float64"})
+        yield Section([], "", said, "How the file was read, and the fit was made", {"": columns})
+        kernel = KERNELS.get(str(settings["kernel"]))
+        about = f"Kernel PCA Lab {__version__}." + (f" {kernel.label}: {kernel.formula}." if kernel else "")
+        yield Section([], "", [about, settings_text(settings)], "Settings")
 
     def script(self, **inputs: object) -> str:
         hows = [how or ReadOptions() for how in (*self.options, None, None, None)]
@@ -257,19 +277,8 @@ class TableExport(Export[OfTable]):
         """All but the first, as a call's keyword arguments."""
         return "".join(f", {name}={name}" for name in list(self._inputs())[1:])
 
-    def _source(self) -> tuple[str, str]:
-        return self.result.data.name, split_words(self.result.split)
-
-    def _provenance(self, notes: Iterable[str]) -> list[Section]:
-        """The sections on how the files were read, and on the settings."""
-        tables, settings = list(self._inputs().values()), self.settings()
-        said = dict.fromkeys([*notes, *(f"SHA-256 of {table.name}: {table.sha256}" for table in tables)])
-        kernel = KERNELS.get(str(settings["kernel"]))
-        about = f"Kernel PCA Lab {__version__}." + (f" {kernel.label}: {kernel.formula}." if kernel else "")
-        return [
-            Section("How the file was read", list(said), reading_frame(tables[0]), unknown="", style="long"),
-            Section("Settings", [about, settings_text(settings)]),
-        ]
+    def _source(self) -> tuple[str, str, str]:
+        return self.title, self.result.data.name, split_words(self.result.split)
 
 
 def split_words(split: Split) -> str:
@@ -310,6 +319,11 @@ def data_record(split: Split) -> dict[str, Any]:
 def lines(sentences: Iterable[str]) -> str:
     """Each sentence on a line, with nothing in it that a terminal would obey."""
     return "".join(f"{printable(sentence)}\n" for sentence in sentences)
+
+
+def wrapped(sentences: Iterable[str]) -> str:
+    """The same, within 80 columns."""
+    return "".join(f"{fill(printable(each), 79, break_on_hyphens=False)}\n" for each in sentences if each)
 
 
 def spaced(frame: DataFrame) -> DataFrame:

@@ -1,21 +1,22 @@
 """What is particular to the export of a monitor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
-import plotly.graph_objects as go
 from pandas import DataFrame
 
 from kpca_lab.analysis.choices import OF_METHODS, keywords_of, settings_of
+from kpca_lab.export import printable
 from kpca_lab.reading import ReadOptions, Table
 from kpca_lab.takeaway.applied import MOST_ROWS, alarm_record, limit_record, rows_text
 from kpca_lab.takeaway.comparison import kernel_settings
-from kpca_lab.takeaway.export import TableExport, data_record, described, lines, split_settings
+from kpca_lab.takeaway.export import TableExport, data_record, described, split_settings
 from kpca_lab.takeaway.tables import applied_rows, blame_rows, in_file_order, spreadsheet_csv
-from kpca_lab.takeaway.templates import Script, Section, leading
-from kpca_lab.topics import Plot, monitor
+from kpca_lab.takeaway.templates import Script, leading
+from kpca_lab.topics import Section, monitor
 from kpca_lab.uses import Model, Monitor
+from kpca_lab.uses.alarms import episodes
 from kpca_lab.uses.model import Inputs
 
 NAMES = (
@@ -30,6 +31,7 @@ class MonitorExport(TableExport[Monitor]):
 
     json_name = "monitor.json"
     index = "row"
+    title = monitor.TITLE
     finding_word = "alarms"
 
     def new_rows(self) -> DataFrame:
@@ -67,12 +69,6 @@ class MonitorExport(TableExport[Monitor]):
         heading, detail = self.result.verdict()
         return f"{heading}.", detail
 
-    def figures(self) -> dict[str, go.Figure]:
-        return {plot.name: plot.figure for plot in self._plots()}
-
-    def _plots(self) -> list[Plot]:
-        return self.once("figures", lambda _: monitor.plots(self.result))
-
     def _model(self, options: ReadOptions | None) -> Model:
         return replace(self.result.model, inputs=Inputs.of(self.result.split, options))
 
@@ -108,24 +104,23 @@ class MonitorExport(TableExport[Monitor]):
         rows = self.new_rows()[self.table["alarm"].fillna(False).to_numpy(dtype=bool)]
         return rows.drop(columns=["alarm", *self.table.filter(like="score_")])
 
-    def _printed(self) -> list[str]:
-        alarmed = self._alarmed()
-        table = rows_text(alarmed, "rows that raised an alarm") if len(alarmed) else ""
-        return [
-            table,
-            lines(self.notes()),
-            lines(self.verdict()),
-        ]
+    def _brief(self) -> str:
+        """The longest stretches of alarms."""
+        stretches = episodes(self.table) if self.result.found else DataFrame()
+        if not len(stretches):
+            return ""
+        longest = stretches.nlargest(5, "alarms").sort_values("first")
+        blamed = [printable(", ".join(names))[:50] for names in longest["blamed"]]
+        return longest.assign(blamed=blamed).to_string(index=False) + "\n"
 
-    def _sections(self) -> tuple[str, list[Section]]:
-        alarmed = self._alarmed()
-        key = f"The first {min(len(alarmed), MOST_ROWS)} of {len(alarmed):,}."
-        return monitor.TITLE, [
-            *(Section(plot.alt, svg=self.svg(plot.name)) for plot in self._plots()),
-            *[Section("The alarms", [key], alarmed.head(MOST_ROWS), digits=4, unknown="", style="long")]
-            * bool(len(alarmed)),
-            *self._provenance(self.notes()),
-        ]
+    def _rest(self) -> list[str]:
+        return [rows_text(alarmed, "rows that raised an alarm")] if len(alarmed := self._alarmed()) else []
+
+    def sections(self) -> Iterator[Section]:
+        yield Section(monitor.plots(self.result))
+        if len(alarmed := self._alarmed()):
+            key = f"The first {min(len(alarmed), MOST_ROWS)} of {len(alarmed):,}."
+            yield Section(heading="The alarms", tables={key: alarmed.head(MOST_ROWS)})
 
     def _script(self) -> Script:
         return Script(

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from kpca_core import gram_spectrum
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Progress, silent
 from kpca_lab.analysis import Analysis
 
 _QUOTED = 5  # eigenvalues
 
 
 def conventions(analysis: Analysis, progress: Progress = silent) -> dict[str, str]:
-    """By tool, lines that repeat the `analysis` there. `progress` hears of the work.
+    """By tool, lines that repeat the `analysis` there.
 
     X is the training rows' features, as they were read. Both tools always centre, so the eigenvalues quoted
     for an uncentred analysis come from a centred fit of the same rows.

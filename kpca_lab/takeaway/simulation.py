@@ -1,90 +1,72 @@
 """What is particular to the export of a simulation."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-import plotly.graph_objects as go
 from pandas import DataFrame
 
 from kpca_core import Study, __version__
 from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.export import report_json, settings_text
+from kpca_lab.figures.spectra import OURS
+from kpca_lab.simulation.experiment import Simulation
 from kpca_lab.takeaway.export import Export
-from kpca_lab.takeaway.templates import Script, Section, leading
-from kpca_lab.text.tables import report_json, settings_text
-from kpca_lab.topics import residuals, spectrum
+from kpca_lab.takeaway.templates import Script, leading
+from kpca_lab.topics import Section, residuals, spectrum
 
 NAMES = (
-    "report.html",
-    "reproduce.py",
-    "simulation.json",
-    "table.csv",
-    "errors.csv",
-    "spectrum.svg",
-    "ratio.svg",
-    "residuals.svg",
+    *("report.html", "reproduce.py", "simulation.json", "table.csv", "errors.csv"),
+    *("spectrum.svg", "ratio.svg", "residuals.svg"),
 )
-_HEADINGS = {"spectrum": "The two spectra", "ratio": "Their ratio", "residuals": "What k components miss"}
 
 
-class Simulated(NamedTuple):
-    """A simulation, its study, and the study's table with any guarantees."""
-
-    simulation: Simulation
-    study: Study
-    table: DataFrame
-
-
-class SimulationExport(Export[Simulated]):
-    """The figures and sentences are the pages' own."""
+@dataclass(frozen=True, eq=False)
+class StudyExport(Export[Study]):
+    """The figures and sentences are the pages' own. A script needs the `simulation` that gave the study."""
 
     json_name = "simulation.json"
     index = "k"
 
-    @property
+    simulation: Simulation | None = None
+
+    @cached_property
     def table(self) -> DataFrame:
-        return self.result.table
+        return self.simulation.table_of(self.result) if self.simulation else self.result.table
 
     def settings(self) -> dict[str, object]:
-        return self.result.simulation.settings() | {"solver": self.result.study.solver}
+        study = self.result
+        given = {name: getattr(study, name) for name in ("kernel", "density", "delta", "centered", "seed")}
+        sizes = {"m": len(study.sample), "held_out": len(study.held_out)}
+        return (self.simulation.settings() if self.simulation else given | sizes) | {"solver": study.solver}
+
+    def sections(self) -> Iterator[Section]:
+        yield spectrum.section(self.result)._replace(heading="The spectrum")
+        ours = self.table.filter(OURS).dropna(how="all")
+        shown = residuals.section(self.result, ours if ours.size else None)
+        yield shown._replace(plots=shown.plots[:1], heading="What k components miss")
 
     def verdict(self) -> Sequence[str]:
-        study = self.result.study
-        bound = (
-            residuals.bound_sentence(study.table, study.radius_squared)
-            if study.premises.theorems_apply
-            else residuals.no_theorem_sentence(study.premises)
-        )
-        return [sentence.replace("**", "") for sentence in (spectrum.spectrum_sentence(study.table), bound)]
+        answers = [section.sentence.partition("\n")[0].replace("**", "") for section in self._sections]
+        return list(filter(None, answers)) or [f"Kernel PCA of {len(self.result.sample):,} points."]
 
-    def figures(self) -> dict[str, go.Figure]:
-        table, last_k = self.table, spectrum.first_view(self.table)
-        return {
-            "spectrum": spectrum.spectrum_figure(table, last_k),
-            "ratio": spectrum.ratio_figure(table, last_k),
-            "residuals": residuals.residuals_figure(table, residuals.first_view(table), guarantees=table),
-        }
+    def _appendix(self) -> list[Section]:
+        return [Section(notes=self.more_notes or self.result.notes), self._numbers()]
+
+    def _source(self) -> tuple[str, str, str]:
+        line = f"Kernel PCA Lab {__version__}: {settings_text(self.settings())}."
+        return "How much of the true spectrum does a sample see?", "A study", line
 
     def json(self) -> str:
         return report_json(self.settings(), self.table, self.more_notes)
 
     def _tables(self) -> dict[str, DataFrame]:
-        return {"errors": self.result.study.errors}
-
-    def _source(self) -> tuple[str, str]:
-        return "A simulation", f"Kernel PCA Lab {__version__}: {settings_text(self.settings())}."
-
-    def _sections(self) -> tuple[str, list[Section]]:
-        shown = (Section(heading, svg=self.svg(name)) for name, heading in _HEADINGS.items())
-        return "How much of the true spectrum does a sample see?", [
-            *shown,
-            Section("", self.more_notes),
-            self._numbers(),
-        ]
+        return {"errors": self.result.errors}
 
     def _script(self) -> Script:
-        simulation = self.result.simulation
+        simulation = self.simulation
+        assert simulation
         own = dict(simulation.parameters)
         arguments = {
             name: value for name, value in simulation.arguments.items() if name not in ("kernel", "density")
@@ -103,7 +85,7 @@ class SimulationExport(Export[Simulated]):
             [
                 "study = simulate(kernel, density, **settings)",
                 "table = study.table"
-                + f".join(study.guarantees({simulation.guarantees}))" * bool(simulation.guarantees),
+                + (f".join(study.guarantees({simulation.guarantees}))" if simulation.guarantees else ""),
                 "print(table.to_string())",
             ],
             leading(self.table, "process_eigenvalue", "gram_eigenvalue", "held_out_residual"),

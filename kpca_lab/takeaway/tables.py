@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import Progress, silent
 from kpca_lab.analysis import Analysis
 from kpca_lab.analysis.split import Part, Split
 from kpca_lab.reading.table import Table
@@ -21,7 +21,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 
 def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
-    """The text of a CSV of `frame`, whose digits read back exactly. `progress` hears of the work.
+    """The text of a CSV of `frame`, whose digits read back exactly.
 
     Unknown cells are empty, and text that a spreadsheet would run gets an apostrophe in front. Text beyond
     ASCII brings a byte-order mark, without which Excel does not read UTF-8.
@@ -42,7 +42,7 @@ def spreadsheet_csv(frame: DataFrame, progress: Progress = silent) -> str:
 
 
 def scores_csv(analysis: Analysis, scores: DataFrame, progress: Progress = silent) -> str:
-    """A CSV of an `analysis`'s `scores` in the file's order, with identifiers. `progress` hears of it."""
+    """A CSV of an `analysis`'s `scores` in the file's order, with identifiers."""
     return spreadsheet_csv(in_file_order(analysis.split, scores), progress)
 
 

@@ -3,39 +3,29 @@
 import html
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from kpca_lab.text.tables import UNKNOWN, printable
+from kpca_lab.export import UNKNOWN, printable
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
 
-class Section(NamedTuple):
-    """A part of a report. `style` is "long" if it may break across pages, or "dense" for small type."""
+def cells(table: pd.DataFrame) -> Iterator[Iterator[tuple[str, bool]]]:
+    """A table's heading and rows: each cell's text, and whether its column holds numbers."""
+    if table.index.name or table.index.dtype.kind != "i":
+        table = table.reset_index(names=[table.index.name or ""], allow_duplicates=True)
+    numeric, digits = list(map(pd.api.types.is_numeric_dtype, table.dtypes)), 3 if table.shape[1] > 9 else 5
+    for row in (tuple(table.columns), *table.itertuples(index=False, name=None)):
+        yield ((_cell(*each, digits), each[1]) for each in zip(row, numeric, strict=True))
 
-    title: str
-    text: Sequence[str] = ()
-    table: pd.DataFrame | None = None
-    svg: str = ""
-    code: str = ""
-    digits: int = 6
-    unknown: str = UNKNOWN
-    style: str = ""
 
-    def cells(self) -> Iterator[Iterator[tuple[str, bool]]]:
-        """The table's heading and rows: each cell's text, and whether its column holds numbers."""
-        assert self.table is not None
-        numeric = list(map(pd.api.types.is_numeric_dtype, self.table.dtypes))
-        for row in (tuple(self.table.columns), *self.table.itertuples(index=False, name=None)):
-            yield zip(map(self._cell, row), numeric, strict=True)
-
-    def _cell(self, value: object) -> str:
-        if value is None or value is pd.NA or value != value:
-            return self.unknown
-        return f"{value:.{self.digits}g}" if isinstance(value, float) else str(value)
+def _cell(value: Any, is_number: bool, digits: int) -> str:
+    if pd.isna(value):
+        return UNKNOWN if is_number and value is not pd.NA else ""
+    return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
 
 
 class Script(NamedTuple):
@@ -69,7 +59,7 @@ def template(name: str) -> "Template":
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["repr"] = repr
+    environment.filters |= {"repr": repr, "cells": cells}
     return environment.get_template(f"{name}.jinja")
 
 

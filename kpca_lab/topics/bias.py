@@ -1,10 +1,9 @@
 """Means over many samples against the process, and tail frequencies against their bounds."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,9 @@ from kpca_core.bias import Bias, measure_bias
 from kpca_lab.controls import Count, Number
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import BLUE, GOLD, GREY, PURPLE, SHADE, VERMILION, Style
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
-from kpca_lab.text.numbers import number
-from kpca_lab.topics import Plot, Section, View
+from kpca_lab.simulation.experiment import Simulation, Store
+from kpca_lab.text import number
+from kpca_lab.topics import Plot, Section, Topic, Values
 from kpca_lab.topics.common import has_short_series
 
 FORMULAS = r"""
@@ -253,8 +251,17 @@ def job_for(asked: Simulation) -> Simulation:
     return replace(asked, components=count, delta=0, held_out=0, centered=False)
 
 
-def view(asked: Simulation, values: Mapping[str, Any], store: Store, n_samples: int) -> View:
-    job = job_for(asked)
+def offer(asked: Simulation, values: Values) -> tuple[str, Hashable] | None:
+    if (wanted := int(values[SAMPLES.name])) <= affordable_samples(asked):
+        return None
+    seconds = math.ceil(wanted * seconds_per_sample(asked))
+    return f"Draw all {wanted:,} (roughly {seconds:,} s)", (job_for(asked), wanted)
+
+
+def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
+    job, wanted = job_for(asked), int(values[SAMPLES.name])
+    if not (n_samples := wanted if values.get("agreed") else min(wanted, affordable_samples(asked))):
+        return [Section([], f"Samples of {job.m:,} points take a while. Press the button, or lower m.")]
     measure = partial(
         measure_bias, job.kernel, job.density, m=job.m, n_components=job.components, seed=job.seed
     )
@@ -275,15 +282,18 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store, n_samples: 
         "More would take a while: the button draws them." if n_samples < values[SAMPLES.name] else "",
         "This page is uncentred, as the paper is: it ignores the Centred switch." if asked.centered else "",
         f"These settings have no component past k = {k}." if k < values[SUMMED.name] else "",
-        "**Here κ(x, x) has infinite variance, so the errors and the standard deviation cannot be trusted.**"
+        "Here κ(x, x) has infinite variance, so the errors and the standard deviation cannot be trusted."
         if math.isinf(bias.radius_squared) and asked.density.moments <= 4 * degree
         else "Deep in the tail, rare samples dominate, so the errors and the s.d. tend to be too small.",
     ]
     means = Plot(
         "means", "Mean eigenvalues and tails over the process's, against k", means_figure(single, sums)
     )
-    sections = [
-        Section(plots, f"{bias_sentence(sums, k)} {frequency_sentence(frequencies)}", notes),
+    sentence = f"{bias_sentence(sums, k)} {frequency_sentence(frequencies)}"
+    return [
+        Section(plots, sentence, notes, tables={"bias": numbers, "frequencies": frequencies}),
         Section([means], proposition1_sentence(numbers, bias.feature_dimension, asked.m)),
     ]
-    return View(sections, numbers, {"frequencies": frequencies})
+
+
+TOPIC = Topic("Is it bias or chance?", FORMULAS, (SUMMED, SAMPLES), view, offer, (1, 1))

@@ -1,9 +1,7 @@
 """The chain of captured norms, and Proposition 5's function and its norm."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +12,9 @@ from kpca_core.capture import capture_chain, captured_norm, projection_norm
 from kpca_core.solvers.spectrum import ties_among
 from kpca_lab.figures import parts
 from kpca_lab.simulation.controls import KEPT
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
-from kpca_lab.text.numbers import number
-from kpca_lab.topics import Plot, Section, Topic, View
+from kpca_lab.simulation.experiment import Simulation, Store
+from kpca_lab.text import number
+from kpca_lab.topics import Plot, Section, Topic, Values
 from kpca_lab.topics.common import line_title
 
 FORMULAS = r"""
@@ -171,7 +168,7 @@ def norm_sentence(norm: "pd.Series[float]", k: int, rank: int) -> str:
     )
 
 
-def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
+def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
     settings, wanted = replace(asked, centered=False), int(values[KEPT.name])
     study = store.study(settings)
     numbers = store.get(
@@ -205,7 +202,7 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
     ]
     heading = "Proposition 5: a point's captured norm is a function f, of norm √k"
     proposition = Section(norms, norm_sentence(numbers["norm"], k, rank), heading=heading)
-    return View([Section(chain, chain_sentence(numbers, k), notes), proposition], numbers)
+    return [Section(chain, chain_sentence(numbers, k), notes, tables={"capture": numbers}), proposition]
 
 
 TOPIC = Topic("What does the sample's subspace capture?", FORMULAS, (KEPT,), view)

@@ -10,19 +10,19 @@ import numpy as np
 import plotly.graph_objects as go
 from contourpy import contour_generator
 
-from kpca_core._utils.arrays import Matrix
+from kpca_core.common import Matrix
 from kpca_lab.analysis.columns import class_column, other_features
 from kpca_lab.analysis.controls import Columns
 from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, padded_range, panel
-from kpca_lab.figures.parts import literal
+from kpca_lab.figures.parts import axis, literal, padded_range, panel
 from kpca_lab.figures.style import GREY, LOOKS
 from kpca_lab.methods import Classification, classify
 from kpca_lab.methods.comparison import KINDS, PERMUTATIONS, Finding
 from kpca_lab.methods.labels import MOST_CLASSES
-from kpca_lab.reading.words import quoted
-from kpca_lab.topics.comparison import Details, Dial, Method, Values, drawn_rows
+from kpca_lab.text import quoted
+from kpca_lab.topics import Section, Values
+from kpca_lab.topics.comparison import Dial, Method, drawn_rows
 
 FORMULAS = rf"""
 **KFDA** is linear discriminant analysis on the features $f(x)$ of the kernel. It takes the classes to be
@@ -88,6 +88,7 @@ KEEP_NA = Switch(
     "keep_na", "Keep NA as a class", "Take NA, None, null and their like for classes, not for gaps."
 )
 
+_ACROSS = "true class down, predicted class across."
 _GRID = 80
 _MOST_BOUNDED = 20  # classes
 
@@ -241,10 +242,9 @@ TOPIC = Method(
     read=_with_prior,
     view=classes_figure,
     view_words="the held-out rows by class, and the boundary",
-    details=lambda result: Details(
-        "Where the held-out rows went",
-        tables={kind: result.confusion(kind) for kind in KINDS},
-        caption="true class down, predicted class across.",
+    details=lambda result: Section(
+        heading="Where the held-out rows went",
+        tables={f"{result.names[kind]}: {_ACROSS}": result.confusion(kind) for kind in KINDS},
     ),
     key="“lower” and “upper” are Clopper and Pearson's 95% interval for the accuracy on new rows.",
     files=("confusion.csv",),

@@ -6,23 +6,20 @@ from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
-from kpca_core._utils.arrays import Indices
+from kpca_core.common import Indices
 from kpca_lab.analysis.controls import Columns
 from kpca_lab.contents import METHOD_PAGES
 from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, panel
+from kpca_lab.figures.parts import axis, panel
 from kpca_lab.methods import Comparison
-from kpca_lab.methods.comparison import KINDS, Finding
-from kpca_lab.methods.folds import pooled
-from kpca_lab.text.numbers import signed
-from kpca_lab.topics import Plot
+from kpca_lab.methods.comparison import KINDS, Finding, pooled
+from kpca_lab.text import signed
+from kpca_lab.topics import Plot, Section, Values
 
 C = TypeVar("C", bound=Comparison)
-Values = Mapping[str, Any]
 
 MOST_POINTS = 1500
 
@@ -33,15 +30,6 @@ class Dial(NamedTuple):
     control: Number
     options: Sequence[str] = ()
     unset_as: float | None = None  # Where a slider rests until it is moved.
-
-
-class Details(NamedTuple):
-    """What follows the finding. `tables` has each method's, by its kind. `caption` explains."""
-
-    heading: str
-    plots: Sequence[Plot] = ()
-    tables: Mapping[str, pd.DataFrame] = {}
-    caption: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +59,7 @@ class Method(Generic[C]):
 
     view: Callable[[C, str], go.Figure]  # Of the "kernel" or the "linear" method,
     view_words: str  # and what it shows.
-    details: Callable[[C], Details] | None = None
+    details: Callable[[C], Section] | None = None
     key: str  # To the table of scores.
     tables: Mapping[str, tuple[str, str]] = field(
         default_factory=dict
@@ -138,7 +126,7 @@ def verdict_figure(comparison: Comparison, folds: Sequence[Comparison] = ()) -> 
         traces.append(trace | {"legendrank": 1})
     if folds:
         traces[0]["name"], traces[2]["name"] = "Range of the folds", "Cross-validated"
-    elif comparison.standing.limit:
+    elif comparison.assumptions.limit:
         del traces[0]
     name, level = comparison.yardstick or ("", 0.0)
     if name:

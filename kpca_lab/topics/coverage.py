@@ -1,5 +1,7 @@
 """How often each bound missed, and how much room it left."""
 
+import math
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +14,8 @@ from kpca_core.coverage import CLAIMS, IMPOSTOR, coverage
 from kpca_core.guarantees.records import BOUNDS, THEOREMS
 from kpca_lab.controls import Number
 from kpca_lab.figures import parts
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store, bounded_components
-from kpca_lab.topics import Plot, Section, View
+from kpca_lab.simulation.experiment import Simulation, Store, bounded_components
+from kpca_lab.topics import Plot, Section, Topic, Values
 
 FORMULAS = r"""
 A bound that holds with probability $1 - \delta$ may miss on a share $\delta$ of samples, and no more. Here
@@ -37,6 +38,11 @@ An experiment can refute a bound, but never prove one. Our bounds have proofs in
 """
 
 _UNKNOWN = "the expected residual of some sample is unknown, being too small to resolve"
+_UNBOUNDED = (
+    "**There is no bound to check, because R² is infinite**: κ(x, x) has no limit under this density. "
+    "Theorem 6 and all of ours need a finite R². Choose the uniform density, or a bounded kernel."
+)
+_WAITING = "**This experiment waits for you to run it**, because it may take minutes. Any control stops it."
 _STYLE_OF = {"eigenvalue_interval": "process_eigenvalue"}
 
 
@@ -122,18 +128,27 @@ def coverage_sentence(table: pd.DataFrame, delta: float) -> str:
     )
 
 
-def most_samples(settings: Simulation) -> int:
-    """The most samples that a page draws: as many points in all as twenty of the pair's largest."""
-    return min(int(SAMPLES.high), 20 * settings.largest_m // settings.m)
+def _samples(settings: Simulation, values: Values) -> int:
+    """A page draws as many points in all as twenty of the pair's largest samples have."""
+    return min(int(values[SAMPLES.name]), 20 * settings.largest_m // settings.m)
 
 
-def is_quick(settings: Simulation, samples: int) -> bool:
-    """Whether the experiment takes only seconds, so that it may start unasked."""
-    return settings.is_cheap and samples * (settings.m + settings.held_out / 4 + 1000) <= 250_000
+def offer(settings: Simulation, values: Values) -> tuple[str, Hashable] | None:
+    """An experiment that takes only seconds starts unasked."""
+    samples = _samples(settings, values)
+    is_quick = settings.is_cheap and samples * (settings.m + settings.held_out / 4 + 1000) <= 250_000
+    is_idle = is_quick or math.isinf(settings.radius_squared)
+    return None if is_idle else (f"Run {samples:,} samples", (settings, samples))
 
 
-def view(settings: Simulation, samples: int, store: Store, cut: str) -> View:
-    """`cut` is the note, if there is one, that these are fewer samples than were asked for."""
+def view(settings: Simulation, values: Values, store: Store) -> list[Section]:
+    if math.isinf(settings.radius_squared):
+        return [Section([], _UNBOUNDED)]
+    samples, cut = _samples(settings, values), ""
+    if samples < values[SAMPLES.name]:
+        cut = f"At this m the page stops at {samples:,} samples; Python goes further."
+    if offer(settings, values) and not values.get("agreed"):
+        return [Section([], f"{_WAITING} {cut}")]
     last_k = bounded_components(settings)
     run: dict[str, Any] = replace(settings, components=last_k).arguments | {"n_replicates": samples}
     result = store.get(("coverage", settings, samples), lambda progress: coverage(**run, progress=progress))
@@ -149,5 +164,8 @@ def view(settings: Simulation, samples: int, store: Store, cut: str) -> View:
         "Centred, only the held-out bound is stated." if settings.centered else "",
         "" if complete else "The ratio has a gap wherever the expected residual is zero or unknown.",
     ]
-    section = Section(plots, coverage_sentence(result.table, settings.delta), notes)
-    return View([section], result.table.reset_index().assign(k=last_k).set_index("k"))
+    numbers = {"coverage": result.table.reset_index().assign(k=last_k).set_index("k")}
+    return [Section(plots, coverage_sentence(result.table, settings.delta), notes, tables=numbers)]
+
+
+TOPIC = Topic("Do the bounds hold as often as they promise?", FORMULAS, (SAMPLES,), view, offer, (1, 1))

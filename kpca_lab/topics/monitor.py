@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kpca_core._utils.arrays import Indices, Vector
+from kpca_core.common import Indices, Vector
 from kpca_core.uses import Watch
 from kpca_lab.analysis import controls
 from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, dots, panel
+from kpca_lab.figures.parts import axis, dots, panel
 from kpca_lab.figures.style import STYLES
-from kpca_lab.reading.words import quoted
-from kpca_lab.text.numbers import percent
+from kpca_lab.text import percent, quoted
 from kpca_lab.topics import Plot
 from kpca_lab.uses import Applied, Monitor, monitoring
 from kpca_lab.uses.alarms import episodes

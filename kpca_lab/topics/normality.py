@@ -6,14 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.special import ndtri
 
-from kpca_core._utils.arrays import Vector
+from kpca_core.common import Vector
 from kpca_core.rkhs.ellipticity import LEAST_POINTS, deviations, standard_scores
 from kpca_core.rkhs.normality import LEVEL, SETS, NormalityExperiment
 from kpca_lab.controls import Choice, Number
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, dots, panel
+from kpca_lab.figures.parts import axis, dots, panel
 from kpca_lab.figures.style import STYLES
-from kpca_lab.text.numbers import p_words
+from kpca_lab.text import p_words
 
 _NAMES = {"raw": "Raw projection", "random": "Kernel projection", "components": "Kernel component"}
 _TICKS = {

@@ -5,14 +5,13 @@ import plotly.graph_objects as go
 
 from kpca_lab.analysis.columns import set_columns, two_sets
 from kpca_lab.analysis.controls import Columns
-from kpca_lab.controls import Number
-from kpca_lab.controls.flags import flag_of
+from kpca_lab.controls import Number, flag_of
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, dots, panel
+from kpca_lab.figures.parts import axis, dots, panel
 from kpca_lab.methods import Relation, relate
 from kpca_lab.methods.comparison import KINDS, PERMUTATIONS
-from kpca_lab.topics import Plot
-from kpca_lab.topics.comparison import Details, Method, drawn_rows
+from kpca_lab.topics import Plot, Section
+from kpca_lab.topics.comparison import Method, drawn_rows
 
 FORMULAS = rf"""
 **KCCA** looks for a function of the first set and a function of the second that correlate best. Their
@@ -90,12 +89,12 @@ def null_figure(relation: Relation, kind: str) -> go.Figure:
     )
 
 
-def _details(result: Relation) -> Details:
+def _details(result: Relation) -> Section:
     words = "the correlations of shuffled held-out rows"
     plots = [
         Plot(f"{kind}_null", f"{result.names[kind]}: {words}", null_figure(result, kind)) for kind in KINDS
     ]
-    return Details("What shuffled rows would give", plots)
+    return Section(plots, heading="What shuffled rows would give")
 
 
 TOPIC = Method(

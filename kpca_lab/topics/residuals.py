@@ -7,13 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from kpca_core import Premises
+from kpca_core import Premises, Study
 from kpca_core.guarantees.records import ON_RESIDUALS, OVER_RESIDUALS
 from kpca_lab.controls import Switch
 from kpca_lab.figures import parts
-from kpca_lab.figures.ghosts import ghosts, in_view
+from kpca_lab.figures.spectra import OURS, RESIDUALS, ghosts, in_view, residuals_figure
 from kpca_lab.figures.style import STYLES
-from kpca_lab.text.numbers import k_is, number
+from kpca_lab.text import k_is, number
+from kpca_lab.topics import Plot, Section
 from kpca_lab.topics.common import cell, where, word_for
 
 FORMULAS = (
@@ -58,8 +59,6 @@ understates their spread as well as their mean, so the usual band would claim a 
 """
 )
 
-RESIDUALS = ["theorem6", "held_out_residual", "expected_residual", "train_residual", "process_tail"]
-OURS = [bound.name for bound in ON_RESIDUALS if bound.ours]
 TERMS = ["confidence_term", "complexity_term", "train_term"]
 
 
@@ -75,58 +74,12 @@ PAPER_ONLY = Switch(
 
 def first_view(table: pd.DataFrame) -> int:
     """The last k of a view about six decades deep: further down, the bound merges with the top edge."""
-    return parts.round_end(int((table["process_tail"] > 1e-6).sum()), len(table))
+    return parts.round_end(int((table.get("process_tail", table["train_residual"]) > 1e-6).sum()), len(table))
 
 
 def best_bound(guarantees: pd.DataFrame) -> pd.DataFrame:
     """The column of our upper bound that ends lowest."""
     return guarantees[guarantees.filter(list(_UPPER)).iloc[-1].nsmallest(1).index]
-
-
-def residuals_figure(
-    table: pd.DataFrame,
-    last_k: int,
-    *,
-    log: bool = True,
-    guarantees: pd.DataFrame | None = None,
-    pinned: pd.DataFrame | None = None,
-    every: bool = True,
-) -> go.Figure:
-    """Theorem 6, unclipped, if the table has it, the four residuals, and any `guarantees`, up to `last_k`.
-
-    `pinned` is a table, with any guarantees joined to it, to draw as ghosts. Unless it is to have `every`
-    curve, it leaves out the process tail, and all but the best of our bounds.
-    """
-    scale = parts.positive if log else np.asarray
-    upper = () if guarantees is None else best_bound(guarantees).columns
-    wanted = [*RESIDUALS, *OURS] if every else [*RESIDUALS[:-1], *upper]
-
-    def columns(source: pd.DataFrame | None, names: list[str]) -> dict[str, NDArray[np.float64]]:
-        return (
-            {}
-            if source is None
-            else {name: scale(source[name]) for name in names if name in source and name in wanted}
-        )
-
-    curves = columns(table, RESIDUALS) | columns(guarantees, OURS)
-    faint = columns(pinned, RESIDUALS + OURS)
-    # The tail's lower bound plunges once the sample can no longer tell the tail from zero. Let it leave.
-    shown = np.concatenate(
-        [in_view({**group, "process_tail_lower": []}, last_k) for group in (curves, faint)]
-    )
-    title = "Residual (mean squared distance)"
-    return parts.figure(
-        ghosts(faint)
-        + [parts.curve(name, table.index[: len(values)], values) for name, values in curves.items()],
-        xaxis=parts.k_axis(last_k, "Components kept, k"),
-        yaxis=parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)) or 1),
-        shapes=parts.unknown_shade(
-            table["held_out_residual"], min(last_k, len(table)), "held-out too small to resolve"
-        ),
-        # Plotly lets a legend that starts in the margin use its width, which makes room for a second column.
-        legend={**parts.LEGEND, "x": -0.15, "xanchor": "left"},
-        meta=parts.NO_RESIDUAL,
-    )
 
 
 def excess_figure(table: pd.DataFrame, last_k: int, pinned: pd.DataFrame | None = None) -> go.Figure:
@@ -302,3 +255,42 @@ def reach_sentence(guarantees: pd.DataFrame, last_k: int) -> str:
     if len(guarantees) >= last_k:
         return ""
     return f"Our bounds stop at K = {len(guarantees)}, but an upper bound there holds for every later k."
+
+
+def section(
+    study: Study,
+    ours: pd.DataFrame | None = None,
+    last_k: int | None = None,
+    *,
+    log: bool = True,
+    every: bool = True,
+    pinned: pd.DataFrame | None = None,
+) -> Section:
+    """The residuals under Theorem 6 and any bounds of `ours`, and beside them the theorem's terms.
+
+    Without `every`, it leaves out the process tail, and all but the best of our bounds.
+    """
+    table, last_k = study.table, last_k or first_view(study.table)
+    ours = ours if every or ours is None else best_bound(ours)
+    drawn = table if ours is None else table.join(ours)
+    drawn = drawn if every else drawn.drop(columns="process_tail")
+    faint = None if pinned is None else pinned.filter([*RESIDUALS, *OURS] if every else drawn.columns)
+    figure = residuals_figure(drawn, last_k, log=log, pinned=faint)
+    plots = [Plot("residuals", "The residuals against k", figure)]
+    if study.premises.theorems_apply:
+        terms = terms_figure(study.theorem6_terms(), last_k, study.radius_squared, pinned)
+        plots.append(Plot("terms", "The three terms of Theorem 6 against k", terms))
+    if "expected_residual" not in table:
+        return Section(plots)
+    if study.premises.theorems_apply:
+        sentences = [bound_sentence(table, study.radius_squared)]
+    else:
+        excess = excess_figure(table, last_k, pinned)
+        plots.append(Plot("excess", "The residuals over the process tail against k", excess))
+        sentences = [f"{no_theorem_sentence(study.premises)} {excess_sentence(table)}"]
+    if ours is not None:
+        sentences.append(ours_sentence(table, ours))
+    if every:
+        has_tails = study.density is not None and math.isinf(study.density.reach)
+        sentences.append(held_out_sentence(table, len(study.held_out), last_k, has_tails=has_tails))
+    return Section(plots, "\n\n".join(filter(None, sentences)))

@@ -7,13 +7,12 @@ from kpca_lab.analysis.columns import other_features, response_column
 from kpca_lab.analysis.controls import Columns
 from kpca_lab.controls import Number
 from kpca_lab.figures import parts
-from kpca_lab.figures.panels import axis, dots, padded_range, panel
-from kpca_lab.figures.parts import literal
+from kpca_lab.figures.parts import axis, dots, literal, padded_range, panel
 from kpca_lab.methods import Prediction, predict
 from kpca_lab.methods.comparison import KINDS
 from kpca_lab.methods.response import MOST_SHUFFLED, RESAMPLES
-from kpca_lab.topics import Plot
-from kpca_lab.topics.comparison import Details, Method, drawn_rows
+from kpca_lab.topics import Plot, Section
+from kpca_lab.topics.comparison import Method, drawn_rows
 
 FORMULAS = rf"""
 **KSIR** cuts the response into slices, and looks for the directions in feature space along which the
@@ -103,16 +102,16 @@ def importance_figure(prediction: Prediction) -> go.Figure | None:
     return panel("", traces, x | {"automargin": True}, axis("Held-out R² lost"), shapes=[parts.level(0, "")])
 
 
-def _details(result: Prediction) -> Details:
+def _details(result: Prediction) -> Section:
     heading = "Which columns the directions rest on"
     if not (figure := importance_figure(result)):
-        return Details(heading, caption=f"This is worked out for tables of up to {MOST_SHUFFLED} features.")
-    return Details(
-        heading,
-        [Plot("importance", "The held-out R² that is lost when each column is shuffled", figure)],
-        caption="Each column in turn is shuffled among the held-out rows. A loss can pass 1, because a "
-        "misleading column is worse than none. Columns that repeat each other share the credit.",
+        return Section([], "", [f"This is worked out for tables of up to {MOST_SHUFFLED} features."], heading)
+    note = (
+        "Each column in turn is shuffled among the held-out rows. A loss can pass 1, because a misleading "
+        "column is worse than none. Columns that repeat each other share the credit."
     )
+    plot = Plot("importance", "The held-out R² that is lost when each column is shuffled", figure)
+    return Section([plot], "", [note], heading)
 
 
 TOPIC = Method(

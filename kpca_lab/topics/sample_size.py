@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,10 +14,9 @@ from kpca_lab.controls import Number, Switch
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import STYLES
 from kpca_lab.simulation.controls import COMPONENTS, KEPT, M
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
-from kpca_lab.text.numbers import number
-from kpca_lab.topics import Plot, Section, Topic, View
+from kpca_lab.simulation.experiment import Simulation, Store
+from kpca_lab.text import number
+from kpca_lab.topics import Plot, Section, Topic, Values
 
 FORMULAS = r"""
 The curves follow **one growing sample**: each larger $m$ extends the same draws, and is studied afresh.
@@ -202,7 +200,7 @@ def curve_sizes(k: int, last: int) -> list[int]:
     return [k, *(m for m in rounds if k < m < last), last]
 
 
-def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
+def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
     settings = replace(asked, m=int(M.default), components=int(COMPONENTS.default))  # Neither is used.
     k, target, to_limit = int(values[KEPT.name]), float(values[TARGET.name]), values[TO_LIMIT.name]
     last = settings.largest_m if to_limit or settings.is_cheap else QUICK_M
@@ -221,7 +219,7 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
             name: least_sample_size(
                 k=k, quantity=name, target=target, max_m=last, progress=progress, **shared
             )
-            for name in ["expected_residual", *["theorem6"] * with_theorem]
+            for name in (("expected_residual", "theorem6") if with_theorem else ("expected_residual",))
         },
     )
     plot = Plot("sample-size", "The residuals and bounds against m", sample_size_figure(curve, target, found))
@@ -232,7 +230,8 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
         reach_sentence(curve, settings.largest_m, TO_LIMIT.label),
         "The sidebar's m and components play no part here.",
     ]
-    return View([Section([plot], sentence, notes)], curve.reset_index().assign(k=k).set_index("k"))
+    numbers = curve.reset_index().assign(k=k).set_index("k")
+    return [Section([plot], sentence, notes, tables={"sample-size": numbers})]
 
 
 TOPIC = Topic("How much data is enough?", FORMULAS, (KEPT, TARGET, TO_LIMIT), view)

@@ -1,8 +1,6 @@
 """The shortfall of the sample's tail, under its limits."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +11,9 @@ from kpca_core.guarantees.records import OVER_RESIDUALS
 from kpca_core.shortfall import LIMITS, tail_shortfall
 from kpca_lab.controls import Count
 from kpca_lab.figures import parts
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
-from kpca_lab.text.numbers import number
-from kpca_lab.topics import Plot, Section, Topic, View
+from kpca_lab.simulation.experiment import Simulation, Store
+from kpca_lab.text import number
+from kpca_lab.topics import Plot, Section, Topic, Values
 from kpca_lab.topics.common import word_for
 
 FORMULAS = r"""
@@ -143,7 +140,7 @@ def miss_sentence(table: pd.DataFrame, delta: float) -> str:
     return f"A limit fails here, at k = {broken.idxmax()}. Each may, on a share δ = {delta:g} of samples."
 
 
-def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
+def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
     study, count = store.study(asked), int(values[GUARANTEES.name])
     table = store.get(
         ("shortfall", asked, count),
@@ -160,7 +157,9 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
         miss_sentence(table, study.delta),
     ]
     numbers = study.table[["process_tail", "train_residual"]].join(table, how="inner")
-    return View([Section(plots, headline(table, study.premises, study.delta), notes)], numbers)
+    return [
+        Section(plots, headline(table, study.premises, study.delta), notes, tables={"shortfall": numbers})
+    ]
 
 
 TOPIC = Topic("By how much, at most, is the tail underestimated?", FORMULAS, (GUARANTEES,), view)

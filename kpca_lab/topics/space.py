@@ -5,18 +5,15 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 
-from kpca_core._utils.arrays import Vector
+from kpca_core.common import Vector
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis.bumps import COMPONENTS, BumpFit
 from kpca_lab.analysis.controls import Columns
 from kpca_lab.controls import Choice, Compound, Count, Number
 from kpca_lab.figures import parts
-from kpca_lab.figures.gestures import handles
-from kpca_lab.figures.panels import axis
-from kpca_lab.figures.parts import literal
+from kpca_lab.figures.parts import axis, handles, literal
 from kpca_lab.figures.style import BLUE, GOLD, GREEN, GREY, PURPLE, Style
-from kpca_lab.reading.words import quoted
-from kpca_lab.text.numbers import SUPERSCRIPTS
+from kpca_lab.text import SUPERSCRIPTS, quoted
 
 _FUNCTION = Style("Their sum g", PURPLE, marker="diamond", width=3.5)
 _UP = Style("Bumps, α > 0", BLUE, width=1.3)
@@ -109,9 +106,9 @@ FIT = (SHAPE, BUMPS, BUMP_WIDTH, PENALTY, PLACES)
 def moved_places(fit: BumpFit, index: int, x: float, tapped: bool) -> tuple[float, ...]:
     """The places once a handle is dragged to `x`. A tap removes a handle, or adds one where there is none."""
     places = list(map(fit.percent, fit.centers))
-    after = [place for i, place in enumerate(places) if i != index] + [fit.percent(x)] * (
-        index < 0 or not tapped
-    )
+    after = [place for i, place in enumerate(places) if i != index]
+    if index < 0 or not tapped:
+        after.append(fit.percent(x))
     return tuple(sorted(after if 0 < len(after) <= BUMPS.high else places))
 
 

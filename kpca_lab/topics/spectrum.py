@@ -1,28 +1,35 @@
 """The two spectra, their ratio, and the band in which other samples fall."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from kpca_core import Study, gram_spectrum
-from kpca_core._utils.messages import spans
-from kpca_core._utils.progress import Progress, during, silent
+from kpca_core.common import Progress, during, silent, spans
+from kpca_core.densities import draw_sample
 from kpca_core.process import process_spectrum
+from kpca_core.solvers.plain import WHOLE_UP_TO
 from kpca_core.solvers.spectrum import ties_among
-from kpca_core.study.draws import draw_sample
 from kpca_core.study.replicates import replicate_seeds
 from kpca_lab.controls import Switch
 from kpca_lab.figures import parts
-from kpca_lab.figures.ghosts import ghosts, in_view
 from kpca_lab.figures.sample import RUG_POINTS, sample_figure, sample_view
-from kpca_lab.figures.style import VERMILION
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store, bounded_components
-from kpca_lab.text.numbers import k_is, number
-from kpca_lab.topics.common import cell, where
+from kpca_lab.figures.spectra import (
+    SPECTRA,
+    Plain,
+    eigenvalue_ratio,
+    finite_rank,
+    parting_k,
+    ratio_figure,
+    spectrum_figure,
+)
+from kpca_lab.simulation.experiment import Simulation, Store, bounded_components, too_large_for_plain
+from kpca_lab.text import k_is, number
+from kpca_lab.topics import Plot, Section
+from kpca_lab.topics.common import cell, solver_sentence, view_sentence, where, zeros_sentence
 
 FORMULAS = r"""
 The **process eigenvalues** $\lambda_k$ belong to the operator
@@ -56,9 +63,6 @@ small ones come out as noise. For the Gaussian kernel on a line we need not form
 the sample in Hermite functions and take a Jacobi singular value decomposition, which keeps the leading digits
 of even the smallest. A value that still cannot be resolved is left out, and marked unknown.
 """
-
-SPECTRA = ["process_eigenvalue", "gram_eigenvalue"]
-Plain = tuple[NDArray[np.float64], float]  # Ordinary floating point's eigenvalues, and their floor.
 
 
 ROUNDING = Switch(
@@ -100,120 +104,6 @@ def first_view(table: pd.DataFrame, floor: float | None = None) -> int:
     if floor is not None:
         wanted = max(wanted, int((table["process_eigenvalue"] > floor).sum()) + 10)
     return parts.round_end(wanted, len(table))
-
-
-def spectrum_figure(
-    table: pd.DataFrame,
-    last_k: int,
-    plain: Plain | None = None,
-    *,
-    band: pd.DataFrame | None = None,
-    intervals: pd.DataFrame | None = None,
-    pinned: pd.DataFrame | None = None,
-    bottom: float | None = None,
-) -> go.Figure:
-    """λₖ and μₖ up to `last_k`. `plain` adds ordinary floating point's eigenvalues and their floor.
-
-    `band` has the lower and upper μₖ over replicates, and `intervals` the lower and upper bounds on λₖ.
-    The band arrives late, so it never moves an axis. `pinned` is a table to draw as ghosts.
-    `bottom` is the foot of the axis, if the curves are to be drawn on another than their own.
-    """
-    traces = [parts.curve(column, table.index, parts.positive(table[column])) for column in SPECTRA]
-    shown = [table[column].to_numpy()[:last_k] for column in SPECTRA]
-    faint = {} if pinned is None else {column: parts.positive(pinned[column]) for column in SPECTRA}
-    shown.append(in_view(faint, last_k))
-    if intervals is not None:  # A lower end can be as good as zero, and would flatten the curves.
-        shown.append(intervals["eigenvalue_upper"].to_numpy()[:last_k])
-    shapes = _gaps(table, table["gram_eigenvalue"], last_k, "μ<sub>k</sub> too small to resolve")
-    if plain is not None:
-        values, floor = plain
-        for quantity, sizes in (("plain_eigenvalue", values), ("plain_negative", -values)):
-            if (sizes > 0).any():
-                traces.append(parts.curve(quantity, table.index, parts.positive(sizes), mode="markers"))
-        shown += [np.abs(values[:last_k]), np.array([floor / 100])]
-    axis = parts.log_axis("Eigenvalue λ<sub>k</sub>, μ<sub>k</sub>", np.concatenate(shown))
-    bottom = bottom or 10 ** axis["range"][0]
-    if band is not None:
-        traces.append(_band(band.replace(0, bottom / 10)[band["band_upper"] > 0]))
-    if intervals is not None:
-        traces.append(parts.interval_bars(intervals, bottom / 10))
-    if plain is not None:
-        shapes.append(parts.shade("Rounding floor", "bottom center", y0=bottom, y1=floor))
-    return _against_k(table, last_k, ghosts(faint) + traces, axis, shapes)
-
-
-def ratio_figure(
-    table: pd.DataFrame,
-    last_k: int,
-    *,
-    log: bool = False,
-    band: pd.DataFrame | None = None,
-    pinned: pd.DataFrame | None = None,
-) -> go.Figure:
-    """μₖ/λₖ up to `last_k`, on a linear or a log axis."""
-    ratio = eigenvalue_ratio(table)
-    scale = parts.positive if log else np.asarray
-    faint = {} if pinned is None else {"ratio": scale(eigenvalue_ratio(pinned))}
-    shown = np.concatenate([ratio.to_numpy()[:last_k], in_view(faint, last_k), [0.5, 1.4]])
-    title = "Gram ÷ process, μ<sub>k</sub>/λ<sub>k</sub>"
-    axis = parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)))
-    shapes = [
-        parts.level(1, "equal", label_below=log),
-        *_gaps(table, ratio, last_k, "too small to resolve"),
-    ]
-    if not log:  # On a long log axis, ½ cannot be told from 1.
-        shapes.append(parts.level(0.5, "½", label_below=axis["range"][1] > 4))
-    traces = [*ghosts(faint), parts.curve("ratio", table.index, scale(ratio))]
-    if band is not None:
-        band = band.div(table["process_eigenvalue"], axis=0)
-        traces.append(_band(band.replace(0, 10 ** (axis["range"][0] - 1)) if log else band))
-    return _against_k(table, last_k, traces, axis, shapes)
-
-
-def _band(band: pd.DataFrame) -> parts.Spec:
-    return parts.band(
-        "90% of samples",
-        band.reindex(range(1, band.index.max() + 1) if len(band) else []),
-        VERMILION,
-        meta="band",
-    )
-
-
-def _gaps(table: pd.DataFrame, values: "pd.Series[float]", last_k: int, text: str) -> list[parts.Spec]:
-    """A shade where `values` end unknown. Words alone where both spectra are exactly zero, which is known."""
-    rank, last_k = finite_rank(table), min(last_k, len(table))
-    if rank is None or rank >= last_k:
-        return parts.unknown_shade(values, last_k, text)
-    mark = parts.shade_after(
-        rank, last_k, "both exactly zero", narrow=rank > last_k / 2, position="middle center"
-    )
-    return [*parts.unknown_shade(values[:rank], rank, text), mark | {"fillcolor": "rgba(0, 0, 0, 0)"}]
-
-
-def _against_k(
-    table: pd.DataFrame, last_k: int, traces: list[parts.Spec], y: parts.Spec, shapes: list[parts.Spec]
-) -> go.Figure:
-    """A figure up to `last_k`, with a line at the k where the spectra part."""
-    parting = [] if (k := parting_k(table)) is None else [parts.k_mark(k, last_k)]
-    return parts.figure(traces, xaxis=parts.k_axis(last_k), yaxis=y, shapes=shapes + parting)
-
-
-def eigenvalue_ratio(table: pd.DataFrame) -> "pd.Series[float]":
-    """μₖ/λₖ, and NaN wherever either is unknown or both are zero."""
-    return table["gram_eigenvalue"] / table["process_eigenvalue"]
-
-
-def finite_rank(table: pd.DataFrame) -> int | None:
-    """How many process eigenvalues are not zero, if the table reaches the last of them."""
-    return min(where(table, table["process_tail"].to_numpy() == 0), default=None)
-
-
-def parting_k(table: pd.DataFrame) -> int | None:
-    """The least k from which every known μₖ/λₖ is below ½, if there is one."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = table["gram_eigenvalue"].to_numpy() / table["process_eigenvalue"].to_numpy()
-    last_close = max(where(table, ratio >= 0.5), default=0)
-    return min((k for k in where(table, ratio < 0.5) if k > last_close), default=None)
 
 
 def spectrum_sentence(table: pd.DataFrame) -> str:
@@ -296,10 +186,7 @@ def process_sentence(study: Study, method: str) -> str:
     sentence = "λₖ is a closed form."
     if method != "closed form":
         worst = float(np.max(errors[known] / values[known], initial=0))
-        sentence = (
-            f"λₖ comes from {'spherical ' * (method == 'harmonics')}{method}, with an estimated relative "
-            f"error of at most {number(worst)}."
-        )
+        sentence = f"λₖ comes from {method}, with an estimated relative error of at most {number(worst)}."
     if len(tied := ties_among(values)):
         sentence += (
             f" It ties with the next at k = {spans(tied)}. Chance splits a tie in the "
@@ -394,21 +281,62 @@ def intervals_of(store: Store, settings: Simulation, study: Study) -> pd.DataFra
     )
 
 
-def notes_of(store: Store, settings: Simulation, study: Study) -> tuple[str, list[str]]:
-    """What the page says of the process, and of the sample plot."""
+def section(
+    study: Study,
+    views: tuple[int, int] | None = None,
+    *,
+    plain: Plain | None = None,
+    intervals: pd.DataFrame | None = None,
+    deep: bool = False,
+    bottom: float | None = None,
+    **more: pd.DataFrame | None,
+) -> Section:
+    """The two spectra and their ratio, as far as the k of the `views`, with any `band` and `pinned` table."""
+    table = study.table
+    last_k, ratio_k = views or (first_view(table),) * 2
+    figure = spectrum_figure(table, last_k, plain, intervals=intervals, bottom=bottom, **more)  # type: ignore[arg-type]
+    if study.density is None:
+        return Section([Plot("spectrum", "Gram eigenvalues against k", figure)])
+    ratio = ratio_figure(table, ratio_k, log=deep, **more)
+    plots = [
+        Plot("spectrum", "Process and Gram eigenvalues against k", figure),
+        Plot("ratio", "Gram over process eigenvalue against k", ratio),
+    ]
+    sentences = [
+        spectrum_sentence(table),
+        "" if intervals is None else intervals_sentence(table, intervals, study.delta),
+        rounding_sentence(table, *plain) if plain else "",
+    ]
+    return Section(plots, "\n\n".join(filter(None, sentences)))
 
-    def compute(_: object) -> tuple[str, list[str]]:
-        process = process_spectrum(
-            settings.kernel, settings.density, n_components=len(study.table), centered=settings.centered
-        )
-        return process_sentence(study, process.method), sample_sentences(settings, study)
 
-    return store.get(("spectrum notes", settings), compute)
+def notes(store: Store, settings: Simulation, study: Study, last_k: int) -> list[str]:
+    """The small print under the two spectra."""
+    table, pair = study.table, (settings.kernel, settings.density)
+    spectrum = partial(process_spectrum, *pair, n_components=len(table), centered=settings.centered)
+    # While both spectra are whole and sharp, the study's notes concern only the residuals.
+    process, gram = (table[column].to_numpy() for column in SPECTRA)
+    is_sharp = (study.errors["gram_eigenvalue"].to_numpy() < 1e-3 * gram).all()
+    is_complete = len(table) == settings.components and (process > 0).all() and is_sharp
+    zeros = [view_sentence(last_k, len(table)), zeros_sentence(table, "gram_eigenvalue", "Gram eigenvalue")]
+    overlay = f"For this kernel, the floating-point overlay stops at m = {WHOLE_UP_TO:,}."
+    return [
+        solver_sentence(study.solver),
+        process_sentence(study, store.get(("route", *pair, settings.centered), lambda _: spectrum().method)),
+        no_intervals_sentence(study),
+        overlay if too_large_for_plain(settings) else "",
+        *(() if finite_rank(table) else zeros),  # With a finite rank, the plot itself marks the zeros.
+        *(() if is_complete else study.notes),
+    ]
 
 
-def sample_plot(store: Store, settings: Simulation, study: Study) -> go.Figure:
+def sample_section(store: Store, settings: Simulation) -> Section:
     """The histogram and rug of the sample."""
-    pair = settings.kernel, settings.density
-    return store.get(
-        ("sample", *pair, settings.m, settings.seed), lambda _: sample_figure(study.sample, *pair)
-    )
+    study, pair = store.spectra(settings), (settings.kernel, settings.density)
+
+    def draw(_: object) -> Section:
+        alt = "Histogram of the sample over its density, with the kernel to scale"
+        plot = Plot("sample", alt, sample_figure(study.sample, *pair))
+        return Section([plot], "", sample_sentences(settings, study), "The sample, and the kernel's width")
+
+    return store.get(("sample", *pair, settings.m, settings.seed), draw)

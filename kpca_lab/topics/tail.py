@@ -1,7 +1,6 @@
 """Why is the tail underestimated? The process's eigenfunctions against the sample's."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,15 +9,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kpca_core import Density, Study
-from kpca_core._utils.arrays import Matrix
 from kpca_core.alignment import Alignment, process_axis_error
+from kpca_core.common import Matrix
 from kpca_lab.controls import Count
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import GREEN, STYLES, Style
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
-from kpca_lab.text.numbers import number
-from kpca_lab.topics import Plot, Section, Topic, View
+from kpca_lab.simulation.experiment import Simulation, Store
+from kpca_lab.text import number
+from kpca_lab.topics import Plot, Section, Topic, Values
 from kpca_lab.topics.common import has_short_series, line_title
 
 FORMULAS = r"""
@@ -229,7 +227,7 @@ def rough_axes_sentence(radians: float) -> str:
     if not radians > 0.1:
         return ""
     return (
-        "**The process's curves are approximate here.** The kernel is narrow and has a kink, so each may be "
+        "The process's curves are approximate here. The kernel is narrow and has a kink, so each may be "
         f"mixed with its neighbours, by an estimated {min(math.degrees(radians), 90):.0f}° at most."
     )
 
@@ -239,7 +237,7 @@ def largest_aligned_m(settings: Simulation) -> int:
     return settings.largest_m if has_short_series(settings) else 20_000
 
 
-def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
+def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
     settings = replace(asked, centered=False, m=min(asked.m, largest_aligned_m(asked)))
     study, wanted = store.study(settings), int(values[EIGENFUNCTION.name])
     drawn = eigenfunctions_up_to(wanted, settings, study, store)
@@ -265,7 +263,7 @@ def view(asked: Simulation, values: Mapping[str, Any], store: Store) -> View:
         else "",
     ]
     sentence = eigenfunction_sentence(table, k, settings.m) + " " + angle_sentence(table)
-    return View([Section(plots, sentence, notes)], table, {"eigenfunctions": drawn.functions}, "angles")
+    return [Section(plots, sentence, notes, tables={"angles": table, "eigenfunctions": drawn.functions})]
 
 
 TOPIC = Topic("Why is the tail underestimated?", FORMULAS, (EIGENFUNCTION,), view)

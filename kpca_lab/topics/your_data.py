@@ -1,4 +1,13 @@
-"""How many components can I trust? Its figures are in `kpca_lab.figures.analysis`."""
+"""How many components can I trust? The sections of the page, and of the report."""
+
+from kpca_core.common import Progress
+from kpca_core.diagnostics import decay_exponents, effective_dimension
+from kpca_lab.analysis import Analysis, words
+from kpca_lab.figures import analysis as figures
+from kpca_lab.figures.tail import decay_figure, dimension_figure, nested_figure, tail_figure
+from kpca_lab.topics import Plot, Section
+
+TITLE = "How many components can I trust?"
 
 FORMULAS = r"""
 The rows are split at random, with groups and copies kept whole. If neighbouring rows are alike, whole runs
@@ -29,3 +38,113 @@ has not been peer reviewed.
 **Stability** is the largest angle between the span of the first $k$ axes and the same span in a bootstrap
 resample. **The learning curve** refits on parts of the training rows. Both are estimates, not guarantees.
 """
+_PAPER = (
+    "Theorem 6 is from Shawe-Taylor and Williams, “The Stability of Kernel Principal Components Analysis and "
+    "its Relation to the Process Eigenspectrum”."
+)
+
+
+_OURS = (
+    "The bounds marked “ours” were derived for Kernel PCA Lab, have not been peer reviewed, and are for all "
+    "k at once. The verdict's bound is the held-out bound for a single k, which is all that choosing the "
+    "fewest components needs."
+)
+
+
+Scatter = tuple[int, int, str | None]  # Two components, and the column that colours the rows.
+TAIL = "The Gram tail and the estimated process tail against k"
+
+
+def tail(analysis: Analysis, progress: Progress) -> Section:
+    table, nested = analysis.tail(progress), analysis.nested_spectra(progress)
+    plots = [
+        Plot("tail", TAIL, tail_figure(table)),
+        Plot("nested", "The eigenvalues of growing parts of the sample", nested_figure(nested)),
+    ]
+    headline, detail = words.tail_words(table)
+    sentence = f"**{headline}** {detail} {words.nested_words(nested)}"
+    return Section(plots, sentence, heading="How much does the sample hide?")
+
+
+def residuals(analysis: Analysis, *, every: bool = True) -> Section:
+    figure = figures.residuals_figure(analysis, every=every)
+    sentence = "A row's residual is what the first k components miss of it. " + (
+        "The cross-validated one comes from fits that each left out a tenth of the training rows."
+        if analysis.is_explored
+        else "The verdict is the first k at which its bound, from the held-out rows alone, meets the target."
+    )
+    notes = [_PAPER if "theorem6" in analysis.table else "", _OURS, *words.validity_words(analysis)]
+    plot = Plot("residuals", "Residuals and bounds against k", figure)
+    has_bounds = words.bounds_validity(analysis)
+    return Section([plot], sentence, notes if has_bounds else [], "How much do k components miss?")
+
+
+def spectrum(analysis: Analysis) -> Section:
+    dimension = dimension_figure(effective_dimension(analysis.study.spectrum))
+    plots = [
+        Plot("spectrum", "The eigenvalues against k", figures.spectrum_figure(analysis)),
+        Plot("dimension", "The effective dimension against the ridge", dimension),
+    ]
+    notes = [
+        f"Each eigenvalue is what one component keeps of the {len(analysis.study.sample):,} training rows.",
+        "An interval is for its value with unlimited rows." if "eigenvalue_upper" in analysis.table else "",
+        words.DIMENSION,
+    ]
+    return Section(plots, "", notes, "The spectrum")
+
+
+def decay_law(
+    analysis: Analysis, progress: Progress, span: tuple[int, int] | None
+) -> dict[str, float] | None:
+    """The `first` and `last` k of the power law's fit, and its exponent."""
+    table, nested = analysis.tail(progress), analysis.nested_spectra(progress)
+    if not (span := span or words.decay_range(table, len(analysis.study.sample))):
+        return None
+    return {"first": span[0], "last": span[1]} | decay_exponents(table, *span, nested=nested)
+
+
+def decay(analysis: Analysis, progress: Progress, span: tuple[int, int] | None) -> Section:
+    if not (law := decay_law(analysis, progress, span)):
+        return Section([], "A decay exponent needs more rows, or a range of three or more values of k.")
+    alpha, first, last, plots = law["gram_eigenvalue"], int(law["first"]), int(law["last"]), []
+    if alpha > 0:
+        plots = [Plot("decay", "The power law, log-log", decay_figure(analysis.tail(), alpha, first, last))]
+    return Section(plots, words.decay_words(law, first, last), heading="How fast do the eigenvalues fall?")
+
+
+def stability(analysis: Analysis, progress: Progress) -> Section:
+    table = analysis.stability(progress)
+    plot = Plot("stability", "How far each leading subspace turns", figures.stability_figure(table))
+    return Section([plot], words.stability_words(table), heading="Which subspaces are stable?")
+
+
+def learning(analysis: Analysis, progress: Progress) -> Section:
+    curve = analysis.learning_curve(progress)
+    plot = Plot("learning", "Residuals against the number of training rows", figures.learning_figure(curve))
+    return Section([plot], words.learning_words(analysis, curve), heading="Would more rows help?")
+
+
+def bandwidths(analysis: Analysis, progress: Progress) -> Section:
+    if (scan := analysis.bandwidth_scan(progress)) is None:
+        return Section([], "This kernel has no bandwidth.")
+    figure = figures.bandwidth_figure(analysis, scan)
+    sentence = (
+        "Too narrow, each row resembles only itself; too wide, all rows look alike. "
+        "**Never choose a bandwidth by least residual:** the widest always wins."
+    )
+    plot = Plot("bandwidth", "The leading eigenvalues against the bandwidth", figure)
+    return Section([plot], sentence, ["These are of 400 training rows at most."], "Across bandwidths")
+
+
+def first_scatter(analysis: Analysis) -> Scatter:
+    """The scores' x, y and colour, unless others are chosen. Uncentred, component 1 is mostly the mean."""
+    data, known = analysis.data, int((analysis.table["gram_eigenvalue"] > 0).sum())
+    x = 2 if known > 2 and not analysis.choices.centered else 1
+    classes = data.named("label") or [column.name for column in data.columns if column.looks_like_class]
+    return x, min(x + 1, len(analysis.table)), classes[-1] if classes else None
+
+
+def scores(analysis: Analysis, progress: Progress, scatter: Scatter | None) -> Section:
+    figure = figures.scores_figure(analysis, analysis.scores(progress), *scatter or first_scatter(analysis))
+    note = "The axes were fitted to the training rows alone."
+    return Section([Plot("scores", "The rows' scores on two components", figure)], "", [note], "The scores")

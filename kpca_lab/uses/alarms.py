@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kpca_lab.reading import Table
-from kpca_lab.reading.words import counted, listed
+from kpca_lab.text import counted, listed
 
 _PAUSE = 5  # An episode goes on through so many rows without an alarm.
 _LEAST_ALARMS = 3  # in an episode
@@ -18,7 +18,7 @@ def readings(table: Table, ranges: Mapping[str, Sequence[float]]) -> pd.DataFram
     A cell such as >1000 is outside if all that it may stand for is.
     """
     found = {}
-    for name in (name for name in ranges if name in table.frame and name not in table.options.ignore):
+    for name in (name for name in ranges if name in table.frame and table.options.naming(name) != "ignore"):
         (low, high), cells = ranges[name], table.frame[name]
         values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=np.float64)
         found[name] = excess = values - values.clip(low, high)

@@ -3,28 +3,25 @@
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from kpca_core._utils.arrays import Matrix, Vector
-from kpca_core._utils.checks import MAX_MAGNITUDE, whole
-from kpca_core._utils.messages import InputError, Note
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import InputError, Matrix, Note, Progress, Vector, silent
+from kpca_core.common.checks import MAX_MAGNITUDE, whole
 from kpca_core.uses import Preimages, Subspace, Watch
 from kpca_lab.analysis import Analysis
 from kpca_lab.analysis.categories import Levels, feature_names, one_hot
-from kpca_lab.analysis.split import Split, complete_rows
+from kpca_lab.analysis.split import Part, Split, complete_rows
 from kpca_lab.methods import Comparison
-from kpca_lab.methods.variates import Variates
-from kpca_lab.reading import ReadOptions, Table
+from kpca_lab.methods.comparison import Variates
+from kpca_lab.reading import Data, ReadOptions, Table, read_frame
 from kpca_lab.reading.further import Expected, read_further, renamed
-from kpca_lab.reading.looks import CONSTANT, ROUNDED
+from kpca_lab.reading.looks import CONSTANT, DOUBTS, ROUNDED
 from kpca_lab.reading.options import GUESS, LAYOUT
-from kpca_lab.reading.shapes import DOUBTS
-from kpca_lab.reading.words import counted, listed
+from kpca_lab.text import counted, listed
 from kpca_lab.uses.alarms import episode_words, readings
 
 
@@ -146,9 +143,10 @@ class Model:
             read, replace(self.inputs.layout, every_row=True, **layout), self.inputs.expected
         )[0]
 
-    def apply(self, table: Table, progress: Progress = silent) -> Applied:
-        """The results for a `table`, whose columns are matched by name. The work reports to `progress`."""
+    def apply(self, table: Data, progress: Progress = silent) -> Applied:
+        """The results for a `table`, whose columns are matched by name."""
         inputs, columns = self.inputs, list(self.inputs.expected.features)
+        table = table if isinstance(table, Table) else self.read(partial(read_frame, table))
         table = renamed(table, inputs.expected.names)
         if missing := [name for name in columns if name not in table.frame]:
             words = (
@@ -236,10 +234,7 @@ class Model:
         return pd.concat([pd.DataFrame(own), scores], axis=1), blame
 
     def rebuilt(self, points: Matrix, progress: Progress = silent) -> Matrix:
-        """Scaled `points` as the first `k` components give them back, in the columns' own units.
-
-        The work reports to `progress`.
-        """
+        """Scaled `points` as the first `k` components give them back, in the columns' own units."""
         assert self.subspace
         scores = self.subspace.first(self.k).measure(points, progress=progress).scores
         return self._preimages(scores, progress) * self.inputs.scale + self.inputs.shift
@@ -287,3 +282,32 @@ def model_of(
     subspace = Subspace.of(fit.study.spectrum, fit.split.train.points)
     k = fit.k if k is None else whole("use", k, most=fit.choices.components)
     return Model("analyze", Inputs.of(fit.split, options), subspace, min(k, subspace.count))
+
+
+def rebuilt_table(analysis: Analysis, k: int | None = None, progress: Progress = silent) -> pd.DataFrame:
+    """The table of an `analysis`, with its features rebuilt from `k` components, or from the verdict's.
+
+    The other columns are as they were. A row that was not used keeps its place, with no features. A second
+    file's rows follow, and a last column then names each row's `file`.
+    """
+    model, split, frames = model_of(analysis, k=k), analysis.split, []
+    for table in split.tables:
+        parts = [part for part in (split.train, split.held_out) if part.table is table and len(part.rows)]
+        rebuilt = pd.concat([rebuilt_part(model, part, progress) for part in parts])
+        frames.append(table.frame.assign(**{name: rebuilt[name] for name in split.columns}))
+    if len(frames) == 1:
+        return frames[0]
+    both, name = pd.concat(frames), "file"
+    while name in both:
+        name += "_"
+    return both.assign(**{name: np.repeat([table.name for table in split.tables], list(map(len, frames)))})
+
+
+def rebuilt_part(model: Model, part: Part, progress: Progress = silent) -> pd.DataFrame:
+    """By row number. A categorical column gets the category that comes back largest."""
+    values, start, columns = model.rebuilt(part.points, progress), 0, {}
+    for name in model.inputs.expected.features:
+        levels = model.inputs.levels.get(name, ())
+        own = values[:, start : (start := start + max(len(levels), 1))]
+        columns[name] = np.array(levels, dtype=object)[own.argmax(axis=1)] if levels else own[:, 0]
+    return pd.DataFrame(columns, index=part.rows)

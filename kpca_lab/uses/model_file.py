@@ -12,20 +12,19 @@ import numpy as np
 import pydantic
 
 from kpca_core import FunctionKernel, Kernel, MatrixKernel, __version__
-from kpca_core._utils import checks
-from kpca_core._utils.messages import InputError
 from kpca_core.canonical.views import Projection
+from kpca_core.common import InputError, checks
 from kpca_core.kernels.sparse import SparseKernel
 from kpca_core.uses import Subspace, Watch
-from kpca_core.uses.mahalanobis import Mahalanobis
-from kpca_lab.methods.variates import Variates
+from kpca_core.uses.subspace import Mahalanobis
+from kpca_lab.export import strict_json
+from kpca_lab.methods.comparison import Variates
 from kpca_lab.reading import ReadOptions
 from kpca_lab.reading.files import file_content
 from kpca_lab.reading.further import CONVENTIONS, Expected
 from kpca_lab.reading.limits import LIMITS, Limits, open_zip, unzip
 from kpca_lab.reading.options import LAYOUT
-from kpca_lab.reading.words import quoted
-from kpca_lab.text.tables import strict_json
+from kpca_lab.text import quoted
 from kpca_lab.uses.model import Inputs, Model
 
 FORMAT, VERSION = "kpca-lab model", 2
@@ -112,7 +111,7 @@ def model_bytes(model: Model) -> bytes:
     outputs = []
     for each in model.outputs:
         gives: Any = "variates" if each.weights is None else "class" if each.classes else "prediction"
-        kept(each.name, each, *["weights", "constants"] * (each.weights is not None))
+        kept(each.name, each, *() if each.weights is None else ("weights", "constants"))
         kernel = projecting(each.name, each.projection)
         outputs.append(
             _Output(name=each.name, kernel=kernel, start=each.start, gives=gives, classes=list(each.classes))

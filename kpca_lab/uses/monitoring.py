@@ -10,25 +10,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import Kernel, diagnostics
-from kpca_core._utils import checks
-from kpca_core._utils.arrays import Matrix
-from kpca_core._utils.groups import one_of_each
-from kpca_core._utils.messages import InputError, Note
-from kpca_core._utils.progress import Progress, silent
+from kpca_core.common import InputError, Matrix, Note, Progress, checks, notebook_html, one_of_each, silent
 from kpca_core.diagnostics.folds import SETTLE_FOR
 from kpca_core.solvers import solve
 from kpca_core.solvers.problem import sample_problem
 from kpca_core.uses import Measures, Subspace, Watch, rows_needed
-from kpca_core.uses.mahalanobis import Mahalanobis
-from kpca_core.uses.subspace import LEAST_RANK
-from kpca_lab.analysis.cautions import kernel_cautions
+from kpca_core.uses.subspace import LEAST_RANK, Mahalanobis
+from kpca_lab.analysis.assumptions import RETUNED, Assumptions, Status, check_assumptions, kernel_cautions
 from kpca_lab.analysis.choices import FOLDS, Choices
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.split import Part, Split, split_table, training_split
-from kpca_lab.analysis.standing import RETUNED, Standing, Status, standing_of
-from kpca_lab.reading import Table
-from kpca_lab.reading.words import counted
-from kpca_lab.text.numbers import number, percent
+from kpca_lab.reading import Data, Table
+from kpca_lab.text import counted, number, percent
 from kpca_lab.uses.alarms import count_words
 from kpca_lab.uses.model import Applied, Inputs, Model, alarm_words
 
@@ -74,15 +67,15 @@ class Monitor:
         return self.split.train if self.is_explored else self.split.held_out
 
     @cached_property
-    def standing(self) -> Standing:
+    def assumptions(self) -> Assumptions:
         """What may be claimed from the split, at this rate."""
         least = rows_needed(self.watch.false_alarms, hotelling=self.watch.hotelling)
-        return standing_of(self.split, self.choices, least=least)
+        return check_assumptions(self.split, self.choices, least=least)
 
     @property
     def status(self) -> Status:
         """Whether the rate is "valid", "indicative", or an "estimate", as for rows in time order."""
-        return self.standing.status(self.choices)
+        return self.assumptions.status(self.choices)
 
     @cached_property
     def training_limit(self) -> float:
@@ -107,7 +100,7 @@ class Monitor:
         promise = {
             "valid": f"A row like the normal ones raises one with probability at most {rate}.",
             "indicative": f"The rate of {rate} false alarms is not guaranteed here.",
-            "estimate": f"The rate of {rate} false alarms is an estimate. {self.standing.limit}",
+            "estimate": f"The rate of {rate} false alarms is an estimate. {self.assumptions.limit}",
         }[self.status]
         if self.found:
             heading, first = count_words(self.table), alarm_words(self.found)
@@ -115,6 +108,9 @@ class Monitor:
             promise += f" Chance alone would give about {round(watch.false_alarms * checked, 1):,g} here."
         tail = {"valid": "", "indicative": " (indicative only)", "estimate": " (estimate)"}[self.status]
         return heading + tail, f"{first} {promise}".strip()
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.table, *self.verdict(), *self.warnings)
 
     def limit_words(self) -> str:
         """Where the limit comes from, and what one from the training rows would have done."""
@@ -156,7 +152,7 @@ class Monitor:
     def fit_warnings(self) -> tuple[str, ...]:
         """What puts the limit in doubt, whatever the new rows."""
         retuned = [RETUNED] if self.choices.retuned else []
-        return *retuned, *self.standing.doubts, *self.standing.warnings, *self._cautions
+        return *retuned, *self.assumptions.doubts, *self.assumptions.warnings, *self._cautions
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -174,11 +170,11 @@ class Monitor:
                 Note("fewer_components", "The others are zero, or too small to resolve.", components=k)
             )
         new = (*self.found.table.notes, *self.found.notes) if self.found else ()
-        return (*notes, *split.notes, *self.standing.notes, *new)
+        return (*notes, *split.notes, *self.assumptions.notes, *new)
 
     def checking(
         self,
-        new: Table | None,
+        new: Data | None,
         false_alarms: float,
         *,
         hotelling: bool = False,
@@ -197,7 +193,7 @@ class Monitor:
             normal = _joined([normal, _cross_validated(self.split, self.choices, progress)])
         watch = Watch.of(normal, false_alarms, hotelling=hotelling, mahalanobis=mahalanobis)
         model = replace(self.model, watch=watch)
-        return replace(self, model=model, found=model.apply(new, progress) if new else None)
+        return replace(self, model=model, found=None if new is None else model.apply(new, progress))
 
 
 def require_enough(split: Split, false_alarms: float, *, hotelling: bool, is_sealed: bool = False) -> None:
@@ -223,11 +219,11 @@ def require_enough(split: Split, false_alarms: float, *, hotelling: bool, is_sea
 
 
 def monitor(
-    data: Table,
+    data: Data,
     choices: Choices | None = None,
     *,
-    new: Table | None = None,
-    held_out: Table | None = None,
+    new: Data | None = None,
+    held_out: Data | None = None,
     false_alarms: float = FALSE_ALARMS,
     hotelling: bool = False,
     mahalanobis: bool = True,

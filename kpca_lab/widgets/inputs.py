@@ -3,17 +3,16 @@
 Streamlit's own sliders have no log scale and cannot rest between their stops, so ours is a component.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v2 import component
 
 from kpca_lab.controls import Choice, Number, Switch
-from kpca_lab.widgets.nearby import put_off
-from kpca_lab.widgets.presentation import is_shown
+from kpca_lab.widgets.presentation import asset, is_shown, put_off
 from kpca_lab.widgets.state import control_state
 
 _slider = component(
@@ -31,8 +30,8 @@ _slider = component(
       <div id="refusal" role="alert" hidden></div>
       <input id="input" type="range" role="slider" min="0" step="1" aria-describedby="help">
     </div>""",
-    css=Path(__file__).with_name("slider.css").read_text(encoding="utf-8"),
-    js=Path(__file__).with_name("slider.js").read_text(encoding="utf-8"),
+    css=asset("slider.css"),
+    js=asset("slider.js"),
 )
 
 
@@ -139,7 +138,7 @@ def number_box(control: Number, step: float, *, percent: bool = False, disabled:
     value = state.values[control.name]
     st.session_state[key] = None if control.unset and not value else shown(value)  # As in `menu`.
     st.number_input(
-        control.label + " (%)" * percent,
+        f"{control.label} (%)" if percent else control.label,
         shown(control.low),
         shown(control.high),
         None if control.unset else "min",
@@ -151,3 +150,23 @@ def number_box(control: Number, step: float, *, percent: bool = False, disabled:
         placeholder=control.unset,
         disabled=disabled,
     )
+
+
+_listener = component(
+    "kpca_lab_handles",
+    js="""let tell;
+    addEventListener("kpca-lab-handle", ({ detail }) => tell?.("move", { ...detail, at: Date.now() }));
+    export default ({ setStateValue }) => ((tell = setStateValue), () => (tell = null));""",
+)
+
+
+def follow_handles(heed: Callable[[int, float, float, bool], None]) -> None:
+    """Call `heed` with a handle's index or -1, the x and y where it was let go, and whether it was a tap."""
+
+    def record() -> None:
+        with suppress(KeyError, TypeError, ValueError):  # The browser's report is checked as a link is.
+            move = st.session_state["handles"]["move"]
+            if math.isfinite(x := float(move["x"])) and math.isfinite(y := float(move["y"])):
+                heed(int(str(move["index"])), x, y, move["tapped"] is True)
+
+    _listener(key="handles", on_move_change=record)

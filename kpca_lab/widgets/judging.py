@@ -9,23 +9,22 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from kpca_core._utils.messages import Note
+from kpca_core.common import Note
 from kpca_lab.analysis import Analysis, Choices, controls
+from kpca_lab.analysis.assumptions import ANOTHER_SPLIT, Assumptions, check_assumptions
 from kpca_lab.analysis.choices import OF_DRAW
-from kpca_lab.analysis.ledger import First, Ledger, Plan, Rows
 from kpca_lab.analysis.split import Split, held_out_places, split_table
-from kpca_lab.analysis.standing import ANOTHER_SPLIT, Standing, standing_of
+from kpca_lab.analysis.used_rows import First, Plan, Rows, UsedRows
 from kpca_lab.controls import Control, Switch
 from kpca_lab.methods import Comparison
 from kpca_lab.reading import Table
 from kpca_lab.uses import Monitor
+from kpca_lab.widgets.outputs import Tone, callout, small_print
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.reading import read_again
-from kpca_lab.widgets.results import remembered
-from kpca_lab.widgets.sources import Data, Sources, restore_reading
+from kpca_lab.widgets.sources import Loaded, Sources, remembered, restore_reading
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import OF_SPLIT, TableFrame
-from kpca_lab.widgets.text import Tone, callout, small_print
 
 TONES: dict[str, Tone] = {"certified": "good", "valid": "good", "indicative": "doubt"}
 _BY_SECOND = "Certify fits the whole table, and spends the rows of {}."
@@ -42,7 +41,7 @@ class Judging:
     question: Hashable
     choices: Choices
     split: Split
-    standing: Standing
+    assumptions: Assumptions
     own: Rows
     judge: Rows
 
@@ -68,11 +67,11 @@ class Judging:
         """
         self.own.explored |= True if self.table.within is None else self.table.within
         seen = [f"These settings hold out rows that you have already seen. {_AFRESH}"] if self.is_seen else []
-        if limits := (*limits, *self.standing.limits):
+        if limits := (*limits, *self.assumptions.limits):
             callout(
-                "doubt", "Certify will give only an estimate.", " ".join([*limits, *self.standing.doubts])
+                "doubt", "Certify will give only an estimate.", " ".join([*limits, *self.assumptions.doubts])
             )
-        elif doubts := [*seen, *self.standing.doubts]:
+        elif doubts := [*seen, *self.assumptions.doubts]:
             callout("doubt", "The verdict will be only indicative.", " ".join(doubts))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.button(
@@ -92,9 +91,9 @@ class Judging:
 
     def warn(self, warnings: Iterable[str], remedies: Mapping[str, Switch] = {}) -> None:
         """Those `warnings` that have not been given yet, and whose advice does not come too late."""
-        told = self.standing.doubts if self.is_exploring else ()
+        told = self.assumptions.doubts if self.is_exploring else ()
         is_late = not self.frame.is_on_server and self.judge is self.own
-        every = dict.fromkeys([*self.standing.warnings, *warnings])
+        every = dict.fromkeys([*self.assumptions.warnings, *warnings])
         timely = (each for each in every if not (is_late and getattr(each, "kind", "") in ANOTHER_SPLIT))
         show_warnings(timely, remedies, told)
 
@@ -147,14 +146,14 @@ def judging(
 ) -> Judging:
     """The question's state. An upload stops here until its reading and its split are confirmed.
 
-    `least` is as for `standing_of`, and `check` may refuse a split.
+    `least` is as for `check_assumptions`, and `check` may refuse a split.
     """
-    data, ledger = frame.data, private(Ledger)
-    own = ledger.rows(data.table)
+    data, used = frame.data, private(UsedRows)
+    own = used.rows(data.table)
     choices = replace(choices, group=frame.group, split=frame.split, undrawn=own.plan and own.plan.undrawn)
     of_split = Choices(**{name: getattr(choices, name) for name in OF_DRAW})
 
-    def outlook(data: Data) -> tuple[Split, Standing]:
+    def outlook(data: Loaded) -> tuple[Split, Assumptions]:
         split = split_table(
             data.table, of_split, data.held_out, features=list(features) or None, target=target
         )
@@ -162,33 +161,33 @@ def judging(
             replace(part, points=part.points[:, :0].copy()) for part in (split.train, split.held_out)
         )
         bare = replace(split, train=train, held_out=fresh, unlabelled=())
-        return bare, standing_of(split, of_split, target, least=least)
+        return bare, check_assumptions(split, of_split, target, least=least)
 
-    def foreseen(data: Data) -> tuple[Split, Standing]:
+    def foreseen(data: Loaded) -> tuple[Split, Assumptions]:
         return remembered(frame.data, (data.key, of_split, *features, target, least), partial(outlook, data))
 
     if frame.is_unconfirmed:
-        accepted, ledger.accepted, confirm = ledger.accepted, None, None
+        accepted, used.accepted, confirm = used.accepted, None, None
         try:
-            alone = foreseen(Data(data.table, None, data.options[:1]))[0]
-            split, standing = foreseen(data)
+            alone = foreseen(Loaded(data.table, None, data.options[:1]))[0]
+            split, assumptions = foreseen(data)
         except ValueError as error:
             callout("doubt", "The rows cannot be split yet.", f"{str(error).removesuffix('.')}.")
         else:
             # Confirm brings corrections with it. If they give cause for a new caution, it is asked again.
-            cautions = {note.kind for note in (*standing.limits, *standing.doubts)}
+            cautions = {note.kind for note in (*assumptions.limits, *assumptions.doubts)}
             if accepted is not None and cautions <= accepted and not private(Sources).rejected:
                 own.plan = _plan(alone, choices)
                 st.rerun()
-            _describe(split, standing, check)
-            confirm = partial(setattr, ledger, "accepted", cautions)
+            _describe(split, assumptions, check)
+            confirm = partial(setattr, used, "accepted", cautions)
         frame.show_reading(confirm)
         frame.keep_link(with_settings=False)
         st.stop()
-    split, standing = foreseen(data)
+    split, assumptions = foreseen(data)
     check(split)
-    judge = ledger.rows(data.held_out) if data.held_out and split.kind == "file" else own
-    return Judging(frame, question, choices, split, standing, own, judge)
+    judge = used.rows(data.held_out) if data.held_out and split.kind == "file" else own
+    return Judging(frame, question, choices, split, assumptions, own, judge)
 
 
 def _plan(split: Split, choices: Choices) -> Plan:
@@ -197,15 +196,15 @@ def _plan(split: Split, choices: Choices) -> Plan:
     return Plan(~held_out_places(table, choices, usable), undrawn, _values(OF_SPLIT))
 
 
-def _describe(split: Split, standing: Standing, check: Callable[[Split], None]) -> None:
+def _describe(split: Split, assumptions: Assumptions, check: Callable[[Split], None]) -> None:
     train, fresh = split.train, split.held_out
     rows = f"{len(fresh.rows):,} rows will be held out, and {len(train.rows):,} are yours to explore."
     small_print(
-        " ".join([_BY_SECOND.format(fresh.table.name) if split.kind == "file" else rows, *standing.notes])
+        " ".join([_BY_SECOND.format(fresh.table.name) if split.kind == "file" else rows, *assumptions.notes])
     )
-    if standing.limits:
-        callout("doubt", "This split gives only an estimate.", standing.limit)
-    show_warnings([*standing.doubts, *standing.warnings])
+    if assumptions.limits:
+        callout("doubt", "This split gives only an estimate.", assumptions.limit)
+    show_warnings([*assumptions.doubts, *assumptions.warnings])
     try:
         check(split)
     except ValueError as error:

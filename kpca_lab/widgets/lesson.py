@@ -8,13 +8,12 @@ from html import escape
 
 import streamlit as st
 
-from kpca_lab.controls.links import write_link
+from kpca_lab.controls import write_link
 from kpca_lab.lessons.catalogue import Catalogue
 from kpca_lab.lessons.lesson import LETTERS, Step
 from kpca_lab.lessons.subjects import METHODS, OnPlane, OnSimulation, OnTable
-from kpca_lab.topics.comparison import Values
-from kpca_lab.widgets.layout import asset
-from kpca_lab.widgets.presentation import presentation
+from kpca_lab.topics import Values
+from kpca_lab.widgets.presentation import asset, presentation
 from kpca_lab.widgets.state import ControlState, control_state
 
 _OF_ANY_STEP = {
@@ -51,7 +50,9 @@ class Place:
 
 def use_style() -> None:
     """The style sheet of the lessons page."""
-    st.html(f"<style>{asset('lesson.css')}{asset('lesson_large.css') * presentation().large}</style>")
+    st.html(
+        f"<style>{asset('lesson.css')}{asset('lesson_large.css') if presentation().large else ''}</style>"
+    )
 
 
 def _state(scope: str) -> ControlState:

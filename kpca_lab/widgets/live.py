@@ -5,21 +5,25 @@ route of its own for frames: the new curves, which live.js draws on the axes tha
 under them. The release runs the page, which fits the axes and writes the link: a drag is one step of history.
 """
 
+import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 
-import plotly.graph_objects as go
+import pandas as pd
 import streamlit as st
 from plotly.io.json import to_json_plotly
 from streamlit.components.v2 import component
 
+from kpca_lab.hosting.cache import page_store
 from kpca_lab.hosting.frames import FrameSource
+from kpca_lab.hosting.scheduling import frame_turn, is_crowded, visitor
 from kpca_lab.simulation.controls import DELTA, VARIANCE, B, M
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.experiment import Simulation
+from kpca_lab.topics import Section
+from kpca_lab.topics.spectrum import REPLICATES, band_is_quick, gram_band
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.layout import asset
-from kpca_lab.widgets.scheduling import frame_turn, visitor
+from kpca_lab.widgets.presentation import asset
 from kpca_lab.widgets.state import ControlState, control_state
 
 _LIVE = {control.name: control for control in (B, VARIANCE, M, DELTA)}
@@ -31,7 +35,7 @@ _painter = component(
       display: none;
     }
     .stMain:has(.live-frame)
-    :is([data-testid="stCaptionContainer"], .stDataFrame):not(.st-key-pinned *, [class*="st-key-before"] *) {
+    :is(.notes, .stDataFrame) {
       visibility: hidden;
     }
     .stMain:has(.live-frame) .st-key-pinned strong { font-weight: inherit; }""",
@@ -40,27 +44,19 @@ _painter = component(
 )
 
 
-@dataclass(frozen=True)
-class Frame:
-    """What follows the sliders: a way to draw each plot, by name, and the sentence under them.
-
-    Of Markdown, the sentence may use paragraphs and bold type.
-    """
-
-    figures: Mapping[str, Callable[[], go.Figure]]
-    sentence: str
+def edition() -> int:
+    """For a chart that frames are drawn on. It changes once they end, so that the chart is rebuilt."""
+    return control_state().motion.gestures
 
 
-def plot(figure: go.Figure, name: str, alt: str) -> None:
-    """As `outputs.plot`, for a chart that frames are drawn on. It is rebuilt once they end."""
-    outputs.plot(figure, name, alt, edition=control_state().motion.gestures)
-
-
-def follow_sliders(sentence: str, frame_at: Callable[[Simulation], Frame]) -> None:
-    """Show `sentence` here, and answer the sliders while they move.
+def follow_sliders(
+    shown: Section, frame_at: Callable[[Simulation], Section], draw: Callable[..., None] = outputs.plots
+) -> None:
+    """Show the plots and the sentence here, and answer the sliders while they move.
 
     `frame_at` runs outside Streamlit, so it must draw nothing and read no session.
     """
+    draw(shown.plots, edition=edition())
     state = control_state()
     if "frame_source" not in st.session_state:
         st.session_state["frame_source"] = FrameSource()
@@ -68,22 +64,18 @@ def follow_sliders(sentence: str, frame_at: Callable[[Simulation], Frame]) -> No
     source.draw = partial(_frame_json, visitor(), state, frame_at)
     data = {"answered": state.motion.serial, "edition": state.motion.gestures, "url": source.url}
     with st.container(key="sentence", gap=None):
-        st.markdown(sentence)
+        st.markdown(shown.sentence)
         _painter(key="frame", data=data)
 
 
 def _frame_json(
-    who: object, state: ControlState, frame_at: Callable[[Simulation], Frame], report: Mapping[str, str]
+    who: object, state: ControlState, frame_at: Callable[[Simulation], Section], report: Mapping[str, str]
 ) -> str:
     with frame_turn(who):
         if not _accept(state, report):
             return "{}"
         frame, unseen = frame_at(Simulation.from_values(state.values)), state.motion.out_of_view
-        figures = {
-            f"{name}_plot": draw().to_dict()
-            for name, draw in frame.figures.items()
-            if f"{name}_plot" not in unseen
-        }
+        figures = {key: p.figure.to_dict() for p in frame.plots if (key := f"{p.name}_plot") not in unseen}
         return str(to_json_plotly({"figures": figures, "sentence": frame.sentence}))
 
 
@@ -103,3 +95,47 @@ def _accept(state: ControlState, report: Mapping[str, str]) -> bool:
     state.motion.serial, state.motion.moving, state.motion.grabbed = serial, True, True
     state.motion.out_of_view = report.get("unseen", "").split(",")
     return True
+
+
+_REST = 1.0  # Seconds without a move before the work starts.
+_UNASKED = threading.Lock()  # Work that nobody asked for takes one thread, however many visitors there are.
+
+
+def deferred_band(settings: Simulation) -> pd.DataFrame | None:
+    """The band, if it is ready. If not, the page runs again once it is; a costly one waits for a button.
+
+    So does any, on a crowded server.
+    """
+    settings = replace(settings, seed=0, delta=0, held_out=0)  # None of these changes it.
+    if st.session_state.get("band_ready", (None,))[0] != settings:
+        slot = st.empty()
+        if band_is_quick(settings) and not is_crowded():
+            st.session_state["band_due"] = False
+            with slot.container(width="content"):
+                _when_at_rest(settings)
+            return None
+        if not slot.button(f"Compute the band ({REPLICATES} samples)", key="compute_band", type="tertiary"):
+            return None
+        slot.empty()
+        _compute(settings)
+    band: pd.DataFrame = st.session_state["band_ready"][1]
+    return band
+
+
+@st.fragment(run_every=_REST)
+def _when_at_rest(settings: Simulation) -> None:
+    """The page's own call only starts the browser's timer, which every move starts afresh."""
+    due, st.session_state["band_due"] = st.session_state["band_due"], True
+    if not due or control_state().motion.grabbed or not _UNASKED.acquire(blocking=False):
+        return
+    try:
+        _compute(settings)
+    finally:
+        _UNASKED.release()
+    control_state().edited = True  # The timer's request may carry a query that is one step behind.
+    st.rerun()
+
+
+def _compute(settings: Simulation) -> None:
+    band = page_store().get(("band", settings), lambda progress: gram_band(settings, progress))
+    st.session_state["band_ready"] = settings, band

@@ -1,8 +1,8 @@
 """The page of any table method, from its record: its controls, its fit, and what it found."""
 
 import secrets
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -10,31 +10,26 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from kpca_core._utils.progress import Progress
+from kpca_core.common import Progress
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.split import training_split
 from kpca_lab.controls import Control, Number, Setting, Switch
 from kpca_lab.methods import Comparison
-from kpca_lab.methods.folds import fold_results, pooled
+from kpca_lab.methods.comparison import KINDS, fold_results, pooled
 from kpca_lab.reading import Table
-from kpca_lab.topics.comparison import Details, Dial, Method
+from kpca_lab.topics import Section
+from kpca_lab.topics.comparison import Dial, Method
 from kpca_lab.widgets import outputs
-from kpca_lab.widgets.cache import RESULTS
+from kpca_lab.widgets.downloads import method_downloads
 from kpca_lab.widgets.inputs import menu, slider, switch
 from kpca_lab.widgets.judging import TONES, Judging, judging
-from kpca_lab.widgets.method_downloads import method_downloads
-from kpca_lab.widgets.nearby import draw_nearby
+from kpca_lab.widgets.outputs import headline, small_print
 from kpca_lab.widgets.presentation import is_shown
-from kpca_lab.widgets.private import private, withholding_messages
-from kpca_lab.widgets.progress import page_progress
-from kpca_lab.widgets.results import KEPT, Results, is_large
-from kpca_lab.widgets.scheduling import turn
-from kpca_lab.widgets.sidebar import seed_button
+from kpca_lab.widgets.private import withholding_messages
+from kpca_lab.widgets.simulation import seed_button
 from kpca_lab.widgets.state import control_state
-from kpca_lab.widgets.table_frame import TableFrame, open_table
-from kpca_lab.widgets.text import headline, refusal, small_print
+from kpca_lab.widgets.table_frame import TableFrame, answering, kept, open_table
 
-T = TypeVar("T")
 C = TypeVar("C", bound=Comparison)
 
 
@@ -61,7 +56,7 @@ def method_page(method: Method[Any]) -> None:
             return
         _show_finding(method, question, result)
         if method.details:
-            _show_details(method.details(result), result)
+            _show_details(method.details(result))
         small_print(" ".join(result.notes))
         outputs.method(method.formulas)
         search = result.models["kernel"].cv_results_
@@ -179,44 +174,6 @@ def draw_dials(method: Method[C], result: C, shown: Container[str] | None = None
             slider(control, unset_as=unset_as)
 
 
-def kept(
-    frame: TableFrame, key: Hashable, compute: Callable[[Progress], T], *, beside_last: bool = False
-) -> T:
-    """A result from the frame's data. An example's serves every visitor; any other stays in the session.
-
-    A large one is kept alone there, or else `beside_last`, the result from which it is made.
-    """
-    large, key = is_large(frame.data), (frame.data.key, key)
-
-    def in_turn() -> T:
-        with turn(large), page_progress() as progress:
-            return compute(progress)
-
-    if frame.is_public:
-        return RESULTS.get(key, in_turn)
-    results = private(Results)
-    if key not in results.others:
-        spared = int(beside_last) if large else KEPT - 1
-        results.others = dict(list(results.others.items())[::-1][:spared][::-1])
-        results.others[key] = in_turn()
-    result: T = results.others.pop(key)
-    results.others[key] = result
-    return result
-
-
-@contextmanager
-def answering(frame: TableFrame) -> Iterator[None]:
-    """Data or settings that give no answer get their reason in its place. The link is kept either way."""
-    try:
-        yield
-    except ValueError as error:
-        frame.keep_link()
-        refusal("No answer with these settings:", f"{str(error).removesuffix('.')}.", str(error))
-        draw_nearby()
-        st.stop()
-    frame.keep_link()
-
-
 def _show_estimate(method: Method[C], question: Judging, folds: Sequence[C]) -> None:
     first, rows = folds[0], len(folds[0].is_held_out)
     with st.container(key="verdict", gap="xsmall"):
@@ -228,7 +185,7 @@ def _show_estimate(method: Method[C], question: Judging, folds: Sequence[C]) -> 
         )
         question.offer()
         mendable = (note for note in first.warnings if getattr(note, "kind", "") in method.remedies)
-        question.warn([*question.standing.doubts, *mendable], method.remedies)
+        question.warn([*question.assumptions.doubts, *mendable], method.remedies)
 
 
 def _show_finding(method: Method[C], question: Judging, comparison: C) -> None:
@@ -245,16 +202,11 @@ def _show_finding(method: Method[C], question: Judging, comparison: C) -> None:
             question.way_back(_tuning(method))
 
 
-def _show_details(details: Details, result: Comparison) -> None:
-    st.header(details.heading, anchor=False)
-    outputs.plots(details.plots, [1] * len(details.plots))
-    if not details.tables:
-        outputs.notes([details.caption])
-        return
-    narrow = all(len(table) <= 5 for table in details.tables.values())
-    for place, (kind, table) in zip(
-        st.columns(2) if narrow else [st.container()] * 2, details.tables.items(), strict=True
-    ):
+def _show_details(details: Section) -> None:
+    outputs.section(details, (1, 1))
+    is_narrow = details.tables and all(len(table) <= 5 for table in details.tables.values())
+    places = st.columns(2) if is_narrow else [st.container()] * 2
+    for place, kind, (caption, table) in zip(places, KINDS, details.tables.items(), strict=False):
         with place.container(key=f"{kind}_table", gap="xsmall"):
-            st.caption(f"{result.names[kind]}: {details.caption}")
+            st.caption(caption)
             st.dataframe(table)

@@ -1,6 +1,12 @@
-"""How a page shows a plot, a table, its notes and its method."""
+"""How a page shows plots, tables and words.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+Streamlit's alerts and captions read Markdown, and escaping does not stop them from making links and emoji.
+So words that may quote a user's text are drawn as escaped HTML, which nothing reads twice.
+"""
+
+import html
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, Literal
 
@@ -8,12 +14,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from kpca_lab.figures.parts import nothing_drawn
-from kpca_lab.text.tables import table_csv
+from kpca_lab.export import table_csv
+from kpca_lab.figures.parts import nothing_drawn, with_height
 from kpca_lab.topics import Plot, Section
-from kpca_lab.widgets.nearby import draw_nearby
-from kpca_lab.widgets.presentation import presentation
-from kpca_lab.widgets.text import callout
+from kpca_lab.widgets.presentation import asset, draw_nearby, presentation
 
 Numbers = pd.DataFrame | Callable[[], pd.DataFrame]  # A function is called only once its table is asked for.
 
@@ -41,31 +45,35 @@ def plot(figure: go.Figure, name: str, alt: str, *, edition: int = 0) -> None:
 
 
 def plots(
-    these: Sequence[Plot], widths: Sequence[float] = (3, 2), gap: Literal["small", "xsmall"] = "small"
+    these: Sequence[Plot],
+    widths: Sequence[float] = (3, 2),
+    gap: Literal["small", "xsmall"] = "small",
+    *,
+    edition: int = 0,
+    height: int = 0,
 ) -> None:
-    """Draw one plot, or several side by side."""
-    places: Sequence[Any] = st.columns(widths, gap=gap) if len(these) > 1 else [nullcontext()] * len(these)
-    for place, (name, alt, figure) in zip(places, these, strict=True):
+    """Draw one plot, or several side by side. They are equally wide, unless `widths` has one for each."""
+    widths = widths if len(widths) == len(these) else [1] * len(these)
+    places: Sequence[Any] = st.columns(widths, gap=gap) if len(these) > 1 else [nullcontext()]
+    for place, (name, alt, figure, _) in zip(places, these, strict=False):
         with place:
-            plot(figure, name, alt)
+            plot(with_height(figure, height), name, alt, edition=edition)
             draw_nearby()
 
 
-def section(shown: Section, widths: Sequence[float] = (3, 2)) -> None:
+def section(shown: Section, widths: Sequence[float] = (3, 2), *, edition: int = 0) -> None:
     """Plots, with their heading, their sentence and their notes."""
     if shown.heading:
         st.subheader(shown.heading, anchor=False)
-    plots(shown.plots, widths)
-    st.markdown(shown.sentence)
-    notes(shown.notes)
+    plots(shown.plots, widths, edition=edition, height=shown.height)
+    if shown.sentence:
+        st.markdown(shown.sentence)
+    notes(*shown.notes)
 
 
-def notes(sentences: Iterable[str]) -> None:
-    """Small print under a plot. The sentences are read as Markdown, so they must be our own."""
-    if text := " ".join(sentence for sentence in sentences if sentence):
-        st.caption(text)
-    else:
-        st.empty()  # Holds the place, so that the plots below are not rebuilt when a note appears.
+def notes(*sentences: str) -> None:
+    """Small print under a plot. Even with none it holds its place, so that later plots are not rebuilt."""
+    st.html(f'<div class="small-print notes">{escape(" ".join(filter(None, sentences)))}</div>')
 
 
 def method(markdown: str) -> None:
@@ -87,13 +95,12 @@ def numbers(*tables: Numbers, style: str = "%.6e") -> None:
             st.dataframe(shown, column_config=formats, placeholder="unknown")
 
 
-def table_and_downloads(table: Numbers, name: str, **others: Numbers) -> None:
-    """The page's numbers, on screen and as `name`.csv. Each other table is a download under its keyword."""
-    numbers(table)
+def table_and_downloads(**tables: Numbers) -> None:
+    """Each table as a CSV of its keyword's name. The first is the page's own, and is on screen too."""
+    numbers(next(iter(tables.values())))
     with download_row():
-        _download(table, "table", name, "csv")
-        for other, extra in others.items():
-            _download(extra, other, other, f"{other}_csv")
+        for place, (name, table) in enumerate(tables.items()):
+            _download(table, name if place else "table", name, f"{name}_csv" if place else "csv")
 
 
 @contextmanager
@@ -117,3 +124,38 @@ def _download(table: Numbers, what: str, name: str, key: str) -> None:
         key=key,
         on_click="ignore",
     )
+
+
+Tone = Literal["good", "doubt", "bad", "plain"]
+
+
+def escape(text: str) -> str:
+    """The text as HTML. A sentence names its command-line flag in brackets, which a page leaves out."""
+    return html.escape(re.sub(r" \(--[a-z][^()]*\)", "", text))
+
+
+def callout(tone: Tone, lead: str, text: str) -> None:
+    """A tinted box of `text`, after a few bold words that make the colour unnecessary."""
+    _box(tone, f"<b>{escape(lead)}</b> {escape(text)}", "alert" if tone == "bad" else "note")
+
+
+def refusal(lead: str, text: str, token: object, *, tone: Tone = "bad") -> None:
+    """A callout that is scrolled into view, once for each `token`."""
+    callout(tone, lead, text)
+    with st.container(key=f"refusal_{tone}_{len(lead)}"):
+        st.html(f"<script>/* {hash(token)} */ {asset('refusal.js')}</script>", unsafe_allow_javascript=True)
+
+
+def headline(tone: Tone, heading: str, text: str) -> None:
+    """A page's main finding: a large line, and the sentences that back it."""
+    large = f'<b style="display: block; font-size: 1.25rem; margin-bottom: 0.2rem">{escape(heading)}</b>'
+    _box(tone, large + escape(text), "status")
+
+
+def small_print(text: str) -> None:
+    """Like `st.caption`, but literal."""
+    st.html(f'<div class="small-print">{escape(text)}</div>')
+
+
+def _box(tone: Tone, body: str, role: str) -> None:
+    st.html(f'<div role="{role}" class="callout {tone}">{body}</div>')

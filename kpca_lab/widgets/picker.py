@@ -3,19 +3,23 @@
 import streamlit as st
 
 from kpca_lab._internals.streamlit import DeltaGenerator
+from kpca_lab.hosting.scheduling import page_progress, turn
 from kpca_lab.settings import settings
-from kpca_lab.widgets.applying import show_applied
+from kpca_lab.takeaway.applied import applied_notes, applied_warnings, summary
+from kpca_lab.takeaway.tables import applied_rows
+from kpca_lab.text import quoted
+from kpca_lab.topics import monitor
+from kpca_lab.widgets import outputs
+from kpca_lab.widgets.downloads import table_buttons
+from kpca_lab.widgets.outputs import callout, headline, refusal, small_print
 from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import rejection_panel
-from kpca_lab.widgets.results import forget_results
-from kpca_lab.widgets.scheduling import turn
-from kpca_lab.widgets.sources import UPLOAD, Data, Slot, Source, Sources
-from kpca_lab.widgets.text import callout
+from kpca_lab.widgets.sources import UPLOAD, Loaded, Saved, Slot, Source, Sources, forget_results
 
 _KEYS = {"first": "", "second": "_held_out", "new": "_new"}
 
 
-def pick_data(controls: DeltaGenerator, *, with_new: bool = False) -> tuple[Data, DeltaGenerator]:
+def pick_data(controls: DeltaGenerator, *, with_new: bool = False) -> tuple[Loaded, DeltaGenerator]:
     """Draw the pickers in `controls`. Also returns the place here that is to say how the data was read."""
     sources, reading = private(Sources), st.container(gap="xsmall", key="reading")
     with reading.container(gap="xsmall"):  # One place, whatever it holds, so that the rest keep theirs.
@@ -96,3 +100,31 @@ def _remove_button(sources: Sources, label: str, slot: Slot) -> None:
         forget_results()
 
     st.button(label, key=f"remove{_KEYS[slot]}", on_click=remove, width="stretch")
+
+
+_MOST_SHOWN = 1000  # rows
+
+
+def show_applied(saved: Saved, source: Source) -> None:
+    """The model's results for the rows of a `source`, which is read as the model's own table was."""
+    model, about = saved.model, f"{quoted(saved.name)} is a model from {saved.model.kind}."
+    try:
+        if saved.applied is None or saved.applied[0] is not source:
+            with turn(source.is_large), page_progress() as progress:
+                saved.applied = source, model.apply(model.read(source.read), progress)
+    except ValueError as error:
+        words = f"It cannot be applied to {source.name}: {str(error).removesuffix('.')}."
+        refusal(f"{about} Drop a file of rows for it in the sidebar.", words, str(error), tone="doubt")
+        return
+    applied = saved.applied[1]
+    rows = applied_rows(applied, model.inputs.carried)
+    heading, detail = summary(model, applied)
+    headline("plain", heading, f"{detail} {about}".strip())
+    for warning in applied_warnings(model, applied):
+        callout("doubt", "Warning.", warning)
+    if model.watch:
+        first, *_, last = monitor.new_plots(model.watch, applied)
+        outputs.plots([first, last], gap="xsmall")
+    st.dataframe(rows.iloc[:_MOST_SHOWN, :200], hide_index=True, placeholder="")
+    small_print(" ".join(applied_notes(applied)))
+    table_buttons(("Results", "results", lambda: rows))

@@ -8,8 +8,9 @@ import streamlit as st
 
 from kpca_lab.reading import EXAMPLES, FORMATS, ReadOptions, Table
 from kpca_lab.takeaway import reading_frame
-from kpca_lab.widgets.sources import Data, RejectedFile, Source, Sources
-from kpca_lab.widgets.text import refusal, small_print
+from kpca_lab.text import counted
+from kpca_lab.widgets.outputs import refusal, small_print
+from kpca_lab.widgets.sources import Loaded, RejectedFile, Source, Sources
 
 _MARKS = {",": "comma", ".": "point", ";": "semicolon", "\t": "tab", " ": "space", "'": "apostrophe"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
@@ -29,7 +30,7 @@ _MOST_LISTED = 200  # Features. Past this, the menu lists the columns that are l
 Changes = Callable[[], dict[str, Any]]  # Once a form is submitted: the options that it has changed.
 
 
-def reading_panel(sources: Sources, data: Data, *, with_details: bool = True) -> None:
+def reading_panel(sources: Sources, data: Loaded, *, with_details: bool = True) -> None:
     """A line on each file in use, and the details for those who open them."""
     in_use = sources.in_use()
     small_print(_summary(in_use[0], data.table))
@@ -55,7 +56,7 @@ def reading_panel(sources: Sources, data: Data, *, with_details: bool = True) ->
                 reading_details(sources, data)
 
 
-def reading_details(sources: Sources, data: Data, confirm: Callable[[], None] | None = None) -> None:
+def reading_details(sources: Sources, data: Loaded, confirm: Callable[[], None] | None = None) -> None:
     """Each file's columns and first rows, and a control for every guess. Any button submits them all.
 
     With `confirm`, there is a button that calls it too.
@@ -116,7 +117,7 @@ def rejection_panel(sources: Sources, rejected: RejectedFile) -> None:
 
 def _summary(source: Source, table: Table) -> str:
     features = len(table.named("feature"))
-    used = f"{features:,} feature{'s' * (features != 1)}"
+    used = counted(features, "feature")
     if source.content is None:
         example = EXAMPLES[source.name]
         return f"{example.label}: {example.description} Using {used}. {example.credit}"
@@ -167,7 +168,7 @@ def _role_controls(table: Table, key: str) -> Changes:
         )
         # What was left as it was stays a guess, so that a guessed label can still be made the group.
         label = "" if label in st.session_state[f"categorical_{key}"] else label
-        changes: dict[str, Any] = {"label": label} if [label] * bool(label) != labels else {}
+        changes: dict[str, Any] = {"label": label} if [label] != (labels or [""]) else {}
         if options.features is None and {*chosen} <= features:  # The others stay guesses.
             gone = [
                 n
@@ -267,11 +268,14 @@ def read_again(sources: Sources, place: str, changes: dict[str, Any]) -> None:
         present["rejected"] = sources.rejected.source
     if (source := present.get(place)) is None:
         return
+    steps = [changes]
     if any(changes[name] != getattr(source.options, name) for name in _RENAMING if name in changes):
-        # Earlier roles name columns that may be gone.
-        changes = {"label": None, "features": None, "id": None, "ignore": (), "categorical": ()} | changes
+        # Roles name columns that may be gone. So the layout is read first without them, and is not lost.
+        no_roles = {"label": None, "features": None, "id": None, "ignore": (), "categorical": ()}
+        steps = [changes | no_roles, no_roles | changes]
     try:
-        sources.pending.append(replace(source, options=replace(source.options, **changes)))
+        options = dict.fromkeys(replace(source.options, **step) for step in steps)
+        sources.pending += [replace(source, options=each) for each in options]
     except ValueError as error:
         sources.rejected = RejectedFile(source, str(error))
 

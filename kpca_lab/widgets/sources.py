@@ -1,10 +1,10 @@
 """A session's tables: the one in use, its held-out file, and whatever could not be used."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from kpca_core._utils.messages import InputError
+from kpca_core.common import InputError
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.split import complete_rows, split_table
@@ -73,7 +73,7 @@ class Source:
         part, dropped = complete_rows(table, present if lacks_response else features)
         if not len(part.rows) and self.slot == "second":
             raise InputError("few_rows", f"{table.name} has no row with every feature")
-        return replace(self, table=table, used=used, dropped=tuple(dropped) * (self.slot == "second"))
+        return replace(self, table=table, used=used, dropped=tuple(dropped) if self.slot == "second" else ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class RejectedFile:
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
+class Loaded:
     """What a page works on. `options` are those of `table`, and then of `held_out`."""
 
     table: Table
@@ -145,11 +145,11 @@ class Sources:
         """The held-out files, or those of new rows."""
         return self.new if slot == "new" else self.held_out
 
-    def data(self) -> Data:
+    def data(self) -> Loaded:
         sources = self.in_use()
         first, *rest = (source.table for source in sources if source.table)
         options = tuple(source.used or source.options for source in sources)
-        return Data(first, rest[0] if rest else None, options)
+        return Loaded(first, rest[0] if rest else None, options)
 
     def suggest(self, example: str) -> None:
         """Turn to an example, unless the user has picked a table."""
@@ -266,3 +266,39 @@ def restore_reading(*options: ReadOptions) -> None:
     for source, wanted in zip(sources.in_use(), options, strict=False):
         if (source.used or source.options) != wanted:
             sources.pending.append(replace(source, options=wanted))
+
+
+KEPT = 3  # Results in one session. A large one is kept alone.
+LARGE_ROWS = 5000
+LARGE_CELLS = 1_000_000
+T = TypeVar("T")
+
+
+@dataclass
+class Results:
+    """`recent` is in order of use. `splits` has what was found of the rows of the data in use."""
+
+    recent: dict[Hashable, Any] = field(default_factory=dict)
+    splits: dict[tuple[Hashable, Hashable], Any] = field(default_factory=dict)
+
+
+def remembered(data: Loaded, key: Hashable, compute: Callable[[], T]) -> T:
+    """A small finding about the `data`, which every run of a page needs."""
+    results = private(Results)
+    if (data.key, key) not in results.splits:
+        own = [item for item in results.splits.items() if item[0][0] == data.key]
+        results.splits = dict(own[-5:]) | {(data.key, key): compute()}
+    found: T = results.splits[data.key, key]
+    return found
+
+
+def is_large(data: Loaded) -> bool:
+    """Whether work on these tables is heavy from the start."""
+    rows = len(data.table.frame) + (len(data.held_out.frame) if data.held_out else 0)
+    return rows >= LARGE_ROWS or rows * len(data.table.columns) >= LARGE_CELLS
+
+
+def forget_results() -> None:
+    """Drop every analysis. `UsedRows` still knows which rows were seen."""
+    private(Results).recent.clear()
+    private(Results).splits.clear()

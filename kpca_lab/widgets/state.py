@@ -7,11 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from kpca_lab.controls import Control, Number
-from kpca_lab.controls.links import Refusal, read_link, write_link
+from kpca_lab.controls import Control, Number, Refusal, read_link, write_link
 from kpca_lab.simulation.controls import DENSITY, SIMULATION
-from kpca_lab.simulation.description import settle
-from kpca_lab.widgets.nearby import keep_nearby
+from kpca_lab.simulation.experiment import settle
+from kpca_lab.widgets.presentation import keep_nearby
 
 
 @dataclass

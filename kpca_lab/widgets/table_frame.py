@@ -1,13 +1,14 @@
 """The start of a page that puts a question to a table: the table, its columns, and the link to both."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from kpca_core.common import Progress
 from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.analysis.controls import (
@@ -25,19 +26,20 @@ from kpca_lab.analysis.controls import (
     Columns,
 )
 from kpca_lab.analysis.dependence import prepared
-from kpca_lab.analysis.ledger import Ledger
+from kpca_lab.analysis.used_rows import UsedRows
 from kpca_lab.controls import Control, Number
+from kpca_lab.hosting.cache import RESULTS
+from kpca_lab.hosting.scheduling import page_progress, turn
 from kpca_lab.reading import EXAMPLES, Table
 from kpca_lab.reading.options import GUESS
 from kpca_lab.widgets.inputs import menu
+from kpca_lab.widgets.outputs import callout, refusal
 from kpca_lab.widgets.picker import pick_data
-from kpca_lab.widgets.presentation import is_shown
+from kpca_lab.widgets.presentation import draw_nearby, is_shown
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.reading import reading_details, reading_panel
-from kpca_lab.widgets.results import remembered
-from kpca_lab.widgets.sources import UPLOAD, Data, Sources
+from kpca_lab.widgets.sources import KEPT, UPLOAD, Loaded, Results, Sources, T, is_large, remembered
 from kpca_lab.widgets.state import control_state, read_controls, write_controls
-from kpca_lab.widgets.text import callout
 
 _UPLOADS_GO = (
     "that was uploaded is gone, because an upload lasts only until a reload or a restart. Upload it again."
@@ -50,7 +52,7 @@ OF_SPLIT: tuple[Control, ...] = (GROUP, SPLIT, HELD_OUT_SHARE, SEED)
 class TableFrame:
     """`linked` is whether this run came from a link. `is_public` is whether all visitors have this data."""
 
-    data: Data
+    data: Loaded
     sidebar: DeltaGenerator
     controls: tuple[Control, ...]
     linked: bool
@@ -68,7 +70,7 @@ class TableFrame:
     @property
     def explorable(self) -> Table:
         """The table, within its training rows once a split of it has been confirmed."""
-        plan = private(Ledger).rows(self.data.table).plan
+        plan = private(UsedRows).rows(self.data.table).plan
         return replace(self.data.table, within=plan.training) if plan else self.data.table
 
     @property
@@ -92,9 +94,8 @@ class TableFrame:
         values[READING.name] = None if is_upload or options == GUESS else options
         values[SECOND_FILE.name] = self.data.held_out is not None or "second" in sources.gone
         values[NEW_FILE.name] = sources.chosen in sources.new or "new" in sources.gone
-        usual = [TABLE] * (
-            values[TABLE.name] == usual_table and not values[SECOND_FILE.name] and not values[NEW_FILE.name]
-        )
+        has_files = values[SECOND_FILE.name] or values[NEW_FILE.name]
+        usual = [TABLE] if values[TABLE.name] == usual_table and not has_files else []
         telling = _of_one_table(self.controls) if with_settings else self.controls[len(_OF_SOURCE) :]
         write_controls(self.controls, leave_out=(*usual, *(telling if is_upload else ())))
 
@@ -112,7 +113,7 @@ class TableFrame:
             )  # A shared file may be replaced, so its link names even a default.
         if not is_shown(control.name):
             return
-        names = list(shown or ()) if control.several else [shown] * bool(shown)
+        names = list(shown or ()) if control.several else list(filter(None, [shown]))
         offered = list(dict.fromkeys([*control.offered(self.data.table), *names]))
         key = f"{control.name}_{self.data.table.sha256[:12]}"  # Keys reach the browser, so they hold no name.
         st.session_state[key] = names if control.several else shown
@@ -156,7 +157,7 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     sources.suggest(example)
     sidebar = st.sidebar.container(gap="xsmall")
     data, reading = pick_data(sidebar, with_new=NEW_FILE in every)
-    plan = private(Ledger).rows(data.table).plan
+    plan = private(UsedRows).rows(data.table).plan
     is_unconfirmed = SPLIT in every and sources.chosen == UPLOAD and plan is None
 
     state.values[TABLE.name], columns = sources.chosen, (data.table.sha256, *data.table.frame)
@@ -235,3 +236,41 @@ def _group_menu(table: Table) -> None:
             help=GROUP.help,
             on_change=lambda: state.edit(GROUP, options[st.session_state[key]]),
         )
+
+
+def kept(
+    frame: TableFrame, key: Hashable, compute: Callable[[Progress], T], *, beside_last: bool = False
+) -> T:
+    """A result from the frame's data. An example's serves every visitor; any other stays in the session.
+
+    A large one is kept alone there, or else `beside_last`, the result from which it is made.
+    """
+    large, key = is_large(frame.data), (frame.data.key, key)
+
+    def in_turn() -> T:
+        with turn(large), page_progress() as progress:
+            return compute(progress)
+
+    if frame.is_public:
+        return RESULTS.get(key, in_turn)
+    results = private(Results)
+    if key not in results.recent:
+        spared = int(beside_last) if large else KEPT - 1
+        results.recent = dict(list(results.recent.items())[::-1][:spared][::-1])
+        results.recent[key] = in_turn()
+    result: T = results.recent.pop(key)
+    results.recent[key] = result
+    return result
+
+
+@contextmanager
+def answering(frame: TableFrame) -> Iterator[None]:
+    """Data or settings that give no answer get their reason in its place. The link is kept either way."""
+    try:
+        yield
+    except ValueError as error:
+        frame.keep_link()
+        refusal("No answer with these settings:", f"{str(error).removesuffix('.')}.", str(error))
+        draw_nearby()
+        st.stop()
+    frame.keep_link()

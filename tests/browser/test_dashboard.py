@@ -251,7 +251,7 @@ def test_a_new_pair_moves_the_density_and_m_and_outlives_the_page(page, server):
 ENDLESS_PAGE = """
 import time
 import streamlit as st
-from kpca_lab.widgets.progress import page_progress
+from kpca_lab.hosting.scheduling import page_progress
 
 stop = st.button("Enough")
 with page_progress() as progress:

@@ -16,8 +16,8 @@ from kpca_core import (
     process_spectrum,
     simulate,
 )
-from kpca_core._utils.messages import ArgumentError
 from kpca_core.alignment import align, process_axis_error
+from kpca_core.common import ArgumentError
 
 KERNEL, DENSITY = GaussianKernel(b=3), NormalDensity(variance=0.25)
 

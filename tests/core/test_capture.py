@@ -14,8 +14,8 @@ from kpca_core import (
     analyze,
     simulate,
 )
-from kpca_core._utils.messages import ArgumentError
 from kpca_core.capture import capture_chain, captured_norm, projection_norm
+from kpca_core.common import ArgumentError
 
 KERNEL, DENSITY = GaussianKernel(b=3), NormalDensity(variance=0.25)
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 
 from kpca_core import MixtureDensity, NormalDensity, StudentDensity, UniformDensity, named_density
-from kpca_core._utils.messages import ArgumentError
+from kpca_core.common import ArgumentError
 from kpca_core.densities import DENSITIES
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from kpca_core import GaussianKernel, LinearKernel, NormalDensity, simulate
-from kpca_core._utils.messages import ArgumentError
+from kpca_core.common import ArgumentError
 from kpca_core.sample_size import _search, learning_curve, least_sample_size
 
 PAIR = GaussianKernel(b=3), NormalDensity(variance=0.25)

@@ -42,7 +42,7 @@ def test_a_private_use_is_noticed(source):
 
 
 def test_no_other_source_file_uses_a_private_part():
-    folders = ("_kpca_compat", "kpca_core", "kpca_lab", "pages")
+    folders = ("kpca_core", "kpca_lab", "pages")
     files = [ROOT / "app.py", *(file for folder in folders for file in (ROOT / folder).rglob("*.py"))]
     uses = {file: private_uses(file.read_text("utf-8")) for file in files if file.parent.name != "_internals"}
     assert {file: names for file, names in uses.items() if names} == {}
@@ -79,8 +79,7 @@ def start_without(module):
     ("module", "uploads", "logged"),
     [
         ("nothing", True, []),
-        ("components.v2.bidi_component", True, ["A speed-up is skipped"]),
-        ("runtime", False, ["Uploads are refused", "A speed-up is skipped", "Progress is not shown"]),
+        ("runtime", False, ["Uploads are refused", "Progress is not shown"]),
     ],
 )
 def test_the_dashboard_draws_without_a_private_module(module, uploads, logged):

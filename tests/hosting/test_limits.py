@@ -10,7 +10,7 @@ from kpca_lab.hosting.data_folder import file_content, file_names
 from kpca_lab.reading import Limits
 from kpca_lab.reading.limits import server_limits
 from kpca_lab.settings import settings
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.experiment import Simulation
 from kpca_lab.topics.spectrum import band_is_quick
 
 TABLE = "u,v\n" + "".join(f"{u:.4f},{v:.4f}\n" for u, v in np.random.default_rng(0).normal(size=(60, 2)))

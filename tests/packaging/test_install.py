@@ -74,7 +74,7 @@ def test_the_wheel_holds_every_file_of_the_product_and_no_other(dist):
     app = {f"kpca_lab/_app/{name}" for name in files("pages") | {"app.py", ".streamlit/config.toml"}}
     with zipfile.ZipFile(wheel(dist)) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert packed == files("_kpca_compat", "kpca_core", "kpca_lab") | app
+    assert packed == files("kpca_core", "kpca_lab") | app
     assert {"kpca_core/py.typed", "kpca_lab/py.typed"} <= packed
 
 

@@ -49,6 +49,11 @@ FOLDERS = {
     **{f"{name}-example": line for name, line in _EXAMPLES.items()},
     **{f"{name}-two-files": f"{line} --held-out second.csv" for name, line in _TABLE_COMMANDS.items()},
 }
+LATER_FOLDERS = FOLDERS | {
+    "simulate": f"simulate {_SMALL} --guarantees 3",
+    "spectrum": "spectrum first.csv --components 4",
+    "monitor": "monitor first.csv --new second.csv --components 3 --false-alarms 0.1",
+}
 
 # Results, whose classes the manual describes without naming a path. Each is an expression over the
 # released names and those before it.

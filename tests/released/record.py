@@ -1,4 +1,4 @@
-"""Write the saved files with an unpacked copy of the release: `python record.py FOLDER`."""
+"""Write the saved files with an unpacked copy of the release: `python record.py FOLDER COMMIT`."""
 
 import argparse
 import contextlib
@@ -18,14 +18,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 RELEASE = Path(sys.argv[1]).resolve()
-sys.path[:0] = [str(RELEASE), str(RELEASE / "tests"), str(Path(__file__).resolve().parents[1])]
+sys.path[:0] = [str(RELEASE), str(Path(__file__).resolve().parents[1])]
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
 
 from released import cases  # noqa: E402
-from released.cases import SAVED  # noqa: E402
 from released.comparing import parameters, plain  # noqa: E402
+
+SAVED = cases.SAVED.with_name(sys.argv[2])
+IS_FIRST = SAVED == cases.SAVED
 
 # What the manual names in its prose, and not in an import.
 IN_PROSE = {
@@ -35,7 +37,7 @@ IN_PROSE = {
     "kpca_core.densities": ["DENSITIES", "named_density"],
     "kpca_lab.cli": ["COMMANDS", "main"],
     "kpca_lab.progress": ["terminal_progress"],
-    "kpca_lab.widgets.progress": ["page_progress"],
+    "kpca_lab.hosting.scheduling": ["page_progress"],
 }
 
 # The pages write a value in one form. Each here has another, so a page that ignored it would be seen.
@@ -308,6 +310,13 @@ def record_estimators():
         fits[f"KernelPCA-tail-{centered}"] = KernelPCA(20, GaussianKernel(1), centered=centered), line
         fits[f"KernelPCA-plane-{centered}"] = KernelPCA(3, solver="deep", centered=centered), plane
 
+    if not IS_FIRST:
+        from kpca_core.estimators import KernelNovelty
+
+        fits["KernelNovelty"] = KernelNovelty(3, false_alarms=0.2), plane
+        for name in ("cosine", "poly", "rbf"):
+            fits[f"KernelPCA-named-{name}"] = KernelPCA(2, name), plane
+
     def target(estimator, points):
         values = 1 + np.sin(3 * points[:, 0])
         return np.where(values > 1, "up", "down") if isinstance(estimator, KernelFDA) else values
@@ -330,6 +339,13 @@ def record_estimators():
             recorded[name] = plain({"given": given, "outputs": cases.outputs(estimator, *given)})
             keep(f"{name}.pickle", pickle.dumps(estimator))
         keep("outputs.json", json.dumps(recorded).encode())
+
+
+def record_scripts():
+    shutil.copytree(cases.SAVED / "tables", ".", dirs_exist_ok=True)
+    for name, line in cases.LATER_FOLDERS.items():
+        cases.printed(f"{line} --output {name}")
+        write(f"folders/{name}/reproduce.py.txt", Path(name, "reproduce.py").read_text(encoding="utf-8"))
 
 
 def record_links():
@@ -359,5 +375,5 @@ def record_lessons():
 if __name__ == "__main__":
     steps = (record_commands, record_flags, record_interface, record_estimators, record_links, record_lessons)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for step in steps:
+        for step in steps if IS_FIRST else (record_scripts, record_estimators):
             step()

@@ -6,12 +6,21 @@ from released import cases
 from released.comparing import broken_calls, losses, parameters, saved
 
 INTERFACE = saved("interface.json")
-PATHS = [key for key in INTERFACE if ":" in key]
+# The changelog gives these steps for an upgrade.
+GONE = {"kpca_lab.methods:FitChoices"}
+MOVED = {
+    f"kpca_core.{n}": f"kpca_core.rkhs.{n}" for n in ("ellipticity", "examples", "kernel_data", "normality")
+}
+MOVED |= {
+    "kpca_lab.progress": "kpca_lab.commands.flags",
+    "kpca_lab.widgets.progress": "kpca_lab.hosting.scheduling",
+}
+PATHS = [key for key in INTERFACE if ":" in key and key not in GONE]
 
 
 def imported(path):
     module, name = path.split(":")
-    return getattr(__import__(module, fromlist=[name]), name)
+    return getattr(__import__(MOVED.get(module, module), fromlist=[name]), name)
 
 
 def lost_members(value, members):

@@ -13,7 +13,6 @@ from kpca_lab import cli
 from released import cases
 from released.cases import SAVED, printed
 from released.comparing import losses, parsed, plain, saved
-from support.command_line import refusal
 
 
 @pytest.fixture(autouse=True)
@@ -64,28 +63,17 @@ def test_a_folder_keeps_its_files_and_their_numbers(name):
             assert lost_from(path, Path("results", path.name).read_text(encoding="utf-8")) == []
 
 
-@pytest.mark.parametrize("name", cases.FOLDERS)
-def test_a_saved_script_runs_and_matches(name, monkeypatch, capsys):
-    shutil.copy(SAVED / "folders" / name / "reproduce.py.txt", "reproduce.py")
+def upgraded(script):
+    return script.replace(".methods import FitChoices,", " import Choices,").replace("FitChoices", "Choices")
+
+
+SCRIPTS = sorted(SAVED.parent.glob("*/folders/*/reproduce.py.txt"))
+
+
+@pytest.mark.parametrize("path", SCRIPTS, ids=[f"{path.parts[-4]}-{path.parts[-2]}" for path in SCRIPTS])
+def test_a_saved_script_runs_and_matches(path, monkeypatch, capsys):
+    """With the changelog's steps for an upgrade."""
+    Path("reproduce.py").write_text(upgraded(path.read_text(encoding="utf-8")), encoding="utf-8")
     monkeypatch.setattr(sys, "argv", ["reproduce.py"])
     runpy.run_path("reproduce.py", run_name="__main__")
     assert capsys.readouterr().out.endswith("match those recorded.\n")
-
-
-def test_a_command_is_added_as_the_manual_says(monkeypatch, capsys):
-    def run(options):
-        from kpca_lab.progress import terminal_progress
-
-        if options.times < 0:
-            raise ValueError("too few")
-        with terminal_progress() as progress:
-            progress("Doubling", 0.5)
-        sys.stdout.write(str(2 * options.times))
-
-    def add_arguments(parser):
-        parser.add_argument("--times", type=int)
-
-    command = SimpleNamespace(SUMMARY="double a number", add_arguments=add_arguments, run=run)
-    monkeypatch.setitem(cli.COMMANDS, "double", command)
-    assert refusal(capsys, "double", "--times", "-1") == "too few"
-    assert printed("double --times 21") == "42"

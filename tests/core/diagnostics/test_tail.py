@@ -13,7 +13,7 @@ from kpca_core import (
     gram_spectrum,
     process_spectrum,
 )
-from kpca_core._utils.groups import row_folds
+from kpca_core.common.groups import row_folds
 from kpca_core.diagnostics import decay_exponents, effective_dimension, nested_spectra
 from kpca_core.diagnostics.tail import last_changes
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from kpca_core import FunctionKernel, GaussianKernel, LinearKernel, NotPositiveDefiniteError, PolynomialKernel
-from kpca_core.canonical.slices import quantile_slices
+from kpca_core.canonical.methods import quantile_slices
 from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR
 
 X, RING = make_circles(90, factor=0.3, noise=0.05, random_state=0)

@@ -8,8 +8,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_va
 
 from kpca_core import GaussianKernel, LinearKernel, named_kernel
 from kpca_core.canonical import search
+from kpca_core.canonical.methods import quantile_slices
 from kpca_core.canonical.permutation import permutation_test
-from kpca_core.canonical.slices import quantile_slices
 from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR, Search, canonical
 from kpca_core.kernels import KERNELS
 

@@ -110,3 +110,15 @@ def test_the_score_chooses_a_bandwidth_where_the_residual_takes_the_widest():
     assert GridSearchCV(KernelPCA(4, "rbf"), grid, cv=3).fit(rows).best_params_ == {"gamma": 0.2}
     by_residual = GridSearchCV(KernelPCA(4, "rbf"), grid, scoring=lambda pca, x: -pca.residuals(x).mean())
     assert by_residual.fit(rows).best_params_ == {"gamma": 1e-4}
+
+
+@pytest.mark.parametrize("kernel", ["rbf", lambda x, y, power: (1 + x @ y) ** power])
+def test_every_argument_of_scikit_learn_s_is_taken(kernel):
+    points = np.random.default_rng(0).normal(size=(12, 2))
+    theirs = decomposition.KernelPCA(40, kernel=kernel, random_state=3, n_jobs=1, remove_zero_eig=True)
+    theirs.set_params(kernel_params={"power": 2} if callable(kernel) else None, eigen_solver="dense")
+    ours = KernelPCA(**theirs.get_params())
+    found, expected = ours.fit_transform(points), theirs.fit_transform(points)
+    assert found.shape == (12, 5 if callable(kernel) else 11)
+    np.testing.assert_allclose(np.abs(found), np.abs(expected[:, : found.shape[1]]), atol=1e-7)
+    assert KernelPCA(40, "rbf").fit_transform(points).shape == (12, 12)

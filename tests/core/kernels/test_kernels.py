@@ -26,7 +26,7 @@ from kpca_core import (
     gram_spectrum,
     named_kernel,
 )
-from kpca_core._utils.messages import ArgumentError
+from kpca_core.common import ArgumentError
 from kpca_core.kernels import KERNELS
 from kpca_core.kernels.base import StationaryKernel
 from support.accuracy import assert_honest, textbook

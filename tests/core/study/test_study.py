@@ -66,7 +66,7 @@ def test_theorem6_is_its_three_terms_at_the_best_l():
 
 def test_notes_explain_short_tables_zeros_ties_and_premises():
     notes = " ".join(analyze(KERNEL, [0, 0, 100, 100], [1], kernel_from_sample=True).notes)
-    for phrase in ("k stops at 4", "dimension 2", "ties with the next at k = 1", "only indicative"):
+    for phrase in ("k stops at 4", "at most 2 dimensions", "ties with the next at k = 1", "only indicative"):
         assert phrase in notes
 
 

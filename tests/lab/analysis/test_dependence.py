@@ -12,8 +12,8 @@ from kpca_core import GaussianKernel, analyze
 from kpca_core.diagnostics import shared_rows
 from kpca_core.guarantees import held_out_bound
 from kpca_lab.analysis import Choices, analyze_table, explore_table, words
+from kpca_lab.analysis.assumptions import check_assumptions
 from kpca_lab.analysis.split import split_table
-from kpca_lab.analysis.standing import standing_of
 from kpca_lab.cli import main
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import EXAMPLES, example_table, read_table
@@ -30,7 +30,7 @@ def normal(rows=400, columns=3, seed=0):
 
 def doubts(table, second=None, **choices):
     chosen = Choices(**choices)
-    return [note.kind for note in standing_of(split_table(table, chosen, second), chosen).doubts]
+    return [note.kind for note in check_assumptions(split_table(table, chosen, second), chosen).doubts]
 
 
 def run(capsys, tmp_path, frame, command, *flags):
@@ -258,7 +258,7 @@ def test_a_file_sorted_by_its_label_alone_keeps_its_guarantee_and_runs_reach_eve
 
 def test_the_examples_keep_their_guarantee():
     for table in map(example_table, EXAMPLES):
-        assert standing_of(split_table(table, Choices()), Choices()).status(Choices()) == "valid"
+        assert check_assumptions(split_table(table, Choices()), Choices()).status(Choices()) == "valid"
 
 
 def test_freshness_goes_by_the_rows_and_not_the_bytes():

@@ -18,7 +18,7 @@ from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.takeaway import script
 from kpca_lab.takeaway.analysis import NAMES
 from support.analyses import awkward_file, csv_bytes
-from support.command_line import refusal
+from support.command_line import printed, refusal
 
 NAME = '=1+1 **a** a"b """ {x} $x$.csv'
 
@@ -80,8 +80,8 @@ def test_the_three_formats_agree(capsys, file):
     cli.main(["analyze", file, "--components", "5", "--format", "csv"])
     out, err = capsys.readouterr()
     assert pd.read_csv(io.StringIO(out)).to_dict("records") == found["table"]
-    cli.main(["analyze", file, "--components", "5"])
-    text = capsys.readouterr().out
+    cli.main(["analyze", file, "--components", "5", "--all"])
+    text = " ".join(capsys.readouterr().out.split())
     assert all(words in text and words in err for words in (found["verdict"]["headline"], NAME))
     assert "score_1, <i>x</i>, @y" in text
 
@@ -190,3 +190,14 @@ def test_it_loads_no_library_that_it_does_not_need(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", program, "analyze", path], capture_output=True, text=True)
     assert done.stderr == "set()\n"
+
+
+@pytest.mark.parametrize("command", ["analyze", "spectrum", "kfda", "monitor"])
+def test_the_answer_comes_first_and_all_fits_one_screen(command, capsys):
+    asked = command, "--example", "plant" if command == "monitor" else "wine"
+    lines = printed(capsys, *asked).splitlines()
+    record = json.loads(printed(capsys, *asked, "--format", "json"))
+    assert len(lines) < 24
+    assert max(map(len, lines)) <= 80
+    assert " ".join(lines).startswith(record.get("verdict", {}).get("headline", "Past "))
+    assert printed(capsys, *asked, "--all").startswith("\n".join(lines[:-1]))

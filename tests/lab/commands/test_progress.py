@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from kpca_core._utils import progress
+from kpca_core.common import work as progress
 from kpca_lab.cli import main
 
 

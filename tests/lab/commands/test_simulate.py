@@ -12,7 +12,7 @@ from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
 from kpca_core.solvers import SOLVERS
 from kpca_lab.cli import main
-from kpca_lab.simulation import description
+from kpca_lab.simulation import experiment
 from support.command_line import refusal
 
 SETTINGS = {"b": 1.5, "variance": 2.0, "m": 40, "delta": 0.1, "seed": 7, "components": 45, "held_out": 300}
@@ -61,7 +61,7 @@ def test_the_default_is_a_table_of_the_papers_example(capsys):
 @pytest.fixture
 def with_a_note(study, monkeypatch):
     monkeypatch.setattr(
-        description, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",))
+        experiment, "simulate", lambda *_, **__: dataclasses.replace(study, notes=("μ ties.",))
     )
 
 

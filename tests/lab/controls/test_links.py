@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpca_lab.contents import FEATURE_SPACE, PAGES
-from kpca_lab.controls import Control, Number
-from kpca_lab.controls.links import read_link, write_link
+from kpca_lab.controls import Control, Number, read_link, write_link
 from kpca_lab.controls.presentation import Presentation, read_presentation
 from kpca_lab.simulation.controls import DEEP, SEED, SIMULATION, B, M
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.experiment import Simulation
 from kpca_lab.topics.residuals import LINEAR
 
 SLIDERS = [control for control in SIMULATION if isinstance(control, Number) and control != SEED]

@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 import pytest
 
 from kpca_lab.figures import analysis as figures
-from kpca_lab.figures import parts, scores
+from kpca_lab.figures import analysis as scores
+from kpca_lab.figures import parts
 from kpca_lab.figures.svg import figure_svg
 from kpca_lab.takeaway.analysis import AnalysisExport
 from support.analyses import AWKWARD, awkward_analysis, numbers_analysis
@@ -23,7 +24,7 @@ def texts(figure):
     "choices", [{"keep": 0.5}, {"kernel": "linear", "centered": True}, {"components": 1, "b": 1e6}]
 )
 def test_every_figure_is_valid_and_its_svg_has_its_words(choices):
-    for figure in AnalysisExport(numbers_analysis(POINTS, **choices)).figures().values():
+    for figure in AnalysisExport(numbers_analysis(POINTS, **choices)).figures.values():
         checked, words = go.Figure(figure.to_dict()), texts(figure)
         assert checked.layout.xaxis.title.text in words
         wanted = [

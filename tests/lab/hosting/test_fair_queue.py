@@ -1,11 +1,10 @@
 import queue
 import threading
-import time
 
 import pytest
 
-from kpca_lab.hosting.fair_queue import FairQueue
-from kpca_lab.hosting.memo import Memo
+from kpca_lab.hosting.cache import Memo
+from kpca_lab.hosting.scheduling import FairQueue
 
 
 def join(line, name, served):
@@ -70,26 +69,3 @@ def test_nobody_waits_for_ever_on_another_s_computation():
     assert memo.get("key", lambda: "my own") == "my own"
     release.set()
     stuck.join(10)
-
-
-def test_one_who_steps_aside_lets_the_next_through_and_then_goes_before_the_rest():
-    line, served, may_finish = FairQueue(places=1), [], threading.Event()
-
-    def slow():
-        with line.turn(lambda place: None):
-            served.append("slow")
-            may_finish.wait(10)
-
-    with line.turn(pytest.fail):
-        first = threading.Thread(target=slow, daemon=True)
-        first.start()
-        while not line.waiting:
-            time.sleep(0.001)
-        second, _ = join(line, "last", served)
-        with line.aside():
-            assert not line.has_turn()
-            threading.Timer(0.1, may_finish.set).start()
-        assert line.has_turn()
-        served.append("aside")
-    second.join(10)
-    assert served == ["slow", "aside", "last"]

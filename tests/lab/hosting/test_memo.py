@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from kpca_lab.hosting.memo import Memo
+from kpca_lab.hosting.cache import Memo
 
 
 def test_the_least_recently_used_result_makes_room_and_an_oversized_one_takes_none():

@@ -8,10 +8,10 @@ import pytest
 from sklearn.decomposition import KernelPCA
 
 from kpca_core import GaussianKernel, NormalDensity, simulate
-from kpca_core._utils.progress import silent
+from kpca_core.common import silent
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.figures.parts import nothing_drawn
-from kpca_lab.hosting.memo import Memo
+from kpca_lab.hosting.cache import Memo
 from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled, read_claim
 from kpca_lab.lessons.lesson import LessonError, read_lesson
@@ -21,8 +21,7 @@ from kpca_lab.lessons.subjects import METHODS, OnPlane, OnSimulation, OnTable
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import EXAMPLES, example_table
 from kpca_lab.simulation.controls import M
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.store import Store
+from kpca_lab.simulation.experiment import Simulation, Store
 from support.machine import ROOT
 
 KEPT = Memo(max_bytes=2**26)
@@ -131,10 +130,10 @@ def test_two_plots_are_called_the_same_only_when_they_are():
     paper, scaled, other = (
         Simulation.from_values(v) for v in ({}, {"b": 12, "variance": 0.0625}, {"b": 12, "variance": 0.06})
     )
-    assert "are the same" in comparison(CORE, paper, scaled).sentence
+    assert "are the same" in comparison(CORE, paper, scaled, "ab").sentence
     scene = comparison(CORE, paper, other)
     assert "are the same" not in scene.sentence
-    assert len({tuple(figure.layout.yaxis.range) for figure in scene.figures.values()}) == 1
+    assert len({tuple(figure.layout.yaxis.range) for figure in (plot.figure for plot in scene.plots)}) == 1
 
 
 def fit_of(number, **changes):
@@ -192,7 +191,7 @@ def test_the_sentence_of_a_prior_counts_the_rows_that_the_plot_rings():
     result = fit_of(2, prior=5)
     scene = table_scene(result, {"class": 1, "prior": 5})
     missed, added = map(int, re.search(r"misses (\d+) .* gives it (\d+)", scene.sentence).groups())
-    ringed = next(trace for trace in next(iter(scene.figures.values())).data if trace.meta == "wrong")
+    ringed = next(trace for trace in scene.plots[0].figure.data if trace.meta == "wrong")
     assert missed > added
     assert missed + added == sum(x is not None for x in ringed.x)
 
@@ -202,8 +201,8 @@ def test_every_step_has_a_picture_before_its_answer_and_after():
         for step in lesson.steps:
             opening = step.subject.opening(step.controls, step.before, CORE)
             for scene in (opening, step.subject.scene(step.controls, step.controls, step.before, CORE)):
-                assert scene.figures
-                assert not any(map(nothing_drawn, scene.figures.values()))
+                assert scene.plots
+                assert not any(map(nothing_drawn, (plot.figure for plot in scene.plots)))
             assert not opening.sentence
 
 
@@ -211,7 +210,7 @@ def test_the_earlier_boundary_is_that_of_the_earlier_prior():
     step = read_catalogue(None).lessons["statistics"].steps[1]
 
     def boundaries(values):
-        figure = next(iter(step.subject.scene(values, step.controls, step.before, CORE).figures.values()))
+        figure = step.subject.scene(values, step.controls, step.before, CORE).plots[0].figure
         return {trace.meta: trace.y for trace in figure.data if "boundary" in trace.meta}
 
     now, earlier = boundaries(step.controls), boundaries(step.before)

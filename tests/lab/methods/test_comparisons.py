@@ -15,7 +15,7 @@ from kpca_core.estimators import KernelCCA, KernelFDA, KernelSIR
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import example_table, read_table
-from kpca_lab.text.numbers import p_words
+from kpca_lab.text import p_words
 from kpca_lab.topics.classes import classes_figure
 from kpca_lab.topics.comparison import verdict_figure
 from kpca_lab.topics.relation import null_figure, variates_figure

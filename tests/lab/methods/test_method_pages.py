@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from kpca_lab.analysis.choices import Choices
+from kpca_lab.hosting.cache import RESULTS
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import example_table, read_table
-from kpca_lab.widgets.cache import RESULTS
 from support.pages import press, text, visit
 
 said = partial(text, role="status")

@@ -5,9 +5,8 @@ import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from kpca_lab.controls.links import read_link
-from kpca_lab.simulation.description import Simulation
-from kpca_lab.simulation.pin import PIN, pin_sentence
+from kpca_lab.controls import read_link
+from kpca_lab.simulation.experiment import PIN, Simulation, pin_sentence
 from support.machine import ROOT
 
 

@@ -56,6 +56,7 @@ import os, signal, sys
 from pathlib import Path
 from kpca_lab.takeaway.writing import write_folder
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background inherits SIG_IGN.
 real, calls = Path.replace, []
 def replace(*arguments):
     calls.append(real(*arguments))

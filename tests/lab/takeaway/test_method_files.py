@@ -12,10 +12,9 @@ from kpca_lab.analysis.choices import Choices
 from kpca_lab.methods import classify, predict, relate
 from kpca_lab.reading import ReadOptions, read_table
 from kpca_lab.takeaway.comparison import NAMES, ComparisonExport
-from kpca_lab.takeaway.design import comparison_design
-from kpca_lab.takeaway.portable_names import portable_names
-from kpca_lab.widgets import downloads, method_downloads
-from kpca_lab.widgets.sources import Data
+from kpca_lab.takeaway.design import comparison_design, portable_names
+from kpca_lab.widgets import downloads
+from kpca_lab.widgets.sources import Loaded
 from support.analyses import AWKWARD, awkward_file
 
 TABLE = read_table(awkward_file(), "<b>a</b>.csv", ReadOptions(label="=1+1"))
@@ -82,10 +81,10 @@ def test_names_are_valid_and_distinct_in_r_sas_and_matlab():
 @pytest.mark.parametrize(("room", "columns"), [(70 * 12, 12), (70 * 9, None)])
 def test_a_page_offers_the_kernel_data_that_a_server_can_afford(room, columns, monkeypatch):
     offered, result = {}, classify(TABLE)
-    monkeypatch.setattr(method_downloads, "st", MagicMock())
-    monkeypatch.setattr(method_downloads, "MOST_NUMBERS", room)
+    monkeypatch.setattr(downloads, "st", MagicMock())
+    monkeypatch.setattr(downloads, "MOST_NUMBERS", room)
     monkeypatch.setattr(downloads, "file_button", lambda _, name, make, token: offered.update({name: make}))
-    method_downloads.method_downloads(result, Data(TABLE, None, (TABLE.options,)), "token")
+    downloads.method_downloads(result, Loaded(TABLE, None, (TABLE.options,)), "token")
     assert {"kfda.zip", *ComparisonExport(result).names()} <= set(offered)
     assert offered["table.csv"]().startswith(b"method,training,held_out")
     if columns is None:

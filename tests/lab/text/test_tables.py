@@ -8,8 +8,8 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpca_core._utils.messages import Note
-from kpca_lab.text.tables import report_json, report_text, table_csv, table_text
+from kpca_core.common import Note
+from kpca_lab.export import report_json, report_text, table_csv, table_text
 
 FINITE_COLUMNS = st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=8)
 

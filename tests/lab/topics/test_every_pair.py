@@ -1,12 +1,14 @@
-"""Every page on a simulation, with every kernel, density and centring, at the smallest m."""
+"""Every kernel under every density, each on one of the pages, against plain NumPy on the same sample."""
 
 import json
 
 import numpy as np
 import pytest
 
+from kpca_core.densities import draw_sample
 from kpca_core.kernels import KERNELS
-from kpca_lab.simulation.description import Simulation
+from kpca_core.study.replicates import replicate_seeds
+from kpca_lab.simulation.experiment import Simulation
 from support.pages import text, visit
 
 PAGES = {
@@ -28,27 +30,52 @@ PAIRS += [
     ("window", "normal", 2),
     ("linear", "sphere", 10),
 ]
+# The pages take turns, and every second round is centred.
+CASES = [(list(PAGES)[i % 8], *pair, i // 8 % 2 == 1) for i, pair in enumerate(PAIRS)]
 
 
-def has_something(chart):
-    figure = json.loads(chart.proto.spec)
-    is_log = figure["layout"].get("yaxis", {}).get("type") == "log"
-    # Where y has names, the values are in x.
-    sizes = (trace.get("x" if str in map(type, trace.get("y", ())) else "y", ()) for trace in figure["data"])
-    heights = np.array([size for each in sizes for size in each], dtype=float)
-    return np.any(heights > 0 if is_log else np.isfinite(heights))
+def dense(settings, seed=0):
+    points = draw_sample(settings.density, 10, seed)
+    middle = np.eye(10) - settings.centered / 10
+    return np.linalg.eigvalsh(middle @ settings.kernel(points) @ middle / 10)[::-1]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("page", PAGES)
-@pytest.mark.parametrize(("kernel", "density", "dimension"), PAIRS)
-def test_a_page_draws_something_or_says_why_not(page, kernel, density, dimension):
-    query = {"kernel": kernel, "density": density, "dimension": str(dimension), "m": "10", "components": "10"}
-    for centered in ("false",) if page in ("tail", "bias", "capture") else ("false", "true"):
-        app = visit(page, **query, held_out="100", centered=centered, **PAGES[page])
-        assert not app.exception
-        assert all(map(has_something, app.get("plotly_chart")))
-        assert app.markdown or app.info
+def agree(found, expected, scale):
+    """A value may be unknown only if it is small."""
+    found, expected = np.asarray(found, dtype=float), np.asarray(expected)[: len(found)]
+    return np.allclose(np.nan_to_num(found), expected, rtol=1e-6, atol=1e-9 * scale)
+
+
+@pytest.mark.parametrize(("page", "kernel", "density", "dimension", "centered"), CASES)
+def test_a_page_draws_the_sample_s_own_numbers(page, kernel, density, dimension, centered):
+    asked = {"kernel": kernel, "density": density, "dimension": dimension, "m": 10, "components": 10}
+    asked |= {"held_out": 100, "centered": centered and page not in ("tail", "bias", "capture")}
+    settings = Simulation.from_values(asked)
+    app = visit(page, **{name: str(value) for name, value in asked.items()}, **PAGES[page])
+    if "run" in [button.key for button in app.button]:
+        app.button("run").click()
+    app.session_state["numbers"] = True
+    assert not app.run().exception
+    if page == "coverage" and np.isinf(settings.radius_squared):
+        assert "R² is infinite" in app.markdown[0].value
+        return
+    table, mu = app.dataframe[0].value, dense(settings)
+    if page == "coverage":
+        assert not table.set_index("bound")["rejected"].drop("train_residual").any()
+    elif page == "bias":
+        mean = np.mean([dense(settings, seed) for seed in replicate_seeds(0, 10)], axis=0)
+        assert agree(table["gram_eigenvalue"][:2], mean, mean[0])
+    elif page == "sample_size":
+        assert agree(table["train_residual"][table["m"] == 10], [mu[2:].sum()], mu[0])
+    else:
+        sums = np.cumsum(mu)
+        own = {"gram_eigenvalue": mu, "train_residual": sums[-1] - sums, "train_captured": sums}
+        assert [agree(table[name], own[name], mu[0]) for name in own if name in table].count(True) > 0
+        assert all(agree(table[name], own[name], mu[0]) for name in own if name in table)
+    for chart in app.get("plotly_chart")[:1] if page not in ("coverage", "tail") else ():
+        for trace in (trace for trace in json.loads(chart.proto.spec)["data"] if trace.get("meta") in table):
+            drawn, column = np.array(trace["y"], dtype=float), table[trace["meta"]].to_numpy(dtype=float)
+            assert np.array_equal(drawn[drawn > 0], column[column > 0])
 
 
 @pytest.mark.parametrize("page", ["residuals", "shortfall", "sample_size"])

@@ -10,7 +10,7 @@ import pytest
 
 from kpca_core import plain_eigenvalues
 from kpca_lab.figures import parts, sample
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.experiment import Simulation
 from kpca_lab.topics import residuals, spectrum
 
 CORNERS = [

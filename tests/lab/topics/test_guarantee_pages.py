@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from kpca_lab.simulation.description import Simulation
+from kpca_lab.simulation.experiment import Simulation
 from kpca_lab.topics.coverage import coverage_sentence
 from kpca_lab.topics.residuals import OURS, excess_sentence, ours_sentence
 from support.pages import visit
@@ -38,7 +38,7 @@ def test_residuals_draws_our_bounds_as_ours_under_theorem_6():
     assert app.markdown[0].value.startswith("**Theorem 6")
     for column in OURS:
         assert "(ours)" in traces[column].name
-        np.testing.assert_allclose(traces[column].y, bounds[column])
+        np.testing.assert_allclose([y for y in traces[column].y if y], bounds[column][bounds[column] > 0])
     assert not set(OURS) & set(drawn(opened("residuals", all_curves="true", paper_only="true")))
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from kpca_core import GaussianKernel
-from kpca_core._utils import progress
-from kpca_lab.simulation.description import Simulation
+from kpca_core.common import work as progress
+from kpca_lab.simulation.experiment import Simulation
 from support.machine import ROOT
-from support.pages import visit
+from support.pages import text, visit
 
 
 @pytest.mark.parametrize(("page", "plots"), [("spectrum", 3), ("residuals", 2)])
@@ -41,7 +41,7 @@ def test_the_corners_give_plots_and_a_sentence(page, plots, query):
 @pytest.mark.parametrize("page", ["spectrum", "residuals"])
 def test_a_page_names_its_solver_and_a_rerun_does_no_work_on_the_sample(page, monkeypatch):
     app = visit(page, m="5000", rounding="true")
-    assert f"“{Simulation.from_values({'m': 5000}).run().solver}” solver" in app.main.caption[0].value
+    assert f"“{Simulation.from_values({'m': 5000}).run().solver}” solver" in text(app)
     for owner, name in [(Simulation, "run"), (GaussianKernel, "diagonal"), (np, "histogram")]:
         monkeypatch.setattr(owner, name, None)
     assert not app.run().exception
@@ -63,5 +63,8 @@ def test_a_bar_that_was_drawn_is_removed(monkeypatch):
 
 @pytest.mark.slow
 def test_the_entry_point_leaves_numpy_until_its_threads_are_set():
-    code = "import sys, app; sys.exit('numpy' in sys.modules)"
+    code = (
+        "import os; os.environ.clear(); import app, scipy.linalg, threadpoolctl; "
+        "assert {each['num_threads'] for each in threadpoolctl.threadpool_info()} == {1}"
+    )
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0

@@ -7,10 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+from kpca_lab.hosting.cache import RESULTS
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.topics import monitor as topic
 from kpca_lab.uses import model_bytes, monitor
-from kpca_lab.widgets.cache import RESULTS
 from support.pages import press, text, visit
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kpca_lab.text.numbers import number
+from kpca_lab.text import number
 from kpca_lab.topics import common as findings
 from kpca_lab.topics import residuals, spectrum
 

@@ -11,10 +11,10 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 
 from kpca_lab.analysis.bumps import fit_bumps, two_columns
+from kpca_lab.hosting.cache import RESULTS
 from kpca_lab.reading import example_table, read_table
 from kpca_lab.topics import space as figures
 from kpca_lab.topics import space as sentences
-from kpca_lab.widgets.cache import RESULTS
 from support.pages import text, visit
 
 RNG = np.random.default_rng(0)

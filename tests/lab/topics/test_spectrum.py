@@ -12,13 +12,14 @@ from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
 from kpca_core.process import objection
 from kpca_core.study.replicates import replicate
-from kpca_lab.controls.links import read_link, write_link
+from kpca_lab.controls import read_link, write_link
 from kpca_lab.figures.sample import sample_figure
 from kpca_lab.simulation.controls import SIMULATION
-from kpca_lab.simulation.description import Simulation, settle
+from kpca_lab.simulation.experiment import Simulation, settle
 from kpca_lab.topics import spectrum
 from kpca_lab.topics import spectrum as words
 from kpca_lab.topics.spectrum import gram_band, ratio_figure, spectrum_figure
+from support import pages
 from support.machine import ROOT
 
 SMALL = {"m": 40, "components": 12, "held_out": 100}
@@ -93,8 +94,7 @@ def test_a_refused_pair_is_noted_and_not_listed():
 )
 def test_the_page_says_what_is_special_about_a_pair(query, phrase):
     app = run(intervals="true", rounding="true", **query)
-    text = " ".join(element.value for element in (*app.main.markdown, *app.main.caption))
-    assert phrase in text
+    assert phrase in " ".join([*(element.value for element in app.main.markdown), pages.text(app)])
     assert "nan" not in text.replace(",", " ").replace(".", " ").split()
 
 

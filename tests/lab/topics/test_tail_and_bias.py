@@ -8,7 +8,7 @@ import pytest
 
 from kpca_lab.topics.bias import bias_sentence, frequency_sentence, proposition1_sentence
 from kpca_lab.topics.tail import angle_sentence, eigenfunction_sentence
-from support.pages import visit
+from support.pages import text, visit
 
 
 def run(page, **query):
@@ -42,9 +42,9 @@ def test_the_corners_give_valid_plots_and_a_sentence(page, plots, query):
 def test_long_work_waits_for_the_button(monkeypatch):
     monkeypatch.setattr("kpca_lab.topics.bias._SECONDS", 0)
     app = run("bias")
-    assert app.info
+    assert "Press the button" in app.markdown[0].value
     assert not app.get("plotly_chart")
-    assert "From 10 samples" in app.button(key="draw_all").click().run().main.caption[0].value
+    assert "From 10 samples" in text(app.button(key="run").click().run())
 
 
 def test_the_tail_sentences_quote_the_table():
@@ -90,4 +90,4 @@ def test_theorem4_is_not_passed_over_where_its_captured_norm_is_constant():
 @pytest.mark.parametrize(("b", "variance", "rough"), [("3", "0.25", False), ("100", "10", True)])
 def test_the_tail_page_owns_up_to_rough_process_axes(b, variance, rough):
     app = run("tail", kernel="laplacian", density="uniform", b=b, variance=variance)
-    assert ("approximate here" in app.main.caption[0].value) == rough
+    assert ("approximate here" in text(app)) == rough

@@ -13,8 +13,8 @@ from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices, explore_table, words
 from kpca_lab.methods.normality import equal_sets
 from kpca_lab.reading import example_table
-from kpca_lab.simulation.description import Simulation, settle
-from kpca_lab.text.numbers import number
+from kpca_lab.simulation.experiment import Simulation, settle
+from kpca_lab.text import number
 from kpca_lab.topics import capture, normality, residuals, spectrum
 from support.tables import read_frame
 
@@ -51,7 +51,7 @@ def test_what_is_said_of_a_simulation(study):
         assert k == 1 or ratio.loc[: k - 1].iloc[-1] >= 0.5
     elif rank := said(r"has rank (\d+)", sentence):
         assert (table[spectrum.SPECTRA].loc[rank + 1 :] == 0).all(axis=None)
-        assert said(r"space of dimension (\d+)", " ".join(study.notes)) in (None, rank)
+        assert said(r"at most (\d+) dimensions", " ".join(study.notes)) in (None, rank)
     else:
         assert ratio.empty or ratio.iloc[-1] >= 0.5
     if study.premises.theorems_apply:

@@ -12,14 +12,16 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpca_core import GaussianKernel
+from kpca_lab import analysis as room
 from kpca_lab.analysis import Analysis, Choices, analyze_table, words
 from kpca_lab.analysis.controls import QUESTION, TUNING
 from kpca_lab.analysis.pipeline import explore_table, previews
 from kpca_lab.analysis.split import split_table
 from kpca_lab.controls import Choice
+from kpca_lab.hosting import scheduling
+from kpca_lab.hosting.cache import RESULTS
 from kpca_lab.reading import EXAMPLES, read_table
-from kpca_lab.widgets import results, scheduling
-from kpca_lab.widgets.cache import RESULTS
+from kpca_lab.widgets import sources as results
 from support.machine import ROOT
 from support.pages import press
 from support.tables import patients
@@ -214,7 +216,7 @@ def test_an_unexpected_error_does_not_log_the_data(monkeypatch, caplog, capfd):
         raise KeyError(table.name)
 
     app = start()
-    monkeypatch.setattr(results, "analyze_table", fail)
+    monkeypatch.setattr(room, "analyze_table", fail)
     upload(app, csv(), "secret.csv")
     logged = caplog.text + "".join(capfd.readouterr()) + str(app.exception[0].proto)
     assert "KeyError" in logged
@@ -235,7 +237,7 @@ def test_a_large_analysis_waits_its_turn_and_a_small_one_does_not(monkeypatch):
         app = start()
     finally:
         threading.Timer(0.6, lambda: (released.set(), other.__exit__(None, None, None))).start()
-    monkeypatch.setattr(results, "explore_table", explore)
+    monkeypatch.setattr(room, "explore_table", explore)
     assert verdict(upload(app, csv(["u"], rows=700)))
     with scheduling.HEAVY.turn(pytest.fail):  # the line is empty again
         pass
@@ -251,7 +253,7 @@ def test_settings_that_cannot_work_are_explained():
 
 def held_out_rows(app):
     *_, result = app.session_state["private_Results"].recent.values()
-    return result.analysis.split.held_out.rows.tolist()
+    return result.split.held_out.rows.tolist()
 
 
 def test_an_upload_is_explored_for_free_and_its_held_out_rows_are_never_read():

@@ -1,1 +1,0 @@
-"""What every room of the core shares: arrays, checks, errors, threads and progress."""
