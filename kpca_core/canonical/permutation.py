@@ -37,7 +37,7 @@ def permutation_test(
 
     If the fit never saw these rows, and they are independent and identically distributed, then under
     independence P(`p_value` ≤ α) ≤ α exactly, however the fit was tuned. On the training rows it means
-    nothing. `seed` fixes the shuffles, which report to `progress`. With the rows' `groups`, one seeded row
+    nothing. `seed` fixes the shuffles. With the rows' `groups`, one seeded row
     stands for each, and it is the groups that must be independent.
     """
     first, second = checks.points("u", u), checks.points("v", v)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float64]
@@ -12,6 +14,11 @@ Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(np.float64).eps)
 TINY = 1e-305  # just above where float64 starts to lose digits
+
+
+def cdist(x: Matrix, y: Matrix, metric: Literal["euclidean", "sqeuclidean"] = "euclidean") -> Matrix:
+    """SciPy's, which is slow to load and is not needed by every program."""
+    return scipy.spatial.distance.cdist(x, y, metric)
 
 
 def sums_after(terms: NDArray[np.float64]) -> NDArray[np.float64]:

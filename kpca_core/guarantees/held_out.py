@@ -87,7 +87,7 @@ def held_out_bound(
 ) -> Vector:
     """Upper bound on the expected residual of the `spectrum`'s own axes, from `held_out` points' residuals.
 
-    It is their `bet` at `delta`/K for each k up to K = `n_components`, and reports to `progress`.
+    It is their `bet` at `delta`/K for each k up to K = `n_components`.
     `largest_residual` comes from `residual_range`. Unless `simultaneous`, each k spends the whole δ: enough
     for one k fixed beforehand, or for the least k whose bound meets a target fixed beforehand.
     With the points' `groups`, it bets on each group's mean residual, and bounds that of a new group.

@@ -29,7 +29,7 @@ def split_bound(
     It holds for all k up to K = `n_components` with probability 1 − `delta`. A pilot fit on half the rows
     gives an operator Mₗ for each ℓ ≤ K. The other half bounds E⟨ψ, Mₗψ⟩ by Uₗ, and every residual at k is at
     most aₗₖ⟨ψ, Mₗψ⟩. The bound is the least aₗₖUₗ, or R² = `radius_squared` if that is less. `seed` picks the
-    halves, and the work reports to `progress`.
+    halves.
     """
     if spectrum.centered:
         raise ValueError("spectrum must be uncentred: the split bound is not stated for centered=True")

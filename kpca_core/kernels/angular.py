@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from kpca_core.common import Matrix, Vector
+from kpca_core.common.arrays import cdist
 from kpca_core.kernels.base import Kernel, NamedKernel
 
 

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist, pdist
 
 from kpca_core.common import Matrix, Vector, checks
+from kpca_core.common.arrays import cdist
 from kpca_core.common.checks import Parameter
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
@@ -164,7 +165,7 @@ def median_distance(sample: ArrayLike, *, seed: int = 0) -> float:
             len(points), MEDIAN_ROWS, replace=False
         )
         rows = points[np.lexsort(points.T[::-1])[chosen]]
-    distances = pdist(rows)
+    distances = scipy.spatial.distance.pdist(rows)
     if not distances.any():  # the few rows that differ were not drawn
         distances = cdist(rows[:1], points)[0]
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from kpca_core.common import Matrix
+from kpca_core.common.arrays import cdist
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
 

@@ -74,7 +74,7 @@ def kernel_data(
 ) -> KernelData:
     """The `KernelData` of `sample` under `kernel`, of the `kind` "features", "reduced" or "full".
 
-    Randomly pivoted Cholesky, reporting to `progress`, adds landmarks until there are `n_landmarks`, or until
+    Randomly pivoted Cholesky adds landmarks until there are `n_landmarks`, or until
     they leave at most `tolerance` of K's trace. One `seed` gives "features" and "reduced" the same ones.
     "full" takes every point.
     """

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
 from kpca_core.common import Matrix, Vector, blocks, checks
+from kpca_core.common.arrays import cdist
 from kpca_core.kernels import GaussianKernel, Kernel, WindowKernel
 from kpca_core.process.gaussian import principal_coordinates
 from kpca_core.rkhs.functions import points_for, require_few_pairs

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from kpca_core.common import EPS, TINY, Estimate, Matrix, Progress, Vector, blocks, silent
+from kpca_core.common.arrays import cdist
 from kpca_core.densities import Density, NormalDensity, SphereDensity, gauss_legendre
 from kpca_core.kernels import GaussianKernel, Kernel, LinearKernel, PolynomialKernel, WindowKernel
 from kpca_core.kernels.gaussian import AnchoredGaussian

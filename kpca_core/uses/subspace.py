@@ -130,7 +130,7 @@ class Subspace:
 
     @one_thread()
     def measure(self, points: Matrix, k: int | None = None, progress: Progress = silent) -> Measures:
-        """The scores of the `points` on every axis, and the rest for the first `k`. It tells `progress`.
+        """The scores of the `points` on every axis, and the rest for the first `k`.
 
         A residual that rounding hides is 0.
         """

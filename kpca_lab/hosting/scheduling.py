@@ -43,7 +43,7 @@ class FairQueue:
 
     @contextmanager
     def turn(self, waiting: Callable[[int], object]) -> Iterator[None]:
-        """Wait for a turn. Meanwhile `waiting` hears the place, 1 for next, and may raise to leave."""
+        """Wait for a turn. Meanwhile `waiting` is told the place, 1 for next, and may raise to leave."""
         ticket = _Ticket()
         try:
             with self._lock:

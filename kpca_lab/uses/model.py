@@ -203,10 +203,7 @@ class Model:
         return results, blame.rename_axis("row")
 
     def results(self, points: Matrix, progress: Progress = silent) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """For scaled `points`: their results, and the blame of those that raise an alarm.
-
-        It tells `progress`.
-        """
+        """For scaled `points`: their results, and the blame of those that raise an alarm."""
         blame = pd.DataFrame(columns=self.inputs.features, index=np.arange(0), dtype=float)
         if self.subspace is None:
             found = {name: each for output in self.outputs for name, each in output.of(points).items()}

@@ -94,7 +94,8 @@ def test_a_refused_pair_is_noted_and_not_listed():
 )
 def test_the_page_says_what_is_special_about_a_pair(query, phrase):
     app = run(intervals="true", rounding="true", **query)
-    assert phrase in " ".join([*(element.value for element in app.main.markdown), pages.text(app)])
+    text = " ".join([*(element.value for element in app.main.markdown), pages.text(app)])
+    assert phrase in text
     assert "nan" not in text.replace(",", " ").replace(".", " ").split()
 
 
