@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -89,7 +90,7 @@ class Study:
         """The study that another `delta` would have given, without fitting again."""
         delta = checks.probability("delta", delta)
         if delta == self.delta or not self.premises.theorems_apply:
-            return replace(self, delta=delta)
+            return self if delta == self.delta else replace(self, delta=delta)
         values, errors = _theorems(replace(self._evidence(len(self.table)), delta=delta))
         return replace(
             self, delta=delta, table=self.table.assign(**values), errors=self.errors.assign(**errors)
@@ -99,9 +100,12 @@ class Study:
         """The three terms that sum to `theorem6`, and the ℓ ≤ k at which they are taken."""
         if not self.premises.theorems_apply:
             raise ValueError("Theorem 6 is stated only for centered=False and a kernel with a finite R²")
+        return pd.DataFrame(self._terms._asdict(), index=self.table.index)
+
+    @cached_property
+    def _terms(self) -> bounds.Theorem6Terms:
         diagonal = self.kernel.diagonal(self.sample)
-        terms = bounds.theorem6_terms(self.spectrum.tail.value, diagonal, self.radius_squared, self.delta)
-        return pd.DataFrame(terms._asdict(), index=self.table.index)
+        return bounds.theorem6_terms(self.spectrum.tail.value, diagonal, self.radius_squared, self.delta)
 
     def guarantees(
         self,

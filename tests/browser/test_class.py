@@ -103,7 +103,7 @@ def test_a_plot_alone(page, server):
     expect(page.locator(".js-plotly-plot").filter(visible=True)).to_have_count(1)
     expect(page.locator("h1, header, .stSidebar").filter(visible=True)).to_have_count(0)
     page.goto(f"{server}/residuals?plot=trems")
-    expect(page.get_by_text("Its plots are")).to_contain_text("terms, residuals")
+    expect(page.get_by_text("Its plots are")).to_contain_text("residuals, terms")
 
 
 def test_bumps_are_dragged_added_and_removed(page, server):

@@ -25,4 +25,5 @@ def test_a_step_asks_reveals_and_leads_to_the_next(server, page):
 
     page.get_by_role("button", name="Next step").click()
     expect(main).to_contain_text("Predict: What happens to the two accuracies?")
-    assert dict(parse_qsl(urlsplit(page.url).query)) == {"lesson": "statistics", "step": "3", "seed": "0"}
+    query = dict(parse_qsl(urlsplit(page.url).query))
+    assert query == {"lesson": "statistics", "step": "3", "seed": "0", "edition": query["edition"]}

@@ -129,7 +129,7 @@ def test_repeated_rows(solver, dimension, distinct, count, centered):
         return
     model = KernelPCA(count, GaussianKernel(1), centered=centered, solver=solver)
     scores, rank = model.fit_transform(x), distinct - centered
-    truth = np.append(gaussian_eigenvalues(1, x, centered), np.zeros(count))[:count]
+    truth = np.append(gaussian_eigenvalues(1, x, centered), np.zeros(count))[: min(count, len(x))]
     assert_within_error(model.spectrum_, truth)
     np.testing.assert_allclose(np.mean(scores**2, axis=0), truth, rtol=1e-4, atol=1e-14)
     np.testing.assert_array_equal(model.transform(x), scores)

@@ -98,3 +98,14 @@ def test_a_matrix_is_not_described_as_features_nor_its_negative_eigenvalues_as_s
     kinds = {note["kind"] for note in found["note_kinds"]}
     assert "not_positive" in kinds
     assert not kinds & {"unknown", "like_classes", "left_out"}
+
+
+def test_a_gram_matrix_of_one_decimal_keeps_its_real_eigenvalues(capsys, tmp_path):
+    points = np.random.default_rng(0).normal(size=(80, 3))
+    np.savetxt(tmp_path / "g.csv", points @ points.T, fmt="%.1f", delimiter=",")
+    found = json.loads(
+        printed(capsys, "spectrum", tmp_path / "g.csv", "--matrix", "gram", "--format", "json")
+    )
+    values = [row["gram_eigenvalue"] for row in found["table"]]
+    np.testing.assert_allclose(values[:3], np.linalg.eigvalsh(points.T @ points / 80)[::-1], atol=0.005)
+    assert values[3] is None

@@ -131,7 +131,7 @@ def test_two_plots_are_called_the_same_only_when_they_are():
         Simulation.from_values(v) for v in ({}, {"b": 12, "variance": 0.0625}, {"b": 12, "variance": 0.06})
     )
     assert "are the same" in comparison(CORE, paper, scaled, "ab").sentence
-    scene = comparison(CORE, paper, other)
+    scene = comparison(CORE, paper, other, "ab")
     assert "are the same" not in scene.sentence
     assert len({tuple(figure.layout.yaxis.range) for figure in (plot.figure for plot in scene.plots)}) == 1
 

@@ -263,3 +263,11 @@ def test_an_arff_label_by_its_name_and_octave_fields_by_their_structure():
         for name, rows in (("train", 8), ("test", 2))
     ]
     assert read(*lines[0], *lines[1]).parts == ("train.X", "test.X")
+
+
+@pytest.mark.parametrize("name", ["Sample {}", "otu{};size=3"])
+def test_a_triangle_s_names_may_hold_digits_and_marks(name):
+    rows = [f"{name.format(i):10} " + " ".join(f"{i - j}.5" for j in range(i)) for i in range(5)]
+    frame = read_table("\n".join(["5", *rows, ""]).encode(), "a.dist").frame
+    assert frame.iloc[:, 0].tolist() == [name.format(i) for i in range(5)]
+    assert frame.iloc[3, 1:].tolist() == [3.5, 2.5, 1.5, 0, 1.5]
