@@ -2,6 +2,7 @@
 
 from kpca_core.densities import (
     Density,
+    EmpiricalDensity,
     MixtureDensity,
     NormalDensity,
     SphereDensity,
@@ -31,6 +32,7 @@ from kpca_core.kernels import (
 from kpca_core.kernels.definiteness import NotPositiveDefiniteError
 from kpca_core.process import process_scores, process_spectrum
 from kpca_core.solvers import Spectrum, gram_spectrum, plain_eigenvalues
+from kpca_core.spreading import typical_spectrum
 from kpca_core.study import Premises, Study, analyze, simulate
 from kpca_core.study.replicates import Replicates, replicate
 
@@ -41,6 +43,7 @@ __all__ = [
     "BrownianKernel",
     "CosineKernel",
     "Density",
+    "EmpiricalDensity",
     "FunctionKernel",
     "GaussianKernel",
     "Kernel",
@@ -73,4 +76,5 @@ __all__ = [
     "process_spectrum",
     "replicate",
     "simulate",
+    "typical_spectrum",
 ]

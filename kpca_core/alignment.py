@@ -7,26 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core.common import (
-    EPS,
-    ArgumentError,
-    Matrix,
-    Progress,
-    Vector,
-    blocks,
-    checked_progress,
-    checks,
-    silent,
-)
+from kpca_core.common import EPS, ArgumentError, Matrix, Progress, Vector, blocks, checked_progress, checks
 from kpca_core.densities import Density
-from kpca_core.kernels import Kernel
-from kpca_core.process import has_exact_axes, process_scores, process_spectrum
+from kpca_core.process import Process, process_scores
 from kpca_core.shortfall import checked_study
 from kpca_core.solvers.spectrum import TIE, scores_and_residuals
 from kpca_core.study import Study
 
 MAX_AXES = 300
-_CHECK_NODES = 3001  # a rule that shares no node with those that found the process axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +54,7 @@ def align(study: Study, *, progress: Progress | None = None) -> Alignment:
         raise ArgumentError("study", "must be uncentred and have a density, for its process axes to be known")
     count = checks.whole("n_components of the study", len(study.table), most=MAX_AXES)
     lam, mu = (_positive(study.table[name]) for name in ("process_eigenvalue", "gram_eigenvalue"))
-    cross, own, process = _moments(study, density, checked_progress(progress))
+    cross, own, process = _moments(study, checked_progress(progress))
     lam[np.isnan(np.diag(process))] = np.nan
 
     # Sound eigenfunctions are orthonormal on the sample. Each answers for itself and the earlier ones.
@@ -74,66 +62,36 @@ def align(study: Study, *, progress: Progress | None = None) -> Alignment:
     sample_scale = np.where(defect < 1e-3, 1 / np.sqrt(mu), np.nan)
 
     mixing = _nearest_in_ties(np.nan_to_num(cross), lam) / np.sqrt(lam)
-    table = _angles(study, cross, own, lam, mu, process_axis_error(study.kernel, density, count))
+    table = _angles(study, cross, own, lam, mu, process_axis_error(study.process, count))
     table["sample_mass"] = np.sum(mixing * (np.nan_to_num(process) @ mixing), axis=0)
     alignment = Alignment(table, study, density, mixing, sample_scale)
-    if density.dimension == 1:
+    if density.dimension == 1 and density.has_formula:
         table["beyond_sample"] = _beyond(alignment, density, study.sample)
     return alignment
 
 
-def process_power(
-    kernel: Kernel, density: Density, points: Matrix, weights: Vector, count: int, progress: Progress = silent
-) -> Vector:
-    """The points' mean squared score on each process axis."""
-    power = np.zeros(count)
-    for block in blocks(len(points), count):
-        power += weights[block] @ process_scores(kernel, density, points[block], n_components=count) ** 2
-        progress("Projecting on the process axes", block.stop / len(points))
-    return power
-
-
-def power_under(kernel: Kernel, density: Density, count: int, depth: float) -> Vector:
-    """That mean under the density, less e^−`depth` of it. It would be λₖ, if the axes were exact."""
-    x, lengths = density.grid(_CHECK_NODES, depth)
-    return process_power(kernel, density, x[:, None], lengths * density.pdf(x), count)
-
-
-def uncaptured(kernel: Kernel, density: Density, count: int) -> Vector:
-    """An estimate of how much of its eigenvalue each axis of `process_scores` fails to capture.
-
-    At a kink the eigenvalues are far better known than the axes, so it is measured, on a rule of its own.
-    """
-    eigenvalue = process_spectrum(kernel, density, n_components=count).eigenvalue
-    if not kernel.kink_order or has_exact_axes(kernel, density):
-        return eigenvalue.error
-    lost: Vector = eigenvalue.error + np.abs(eigenvalue.value - power_under(kernel, density, count, depth=32))
-    return lost
-
-
-def process_axis_error(kernel: Kernel, density: Density, count: int) -> Vector:
+def process_axis_error(process: Process, count: int) -> Vector:
     """An estimate of the angle, in radians, by which `process_scores` misses the span of the first k axes.
 
     An axis that leans by θ towards far smaller eigenvalues loses θ² of its own. It also turns towards the
     next axis, by about the loss over their gap. So this is NaN at a tie, where the span is not unique.
     """
-    process = process_spectrum(kernel, density, n_components=count)
-    values = np.where(process.eigenvalue.value > 0, process.eigenvalue.value, np.nan)
-    lost = uncaptured(kernel, density, count)
+    truth, lost = process.spectrum(count, False), process.uncaptured(count)
+    values = np.where(truth.eigenvalues > 0, truth.eigenvalues, np.nan)
     lean: Vector = 2 * np.sqrt(np.maximum.accumulate(lost / values))
-    return lean + lost / _gaps(values, process.tail.value[-1])
+    return lean + lost / _gaps(values, truth.tail.value[-1])
 
 
 def _positive(column: "pd.Series[float]") -> Vector:
     return np.where(column > 0, column, np.nan)
 
 
-def _moments(study: Study, density: Density, progress: Progress) -> Matrix:
+def _moments(study: Study, progress: Progress) -> Matrix:
     """Sample means of the products of scores: process × sample, sample × sample, process × process."""
     m, count = len(study.sample), len(study.table)
     sums = np.zeros((3, count, count))
     for block in blocks(m, count):
-        exact = process_scores(study.kernel, density, study.sample[block], n_components=count)
+        exact = study.process.scores(study.sample[block], count)
         fitted, _ = scores_and_residuals(study.spectrum, study.sample[block])
         sums += [exact.T @ fitted, fitted.T @ fitted, exact.T @ exact]
         progress("Comparing the axes", block.stop / m)
@@ -172,6 +130,7 @@ def _angles(
     angle, widest, narrowest = np.arccos(np.clip([cosine, cosine - slack, cosine + slack], 0, 1))
     error = np.maximum(widest - angle, angle - narrowest)
     error += eigenvalue.rounding / _gaps(mu, study.spectrum.tail.value[-1])
+    # Unknown where the solver's error may pass a twentieth of the angle, or the process axes' a quarter.
     angle[~(20 * error + 4 * quadrature <= angle)] = np.nan
     error += quadrature
 

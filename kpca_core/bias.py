@@ -8,12 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import bounds
-from kpca_core.alignment import process_power, uncaptured
 from kpca_core.common import EPS, Matrix, Progress, Vector, checked_progress, checks, in_order
 from kpca_core.coverage import clopper_pearson
 from kpca_core.densities import Density, draw_sample
 from kpca_core.kernels import Kernel
-from kpca_core.process import ProcessSpectrum, process_spectrum, require_pair
+from kpca_core.process import Process, ProcessSpectrum, process_of
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study.replicates import Replicates, replicate_seeds
 
@@ -127,27 +126,27 @@ def measure_bias(
     They are the samples that `replicate` draws from this `seed`, and `n_jobs` and `progress` are as there. k
     runs to the least of `n_components`, m and the dimension of the feature space.
     """
-    require_pair(kernel, density)
+    process = process_of(kernel, density)
     m, progress = checks.whole("m", m), checked_progress(progress)
-    checks.size("m", m, density.dimension)
-    full = kernel.feature_dimension(density.dimension)
+    checks.size("m", m, process.density.dimension)
+    full = kernel.feature_dimension(process.density.dimension)
     count = int(min(checks.whole("n_components", n_components), m, full))
-    process = process_spectrum(kernel, density, n_components=count)
+    truth = process.spectrum(checks.components(count), False)
     seeds = replicate_seeds(seed, checks.whole("n_replicates", n_replicates, least=2))
     rows = []
-    for row in in_order(_measure, ((kernel, density, m, count, one) for one in seeds), n_jobs):
+    for row in in_order(_measure, ((process, m, count, one) for one in seeds), n_jobs):
         rows.append(row)
         progress("Replicates", len(rows) / len(seeds))
     index = pd.MultiIndex.from_product([range(len(seeds)), range(1, count + 1)], names=["replicate", "k"])
     table = pd.DataFrame(np.concatenate(rows), index=index, columns=pd.Index(_MEASURED))
-    table["sum_error"] += np.tile(np.cumsum(np.nan_to_num(uncaptured(kernel, density, count))), len(seeds))
-    return Bias(Replicates(table, seeds), process, m, kernel.radius_squared(density.reach), full)
+    table["sum_error"] += np.tile(np.cumsum(np.nan_to_num(process.uncaptured(count))), len(seeds))
+    return Bias(Replicates(table, seeds), truth, m, process.radius_squared, full)
 
 
-def _measure(kernel: Kernel, density: Density, m: int, count: int, seed: int) -> Matrix:
-    sample = draw_sample(density, m, seed)
-    spectrum = gram_spectrum(kernel, sample, n_components=count, seed=seed)
-    fixed = np.cumsum(process_power(kernel, density, sample, np.ones(m), count)) / m
+def _measure(process: Process, m: int, count: int, seed: int) -> Matrix:
+    sample = draw_sample(process.density, m, seed)
+    spectrum = gram_spectrum(process.kernel, sample, n_components=count, seed=seed)
+    fixed = np.cumsum(process.power(sample, np.ones(m), count)) / m
     sums = np.cumsum(spectrum.eigenvalues)
     # The sum is the trace less the tail, so it is as good as the tail where that is the better known.
     error = np.minimum(np.cumsum(spectrum.error), spectrum.tail.error) + 256 * EPS * sums

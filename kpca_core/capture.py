@@ -7,12 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kpca_core.alignment import power_under, process_axis_error, process_power
+from kpca_core.alignment import process_axis_error
 from kpca_core.common import EPS, ArgumentError, Estimate, Progress, Vector, checked_progress, checks, padded
-from kpca_core.densities import Density
-from kpca_core.kernels import Kernel
-from kpca_core.process import has_exact_axes
-from kpca_core.shortfall import checked_study, column_estimate, difference, process_of
+from kpca_core.shortfall import checked_study, column_estimate, difference, truth_of
 from kpca_core.study import Study
 
 
@@ -24,21 +21,23 @@ def capture_chain(study: Study, *, progress: Progress | None = None) -> pd.DataF
     sample's). Only `chance` can be negative. Where λₖ = λₖ₊₁, any choice of process axes serves. The `study`
     must be uncentred and have a density.
     """
-    process = process_of(checked_study(study))
-    assert study.density is not None
+    truth = truth_of(checked_study(study))
     if study.centered:
         raise ArgumentError("study", "must have centered=False: the chain is stated for uncentred features")
-    kernel, m, count = study.kernel, len(study.sample), len(study.table)
-    weights = np.full(m, 1 / m)
-    power = process_power(kernel, study.density, study.sample, weights, count, checked_progress(progress))
-    on_process = _running_sum(_with_error(power, kernel, study.density, process.eigenvalue))
-    turning = _turning_error(kernel, study.density, np.fmax(power, process.eigenvalue.value), m)
-    on_process = replace(on_process, truncation=on_process.truncation + turning)
-    train, best = _running_sum(study.spectrum.eigenvalue), _running_sum(process.eigenvalue)
+    process, m, count = study.process, len(study.sample), len(study.table)
+    power = process.power(study.sample, np.full(m, 1 / m), count, checked_progress(progress))
+    on_process = _running_sum(Estimate(power, 1e-13 * power, 10 * process.uncaptured(count)))
+    if process.has_rough_axes:
+        # The mean under p hardly notices that axis k is turned towards the next. The sample's moves by twice
+        # the angle times its mean product of the two scores, which chance makes about power/√m. Allow double.
+        angle = process_axis_error(process, min(count + 1, checks.MAX_COMPONENTS))[:count]
+        turning = 4 * np.fmin(angle, 0.5) * np.fmax(power, truth.eigenvalues) / math.sqrt(m)
+        on_process = replace(on_process, truncation=on_process.truncation + turning)
+    train, best = _running_sum(study.spectrum.eigenvalue), _running_sum(truth.eigenvalue)
 
     # From the residuals, which keep their digits long after the captured norms agree to the last one.
     expected = column_estimate(study, "expected_residual")
-    misalignment = difference(expected, process.tail)
+    misalignment = difference(expected, truth.tail)
     ceiling = np.fmin.accumulate(expected.value + expected.error)  # for a residual too small to resolve
     known = ~np.isnan(misalignment.value)
     loss = Estimate(
@@ -103,25 +102,3 @@ def _running_sum(terms: Estimate) -> Estimate:
     sums = np.cumsum(terms.value)
     truncation = np.broadcast_to(terms.truncation, len(sums))
     return Estimate(sums, np.cumsum(terms.rounding) + 8 * EPS * sums, np.cumsum(truncation))
-
-
-def _with_error(power: Vector, kernel: Kernel, density: Density, eigenvalue: Estimate) -> Estimate:
-    """Axes from quadrature are judged by how far their mean squared scores under p are from λ."""
-    if has_exact_axes(kernel, density):
-        return Estimate(power, 1e-13 * power)
-    under_p = power_under(kernel, density, len(power), depth=60)
-    return Estimate(power, 1e-12 * power, 10 * np.abs(under_p - eigenvalue.value) + eigenvalue.error)
-
-
-def _turning_error(kernel: Kernel, density: Density, power: Vector, m: int) -> Vector:
-    """What a sample's mean captured norm moves by, when a kink has turned axis k towards the next.
-
-    The mean under p hardly notices. The sample's changes by twice the angle times its mean product of the
-    two scores, which chance makes about power/√m. We allow twice that.
-    """
-    count = len(power)
-    if not kernel.kink_order or has_exact_axes(kernel, density):
-        return np.zeros(count)
-    angle = process_axis_error(kernel, density, min(count + 1, checks.MAX_COMPONENTS))[:count]
-    error: Vector = 4 * np.fmin(angle, 0.5) * power / math.sqrt(m)
-    return error

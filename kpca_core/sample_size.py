@@ -14,10 +14,9 @@ from kpca_core.common import ArgumentError, Progress, Vector, checked_progress, 
 from kpca_core.densities import Density, draw_sample
 from kpca_core.guarantees.records import BOUNDS, ON_RESIDUALS
 from kpca_core.kernels import Kernel
-from kpca_core.process import process_spectrum
+from kpca_core.process import process_of
 from kpca_core.solvers import gram_spectrum
 from kpca_core.study import Study, simulate
-from kpca_core.study.expected import expected_residual
 
 CONSECUTIVE = 50  # sizes, from k on, that the search for the expected residual tries one by one
 GROWTH = math.sqrt(2)  # of its steps after that
@@ -123,17 +122,17 @@ def least_sample_size(
     bisects the first that succeeds to 1%. A dip under the target inside an earlier step goes unseen.
     """
     k = checks.whole("k", k, most=checks.MAX_COMPONENTS)
-    process = process_spectrum(kernel, density, n_components=k, centered=centered)
+    process = process_of(kernel, density)
+    density, radius_squared = process.density, process.radius_squared
+    tail = process.spectrum(k, checks.flag("centered", centered)).tail
     target, delta = checks.positive("target", target), checks.probability("delta", delta)
     max_m, seed = checks.whole("max_m", max_m, least=k), checks.whole("seed", seed, least=0)
     checks.size("max_m", max_m, density.dimension)
     report = checked_progress(progress)
-    radius_squared = kernel.radius_squared(density.reach)
     if quantity not in ("expected_residual", "theorem6"):
         raise ArgumentError("quantity", f"must be expected_residual or theorem6, got {quantity!r}")
     if quantity == "theorem6" and (centered or math.isinf(radius_squared)):
         raise ArgumentError("quantity", "theorem6 needs centered=False and a kernel with a finite R²")
-    tail = process.tail
     if target < tail.value[-1] - tail.error[-1]:
         return SampleSize("never")
 
@@ -147,9 +146,9 @@ def least_sample_size(
             values = bounds.theorem6(spectrum.tail.value, kernel.diagonal(sample), radius_squared, delta)
             value, error = values[-1], spectrum.tail.error.max()
         else:
-            residual = expected_residual(kernel, density, sample, spectrum, float(tail.value[-1]), within)
+            residual = process.expected_residual(sample, spectrum, float(tail.value[-1]), within)
             value, error = residual.value[-1], residual.error[-1]
-        if not error <= max(abs(value - target), RESOLUTION * target):
+        if not error <= max(abs(value - target), (0.1 if process.samples_residual else RESOLUTION) * target):
             raise _UnresolvedError
         return float(value)
 

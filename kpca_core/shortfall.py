@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from kpca_core.common import ArgumentError, Estimate, Progress, checks
+from kpca_core.common import Estimate, Progress, checks
 from kpca_core.guarantees.records import ON_RESIDUALS
-from kpca_core.process import ProcessSpectrum, process_spectrum
+from kpca_core.process import ProcessSpectrum
 from kpca_core.study import Study
 
 # Each bound on the expected residual or the process tail, and its name once the training residual is off.
@@ -23,7 +23,7 @@ def tail_shortfall(study: Study, *, n_components: int = 10, progress: Progress |
     train = study.spectrum.tail
     table = pd.DataFrame(index=study.table.index)
     if study.density is not None:
-        table["shortfall"] = difference(process_of(study).tail, train).shown
+        table["shortfall"] = difference(truth_of(study).tail, train).shown
         table["optimism"] = difference(column_estimate(study, "expected_residual"), train).shown
     if study.premises.bounded:
         bounds = study.table.join(study.guarantees(n_components=count, progress=progress))
@@ -51,9 +51,6 @@ def checked_study(study: Study) -> Study:
     return checks.instance("study", study, Study, "simulate(kernel, density)")
 
 
-def process_of(study: Study) -> ProcessSpectrum:
+def truth_of(study: Study) -> ProcessSpectrum:
     """The process spectrum behind a study's table."""
-    if study.density is None:
-        raise ArgumentError("study", "must have a density: use simulate, or give analyze one")
-    count = len(study.table)
-    return process_spectrum(study.kernel, study.density, n_components=count, centered=study.centered)
+    return study.process.spectrum(len(study.table), study.centered)

@@ -47,7 +47,7 @@ def strict_json(report: Mapping[str, Any]) -> str:
 def report_text(settings: Mapping[str, object], table: DataFrame, notes: Sequence[str]) -> str:
     """The settings that were given on one line, then the table, then a line for each note."""
     heading = settings_text(settings) + "\n"
-    footer = "".join(f"{note}\n" for note in notes)
+    footer = "".join(f"{printable(note)}\n" for note in notes)
     return "\n".join(filter(None, [heading, table_text(table), footer]))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from kpca_lab.hosting.cache import page_store
 from kpca_lab.lessons.catalogue import read_catalogue
 from kpca_lab.lessons.claims import filled
 from kpca_lab.lessons.subjects import OnPlane, OnTable, differences
@@ -14,7 +13,7 @@ from kpca_lab.widgets.lesson import ask, lesson_menu, next_button, prose, steppe
 from kpca_lab.widgets.lesson_views import VIEWS, draw_plots, named
 from kpca_lab.widgets.outputs import callout, small_print
 from kpca_lab.widgets.presentation import keep_nearby
-from kpca_lab.widgets.state import control_state, use_controls
+from kpca_lab.widgets.state import control_state, page_store, use_controls
 
 use_style()
 catalogue = read_catalogue(settings().lessons_folder)

@@ -4,15 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from kpca_lab.figures.spectra import RESIDUALS
-from kpca_lab.hosting.cache import page_store
 from kpca_lab.simulation.controls import DEEP, ESTIMATE, EVERY_CURVE, SIMULATION
 from kpca_lab.simulation.experiment import PIN, Simulation
 from kpca_lab.topics import Section, common, residuals
 from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.downloads import publish_button
 from kpca_lab.widgets.inputs import switch
-from kpca_lab.widgets.simulation import pin_button, pin_line, simulation_sidebar
-from kpca_lab.widgets.state import use_controls
+from kpca_lab.widgets.simulation import about_process, pin_button, pin_line, simulation_sidebar
+from kpca_lab.widgets.state import page_store, use_controls
 
 SWITCHES = EVERY_CURVE, DEEP, residuals.LINEAR, residuals.PAPER_ONLY
 
@@ -50,8 +49,9 @@ outputs.notes(
     common.view_sentence(last_k, len(study.table)),
     "" if ours is None else residuals.reach_sentence(ours, min(last_k, len(study.table))),
     "" if linear else common.zeros_sentence(study.table, "train_residual", "training residual"),
-    *study.notes,
+    *common.study_notes(study),
 )
+about_process(settings)
 if switch(ESTIMATE):
     outputs.section(common.estimate_section(store, settings, study))
 outputs.method(residuals.FORMULAS)

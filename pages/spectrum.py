@@ -7,17 +7,16 @@ import streamlit as st
 
 from kpca_lab.figures.parts import log_log
 from kpca_lab.figures.spectra import SPECTRA, eigenvalue_ratio
-from kpca_lab.hosting.cache import page_store
 from kpca_lab.simulation.controls import DEEP, ESTIMATE, LOG_LOG, SIMULATION
 from kpca_lab.simulation.experiment import PIN, Simulation, too_large_for_plain
 from kpca_lab.topics import Section, spectrum
 from kpca_lab.topics.common import estimate_section
-from kpca_lab.topics.spectrum import BAND, INTERVALS, ROUNDING
+from kpca_lab.topics.spectrum import BAND, INTERVALS, ROUNDING, TYPICAL
 from kpca_lab.widgets import live, outputs
 from kpca_lab.widgets.downloads import publish_button
 from kpca_lab.widgets.inputs import switch
-from kpca_lab.widgets.simulation import pin_button, pin_line, simulation_sidebar
-from kpca_lab.widgets.state import use_controls
+from kpca_lab.widgets.simulation import about_process, pin_button, pin_line, simulation_sidebar
+from kpca_lab.widgets.state import page_store, use_controls
 
 LIVE_ROUNDING_M = 1_000  # Past this, the ordinary eigenvalue routine is too slow to follow a slider.
 
@@ -25,13 +24,13 @@ st.title("How much of the true spectrum does a sample see?", anchor=False)
 st.html(
     '<a class="first-look" href="lessons?lesson=first-look">New to kernel PCA? Start with five pictures →</a>'
 )
-use_controls(*SIMULATION, DEEP, ROUNDING, BAND, INTERVALS, LOG_LOG, ESTIMATE, PIN)
+use_controls(*SIMULATION, DEEP, ROUNDING, BAND, TYPICAL, INTERVALS, LOG_LOG, ESTIMATE, PIN)
 settings = simulation_sidebar(live=True)
 with st.container(horizontal=True, vertical_alignment="center"):
     deep = switch(DEEP)
     rounding = switch(ROUNDING, disabled=settings.centered or too_large_for_plain(settings))
     with_intervals = switch(INTERVALS, disabled=settings.centered or math.isinf(settings.radius_squared))
-    with_band, with_log = switch(BAND), switch(LOG_LOG)
+    with_band, with_typical, with_log = switch(BAND), switch(TYPICAL), switch(LOG_LOG)
     pin, store = pin_button(), page_store()
     study, pinned = store.spectra(settings), store.spectra(pin).table if pin else None
     band = live.deferred_band(settings) if with_band else None
@@ -52,6 +51,8 @@ def section_at(chosen: Simulation, bottom: float | None = None) -> Section:
         intervals=spectrum.intervals_of(store, chosen, own) if with_intervals else None,
         deep=deep,
         bottom=bottom,
+        typical=store.typical(chosen) if is_at_rest or with_typical else None,
+        draw_typical=with_typical,
         band=band if is_at_rest else None,
         pinned=pinned,
     )
@@ -68,12 +69,13 @@ def numbers() -> pd.DataFrame:
         ratio=eigenvalue_ratio(study.table), process_eigenvalue_error=study.errors["process_eigenvalue"]
     )
     intervals = spectrum.intervals_of(store, settings, study) if with_intervals else None
-    return pd.concat([own, band, intervals], axis=1)
+    return pd.concat([own, band, intervals, store.typical(settings) if with_typical else None], axis=1)
 
 
 live.follow_sliders(resting := section_at(settings), frame_at)
 pin_line(pin, settings)
-outputs.notes("" if band is None else spectrum.BAND_SENTENCE, *spectrum.notes(store, settings, study, last_k))
+outputs.notes("" if band is None else spectrum.BAND_SENTENCE, *spectrum.notes(settings, study, last_k))
+about_process(settings)
 with st.container():
     if switch(ESTIMATE):
         outputs.section(estimate_section(store, settings, study, with_log))

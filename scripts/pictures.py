@@ -33,6 +33,8 @@ def follow_the_tutorial(page: Page, url: str) -> None:
     take(page, "rounding", "stays below")
     page.goto(f"{url}/residuals?all_curves=true")
     take(page, "residuals", "Held-out residual")
+    page.goto(f"{url}/?density=digits&kernel=laplacian&m=100&typical=true&band=false")
+    take(page, "digits", "the cause is spreading")
 
     page.goto(f"{url}/your-data")
     expect(page.locator(".st-key-verdict")).to_be_visible()

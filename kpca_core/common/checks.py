@@ -125,6 +125,11 @@ def points(name: str, value: ArrayLike, dimension: int | None = None) -> Matrix:
     return array
 
 
+def components(value: int) -> int:
+    """The argument `n_components`."""
+    return whole("n_components", value, most=MAX_COMPONENTS)
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A positive number, which is a keyword, a flag, a query parameter and a slider, all called `name`.

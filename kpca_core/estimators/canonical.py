@@ -101,6 +101,7 @@ class CanonicalEstimator(KernelTransformer):
         most: int,
         progress: Progress,
     ) -> list[View]:
+        # A ridge over 0.01 earns no rougher a factor.
         usual = 0 if len(rows) <= COMPLETE_UP_TO else _SHARE_OF_RIDGE * min(reg, 0.01)
         return [
             factorised_view(

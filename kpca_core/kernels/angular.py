@@ -15,7 +15,7 @@ from kpca_core.kernels.base import Kernel, NamedKernel
 class CosineKernel(Kernel):
     """κ(x, y) = x′y/(‖x‖‖y‖), and 0 if either point is the origin."""
 
-    isotropic: ClassVar[bool] = True
+    isotropic = True
     proven_definite: ClassVar[bool] = True
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
@@ -42,7 +42,8 @@ class ArcCosineKernel(Kernel):
 
     proven_definite: ClassVar[bool] = True
     kink_order: ClassVar[int] = 4
-    isotropic: ClassVar[bool] = True
+    growth = 2
+    isotropic = True
 
     def _on_sphere(self, angle: Matrix) -> Matrix:
         return np.asarray((np.cos(angle) * (math.pi - angle) + np.sin(angle)) / math.pi)
@@ -58,6 +59,9 @@ class ArcCosineKernel(Kernel):
 
     def radius_squared(self, reach: float = math.inf) -> float:
         return reach**2
+
+    def feature_dimension(self, dimension: int, centered: bool = False) -> float:
+        return 2 if dimension == 1 else math.inf  # The positive and the negative part of x.
 
 
 @dataclass(frozen=True)
@@ -75,4 +79,5 @@ NAMED = (
     NamedKernel(
         "ntk", "Neural tangent", "‖x‖‖y‖((π − θ)cos θ + ½sin θ)/π", (), lambda _: NeuralTangentKernel()
     ),
+    NamedKernel("cosine", "Cosine", "x′y/(‖x‖‖y‖)", (), lambda _: CosineKernel()),
 )

@@ -17,7 +17,8 @@ class Kernel(ABC):
 
     proven_definite: ClassVar[bool] = False  # if not, the solvers check it on the sample
     kink_order: ClassVar[int | None] = None  # with a kink at x = y, quadrature errs by this power of the step
-    isotropic: ClassVar[bool] = False  # whether turning both points alike leaves κ(x, y) the same
+    isotropic = False  # whether turning both points alike leaves κ(x, y) the same
+    growth = 0  # κ(x, x) grows as this power of ‖x‖
     non_negative = False  # whether κ(x, y) ≥ 0 is known for all x and y
 
     def __call__(self, x: ArrayLike, y: ArrayLike | None = None) -> Matrix:
@@ -57,6 +58,10 @@ class Kernel(ABC):
     def feature_dimension(self, dimension: int, centered: bool = False) -> float:
         """The most axes that points of this `dimension` can have, about their mean if `centered`."""
         return math.inf
+
+    def factors(self, dimension: int) -> "list[Kernel] | None":
+        """The kernel of each coordinate, if κ is their product in this `dimension`."""
+        return None
 
     def for_centring(self, points: Matrix) -> "Kernel":
         """A kernel with the same centred Gram matrix on `points`, whose centring cancels fewer digits."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +18,18 @@ class FunctionKernel(Kernel):
 
     `bound` is R², a bound on κ(x, x) known in advance. Without one, the theorems do not apply. The solvers
     check on the sample that the function is positive semi-definite, as far as its values' precision shows.
+    Set `isotropic` if it depends only on distances, lengths and dot products. Its process under a round
+    density is then exact.
     """
 
     function: Callable[[Matrix, Matrix], ArrayLike]
     bound: float | None = None
+    isotropic: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not callable(self.function):
             raise ValueError(f"function must be callable, got {self.function!r:.60}")
+        checks.flag("isotropic", self.isotropic)
         if self.bound is not None:
             object.__setattr__(self, "bound", checks.positive("bound", self.bound))
 

@@ -27,7 +27,7 @@ class GaussianKernel(StationaryKernel):
     """
 
     b: float
-    isotropic: ClassVar[bool] = True
+    isotropic = True
 
     @classmethod
     def from_median(cls, sample: ArrayLike, *, seed: int = 0) -> "GaussianKernel":
@@ -53,6 +53,9 @@ class GaussianKernel(StationaryKernel):
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
         exponent = _scaled_distances(x, y, self.b)
         return np.exp(exponent, out=exponent)
+
+    def factors(self, dimension: int) -> list[Kernel]:
+        return [self] * dimension
 
     def for_centring(self, points: Matrix) -> Kernel:
         middle = points[len(points) // 2]
@@ -96,6 +99,10 @@ class WindowKernel(StationaryKernel):
 
     def widened(self, factor: float) -> Kernel:
         return replace(self, window=np.asarray(self.window) * factor**2)
+
+    def factors(self, dimension: int) -> list[Kernel] | None:
+        widths = np.diag(window := np.asarray(self.window))
+        return [GaussianKernel(b) for b in 0.5 / widths] if np.all(window == np.diag(widths)) else None
 
     def check_domain(self, name: str, points: Matrix) -> None:
         if points.shape[1] != len(self.rates):

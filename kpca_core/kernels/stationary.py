@@ -17,7 +17,7 @@ class LaplacianKernel(StationaryKernel):
     """κ(x, y) = exp(−c‖x − y‖), for a rate `c` > 0 and the Euclidean norm: Matérn's kernel of order 1/2."""
 
     c: float
-    isotropic: ClassVar[bool] = True
+    isotropic = True
     kink_order: ClassVar[int] = 2
 
     @property
@@ -36,7 +36,7 @@ class LaplacianKernel(StationaryKernel):
 @dataclass(frozen=True)
 class _MaternKernel(StationaryKernel):
     length: float
-    isotropic: ClassVar[bool] = True
+    isotropic = True
 
     @property
     def bandwidth(self) -> float:
@@ -85,6 +85,9 @@ class PeriodicKernel(StationaryKernel):
 
     def widened(self, factor: float) -> Kernel:
         return replace(self, s=self.s / factor**2)
+
+    def factors(self, dimension: int) -> list[Kernel]:
+        return [self] * dimension
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
         # 1 − cos(x − y) is half the squared chord between two points of the unit circle.

@@ -17,6 +17,7 @@ class BrownianKernel(Kernel):
 
     proven_definite: ClassVar[bool] = True
     kink_order: ClassVar[int] = 2
+    growth = 1
     non_negative = True
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
@@ -37,7 +38,8 @@ class BrownianKernel(Kernel):
 class LinearKernel(Kernel):
     """κ(x, y) = x′y. Kernel PCA is then ordinary PCA."""
 
-    isotropic: ClassVar[bool] = True
+    growth = 2
+    isotropic = True
     proven_definite: ClassVar[bool] = True
 
     def matrix(self, x: Matrix, y: Matrix) -> Matrix:
@@ -78,7 +80,7 @@ class PolynomialKernel(Kernel):
     degree: int = 2
     offset: float = 1.0
     scale: float = field(default=1.0, kw_only=True)
-    isotropic: ClassVar[bool] = True
+    isotropic = True
     proven_definite: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -101,6 +103,10 @@ class PolynomialKernel(Kernel):
 
     def radius_squared(self, reach: float = math.inf) -> float:
         return math.pow(self.offset + self.scale * reach**2, self.degree)
+
+    @property
+    def growth(self) -> int:  # type: ignore[override]
+        return 2 * self.degree
 
     @property
     def non_negative(self) -> bool:  # type: ignore[override]

@@ -1,32 +1,19 @@
-"""The pairs of kernel and density whose spectrum is known exactly."""
+"""The kernels whose spectrum on an interval is known exactly."""
 
 import math
 
 import numpy as np
 from scipy import special
 
-from kpca_core.common import Estimate, padded, sums_after
-from kpca_core.densities import Density, MixtureDensity, NormalDensity, StudentDensity, UniformDensity
-from kpca_core.kernels import (
-    BrownianKernel,
-    GaussianKernel,
-    Kernel,
-    LaplacianKernel,
-    LinearKernel,
-    PeriodicKernel,
-    WindowKernel,
-)
-from kpca_core.process.gaussian import gaussian_normal, window_normal
-from kpca_core.process.result import ProcessSpectrum, from_formula
+from kpca_core.common import Estimate, sums_after
+from kpca_core.densities import Density, UniformDensity
+from kpca_core.kernels import BrownianKernel, Kernel, LaplacianKernel, PeriodicKernel
+from kpca_core.process.base import ProcessSpectrum, from_formula
 
 
 def closed_form(kernel: Kernel, density: Density, count: int, centered: bool) -> ProcessSpectrum | None:
     """The spectrum, if this pair has a formula."""
     match kernel, density:
-        case GaussianKernel(), NormalDensity():
-            return gaussian_normal(kernel, density, count, centered)
-        case WindowKernel(), NormalDensity():
-            return window_normal(kernel, density, count, centered)
         case BrownianKernel(), UniformDensity(low=low, high=high) if low == 0 or centered:
             return _brownian(high - low, count, centered)
         case LaplacianKernel(c=c), UniformDensity(low=low, high=high) if not centered:
@@ -35,10 +22,6 @@ def closed_form(kernel: Kernel, density: Density, count: int, centered: bool) ->
             high - low
         ):
             return _periodic(s, count, centered)
-        case LinearKernel(), NormalDensity() | MixtureDensity() | StudentDensity():
-            return _linear(density.variance, density.dimension, count)
-        case LinearKernel(), UniformDensity(low=low, high=high):
-            return _linear(density.variance + (0 if centered else (low + high) ** 2 / 4), 1, count)
     return None
 
 
@@ -73,10 +56,3 @@ def _periodic(s: float, count: int, centered: bool) -> ProcessSpectrum:
     # The Bessel routine gives up a little before float64 does.
     eigenvalue, tail = (Estimate(part, 1e-12 * part + 1e-300) for part in parts)
     return ProcessSpectrum(eigenvalue, tail)
-
-
-def _linear(second_moment: float, dimension: int, count: int) -> ProcessSpectrum:
-    """E xx′ is a multiple of the identity. Later eigenvalues are exactly zero."""
-    eigenvalues = padded(np.full(dimension, second_moment), count, 0.0)
-    tail = second_moment * np.maximum(dimension - np.arange(1.0, count + 1), 0)
-    return ProcessSpectrum(Estimate(eigenvalues, 1e-15 * eigenvalues), Estimate(tail, 1e-15 * tail))

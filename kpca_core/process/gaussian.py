@@ -1,16 +1,117 @@
 """Gaussian kernels under a normal density: products of one-dimensional Mercer expansions."""
 
-import heapq
 import math
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.special import gammaln
 
-from kpca_core.common import EPS, TINY, Estimate, Indices, Matrix, Vector, blocks, sums_after
+from kpca_core.common import EPS, TINY, Estimate, Matrix, Progress, Vector, sums_after
+from kpca_core.common.arrays import cdist
 from kpca_core.densities import NormalDensity
 from kpca_core.kernels import GaussianKernel, WindowKernel
-from kpca_core.process.result import ProcessSpectrum, from_formula
+from kpca_core.process.base import Process, ProcessSpectrum
+from kpca_core.process.expected import Moments, by_integrals
+from kpca_core.process.line import Line, depth_for
+from kpca_core.process.product import Product
+from kpca_core.solvers import Spectrum
 from kpca_core.solvers.mercer import MercerBasis
+
+
+def _is_gaussian(process: Process) -> bool:
+    is_normal = isinstance(process.density, NormalDensity)
+    return is_normal and isinstance(process.kernel, GaussianKernel | WindowKernel)
+
+
+class GaussianLine(Line):
+    """The paper's example."""
+
+    @property
+    def suits(self) -> bool:
+        return self.density.dimension == 1 and _is_gaussian(self)
+
+    @cached_property
+    def _shape(self) -> tuple[float, float]:
+        """b and σ²."""
+        kernel, density = (self.kernel.factors(1) or [])[0], self.density
+        assert isinstance(kernel, GaussianKernel)
+        assert isinstance(density, NormalDensity)
+        return kernel.b, float(density.variances[0])
+
+    def spectrum(self, count: int, centered: bool) -> ProcessSpectrum:
+        return _by_levels(*self._shape, 1, count, centered)
+
+    def scores(self, points: Matrix, count: int) -> Matrix:
+        return MercerBasis(*self._shape).features(points[:, 0], count).T
+
+    def mean_scores(self, count: int) -> Vector:
+        return self.spectrum(count, False).eigenvalues * MercerBasis(*self._shape).unit_function(count)
+
+    @property
+    def has_short_series(self) -> bool:
+        return math.prod(self._shape) <= 5
+
+    def expected_residual(self, sample: Matrix, fit: Spectrum, least: float, progress: Progress) -> Estimate:
+        """The trapezoidal rule errs by the integrand's Fourier transform at 2π/step, here under e⁻⁶⁹."""
+        (b, variance), depth = self._shape, depth_for(fit, least)
+        if b * variance >= 1e4:
+            return super().expected_residual(sample, fit, least, progress)
+        step = min(0.267 / math.sqrt(b + 1 / (4 * variance)), math.sqrt(variance) / 4)
+        x, masses = self.density.rule(math.ceil(2 * math.sqrt(2 * depth * variance) / step), depth)
+        mean = fit.mean_residual(x[:, None], masses, recheck=True)
+        return Estimate(mean.value, mean.rounding + 2 * math.exp(-depth), mean.truncation)
+
+
+class GaussianProduct(Product):
+    """In the right coordinates, p is N(0, I) and κ is exp(−Σ bᵢ(xᵢ − yᵢ)²)."""
+
+    method = "closed form"
+    most_orders = 3000
+
+    @property
+    def suits(self) -> bool:
+        return _is_gaussian(self)
+
+    @cached_property
+    def _principal(self) -> tuple[Vector, Matrix]:
+        """The bᵢ, and the map to those coordinates."""
+        kernel, density = self.kernel, self.density
+        assert isinstance(kernel, GaussianKernel | WindowKernel)
+        assert isinstance(density, NormalDensity)
+        deviations = np.sqrt(density.variances)
+        turned, own = principal_coordinates(kernel, np.diag(deviations))
+        rates, directions = np.linalg.eigh(turned * own @ turned.T)
+        return np.maximum(rates, 1e-50), directions / deviations[:, None]
+
+    @property
+    def parts(self) -> Sequence[Line]:
+        return [GaussianLine(GaussianKernel(b), NormalDensity(1)) for b in self._principal[0].tolist()]
+
+    def coordinates(self, points: Matrix) -> Matrix:
+        return points @ self._principal[1]
+
+    def spectrum(self, count: int, centered: bool) -> ProcessSpectrum:
+        rates = self._principal[0]
+        if np.all(rates == rates[0]):
+            return _by_levels(float(rates[0]), 1, len(rates), count, centered)
+        return super().spectrum(count, centered)
+
+    def expected_residual(self, sample: Matrix, fit: Spectrum, least: float, progress: Progress) -> Estimate:
+        return by_integrals(self.kernel, self.density, fit, self._moments)
+
+    def _moments(self, anchors: Matrix) -> Moments:
+        points, rates = self.coordinates(anchors), self._principal[0]
+        once, twice = 1 + 2 * rates, 1 + 4 * rates
+        apart, together = points * np.sqrt(rates / 2), points * np.sqrt(rates / (2 * twice))
+
+        def products(rows: slice) -> Matrix:
+            exponent = cdist(apart[rows], apart, "sqeuclidean") + cdist(
+                together[rows], -together, "sqeuclidean"
+            )
+            return np.asarray(np.exp(-exponent - np.log(twice).sum() / 2))
+
+        return np.exp(-np.square(points) @ (rates / once) - np.log(once).sum() / 2), products, 0.0
 
 
 def principal_coordinates(kernel: GaussianKernel | WindowKernel, points: Matrix) -> tuple[Matrix, Vector]:
@@ -20,11 +121,9 @@ def principal_coordinates(kernel: GaussianKernel | WindowKernel, points: Matrix)
     return points, np.full(points.shape[1], kernel.b)
 
 
-def gaussian_normal(
-    kernel: GaussianKernel, density: NormalDensity, count: int, centered: bool
-) -> ProcessSpectrum:
+def _by_levels(b: float, variance: float, d: int, count: int, centered: bool) -> ProcessSpectrum:
     """Level n has the eigenvalue (1 − B)ᵈBⁿ, repeated C(n + d − 1, d − 1) times."""
-    basis, d = MercerBasis(kernel.b, density.variance), density.dimension
+    basis = MercerBasis(b, variance)
     log_ratio = math.log(basis.ratio) if basis.ratio < 0.5 else math.log1p(-basis.first_eigenvalue)
     wanted = next(n for n in range(count + 1) if math.comb(n + d, d) > count) + 1  # levels
     # Where levels fall fast, a tail is summed from further ones. Elsewhere it is large enough to subtract.
@@ -40,7 +139,7 @@ def gaussian_normal(
         values, repeats = np.append(values, values[::2] * shrink), np.append(repeats, np.ones(len(shrink)))
         order = np.argsort(-values, kind="stable")
         values, repeats = values[order], repeats[order]
-        total = -math.expm1(-d / 2 * math.log1p(4 * kernel.b * density.variance))
+        total = -math.expm1(-d / 2 * math.log1p(4 * b * variance))
 
     level = np.searchsorted(np.cumsum(repeats), np.arange(1, count + 1))
     eigenvalues = values[level]
@@ -79,61 +178,3 @@ def _centred_levels(log_ratio: float, d: int, count: int) -> tuple[Vector, float
             above = -1 / np.expm1(np.minimum(middle[:, None] + offsets, 700)) @ weights > 0
             low, high = np.where(above, low, middle), np.where(above, middle, high)
     return np.exp((low + high) / 2), 1e-13
-
-
-def window_normal(
-    kernel: WindowKernel, density: NormalDensity, count: int, centered: bool
-) -> ProcessSpectrum:
-    """The largest products of the eigenvalues along the window's principal directions."""
-    rates = kernel.rates
-    if np.all(rates == rates[0]):
-        return gaussian_normal(GaussianKernel(float(rates[0])), density, count, centered)
-    bases = [MercerBasis(float(b), density.variance) for b in rates]
-    orders, values = _largest_products(bases, count + 900 if centered else count)
-    if not centered:
-        return from_formula(values, 1 - np.cumsum(values), subtracted_from=1)
-
-    # Centring subtracts ψ̄ψ̄′, which touches only the features of even order. Those left out couple to the
-    # rest through their part of ψ̄ alone, and second-order perturbation theory bounds their effect.
-    units = [
-        basis.unit_function(orders.max() + 1)[order] for basis, order in zip(bases, orders.T, strict=True)
-    ]
-    mean = values * np.prod(units, axis=0)
-    even = mean != 0
-    mixed = np.linalg.eigvalsh(np.diag(values[even]) - np.outer(mean[even], mean[even]))
-    eigenvalues = np.sort(np.concatenate([mixed, values[~even]]))[::-1][:count]
-    squared_norm = float(np.prod(1 + 4 * rates * density.variance) ** -0.5)
-    unseen = max(1 - float(np.sum(mean[even] ** 2 / (values[even] + TINY))), 0) * values[-1]
-    gap = np.maximum(eigenvalues - values[-1], TINY)
-    error = 64 * EPS + np.minimum(squared_norm * unseen / gap, math.sqrt(squared_norm * unseen) + values[-1])
-    return ProcessSpectrum(
-        Estimate(eigenvalues, error), Estimate(1 - squared_norm - np.cumsum(eigenvalues), np.cumsum(error))
-    )
-
-
-def _largest_products(bases: list[MercerBasis], count: int) -> tuple[Indices, Vector]:
-    """The orders (one for each basis) of the largest products of eigenvalues, and those products."""
-    costs = [-math.log(basis.ratio) for basis in bases]
-    waiting = [(0.0, 0, (0,) * len(bases))]
-    found: list[tuple[int, ...]] = []
-    while len(found) < count:
-        cost, last, orders = heapq.heappop(waiting)
-        found.append(orders)
-        for i in range(last, len(bases)):  # raising orders from left to right reaches each set just once
-            heapq.heappush(waiting, (cost + costs[i], i, (*orders[:i], orders[i] + 1, *orders[i + 1 :])))
-    table = np.array(found, dtype=np.intp)
-    return table, math.prod(basis.first_eigenvalue for basis in bases) * np.exp(-table @ np.array(costs))
-
-
-def product_scores(
-    kernel: GaussianKernel | WindowKernel, density: NormalDensity, points: Matrix, count: int
-) -> Matrix:
-    """The first `count` Mercer features of each point, largest eigenvalue first."""
-    coordinates, rates = principal_coordinates(kernel, points)
-    bases = [MercerBasis(float(b), density.variance) for b in rates]
-    orders, _ = _largest_products(bases, count)
-    scores = np.ones((len(points), count))
-    for block in blocks(len(points), count):
-        for basis, order, x in zip(bases, orders.T, coordinates[block].T, strict=True):
-            scores[block] *= basis.features(x, order.max() + 1)[order].T
-    return scores

@@ -52,7 +52,7 @@ def spectral_form(
     There are fewer than `n_components` terms if the later eigenvalues are zero, or rounding hides them.
     """
     checks.instance("function", function, Function, "bump(kernel, 0)")
-    kernel, count = function.kernel, checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
+    kernel, count = function.kernel, checks.components(n_components)
     if isinstance(measure, Density) and measure.dimension != function.dimension:
         raise ValueError(f"measure has dimension {measure.dimension}, and the function {function.dimension}")
     function.squared_norm  # noqa: B018  (refuses a function past the limit, before any other work)

@@ -98,6 +98,7 @@ def automatic(problem: Problem) -> Spectrum:
     ordinary = None
     if _is_narrow(problem):
         ordinary = _on_a_line(problem)
+        # An ordinary solver's result this accurate makes the deep one needless.
         if _is_resolved(ordinary, problem.tolerance or 2e-8):
             return ordinary
     try:
@@ -119,6 +120,7 @@ def _general(problem: Problem) -> Spectrum:
         return low_rank.solve(problem)
     if size > EXACT_UP_TO and not problem.entry_error:  # A factor would magnify the entries' errors.
         with suppress(UnsuitableError):
+            # Past a rank of m/5, the whole matrix is the cheaper way.
             return low_rank.solve(problem, give_up_at=size // 5)
     return iterative.solve(problem)
 

@@ -14,6 +14,7 @@ from kpca_core.kernels.definiteness import TOLERANCE, require_definite, require_
 from kpca_core.solvers.problem import Problem, UnsuitableError
 
 MAX_RANK = 4000
+# Rows drawn to estimate ‖E‖, and an empirical margin for chance.
 _NORM_DRAWS, _NORM_MARGIN = 1500, 1.25
 
 

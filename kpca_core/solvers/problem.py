@@ -58,7 +58,7 @@ def sample_problem(
 ) -> Problem:
     """Check a caller's settings, and pose the problem for a sample."""
     kernel = checked_kernel(kernel)
-    n_components = min(checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS), len(sample))
+    n_components = min(checks.components(n_components), len(sample))
     centered, seed = checks.flag("centered", centered), checks.whole("seed", seed, least=0)
     tolerance = None if tolerance is None else checks.probability("tolerance", tolerance)
     memory, progress = checks.whole("memory", memory), checked_progress(progress)

@@ -29,9 +29,8 @@ from kpca_core.common import (
 from kpca_core.densities import Density, checked_density, draw_held_out, draw_sample
 from kpca_core.guarantees.records import BOUNDS, GUARANTEES, THEOREMS, Evidence
 from kpca_core.kernels import Kernel, checked_kernel
-from kpca_core.process import process_spectrum, require_pair
+from kpca_core.process import Process, process_of
 from kpca_core.solvers import MEMORY, Spectrum, gram_spectrum
-from kpca_core.study.expected import expected_residual
 from kpca_core.study.premises import Premises, study_notes
 
 COLUMNS = (
@@ -81,6 +80,13 @@ class Study:
         """Whether the features were centred on the sample's mean."""
         return self.premises.centered
 
+    @property
+    def process(self) -> Process:
+        """The process of the kernel under the density, if there is one."""
+        if self.density is None:
+            raise ArgumentError("study", "must have a density: use simulate, or give analyze one")
+        return process_of(self.kernel, self.density)
+
     def _repr_html_(self) -> str:
         source = "" if self.density is None else f" from {self.density!r:.200}"
         headline = f"Kernel PCA of {len(self.sample):,} points{source}, with {self.kernel!r:.200}"
@@ -121,7 +127,7 @@ class Study:
         named in `columns` are computed.
         """
         m = len(self.sample)
-        count = min(checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS), m)
+        count = min(checks.components(n_components), m)
         if not self.premises.bounded:
             raise ValueError(
                 "the guarantees need a finite R², and κ(x, x) has no known bound here: "
@@ -230,7 +236,7 @@ def analyze(
     """
     kernel = checked_kernel(kernel)
     delta = checks.probability("delta", delta)
-    n_components = checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
+    n_components = checks.components(n_components)
     centered = checks.flag("centered", centered)
     kernel_from_sample = checks.flag("kernel_from_sample", kernel_from_sample)
     points = checks.points("sample", sample)
@@ -250,15 +256,16 @@ def analyze(
         kernel.check_domain("held_out", fresh)
 
     columns: dict[str, Estimate] = {}
+    process = None
     if density is not None:
-        if checked_density(density).dimension != points.shape[1]:
+        if (density := checked_density(density)).dimension != points.shape[1]:
             raise ValueError(
                 f"density has dimension {density.dimension}, but the sample has dimension {points.shape[1]}"
             )
-        process = process_spectrum(kernel, density, n_components=count, centered=centered)
-        columns.update(process_eigenvalue=process.eigenvalue, process_tail=process.tail)
+        truth = (process := process_of(kernel, density)).spectrum(count, centered)
+        columns.update(process_eigenvalue=truth.eigenvalue, process_tail=truth.tail)
 
-    radius_squared = _radius_squared(kernel, density, radius_squared, points, fresh)
+    radius_squared = _radius_squared(kernel, process, radius_squared, points, fresh)
     spectrum = gram_spectrum(
         kernel,
         points,
@@ -276,13 +283,13 @@ def analyze(
         columns["held_out_residual"] = spectrum.mean_residual(
             fresh, group_weights(others), progress=checked_progress(progress)
         )
-    if residuals and density is not None:
-        columns["expected_residual"] = expected_residual(
-            kernel, density, points, spectrum, float(process.tail.value[-1]), checked_progress(progress)
+    if residuals and process:
+        columns["expected_residual"] = process.expected_residual(
+            points, spectrum, float(truth.tail.value[-1]), checked_progress(progress)
         )
 
     # A density may span less than the whole feature space, as the sphere does of a polynomial's.
-    rank = int(np.count_nonzero(process.tail.shown)) + 1 if density is not None else spectrum.rank
+    rank = int(np.count_nonzero(truth.tail.shown)) + 1 if process else spectrum.rank
     if rank < min(spectrum.rank, count + 1) and not np.any(spectrum.eigenvalue.shown[rank:] > 0):
         spans_it, k = spectrum.eigenvalue.shown[rank - 1] > 0, np.arange(1, count + 1)
         for name, column in columns.items():
@@ -307,7 +314,7 @@ def analyze(
         pd.DataFrame(np.column_stack([source[name] for name in names]), index=index, columns=names)
         for source in (values, errors)
     )
-    notes = study_notes(spectrum, values, asked=n_components, premises=premises, tolerance=tolerance)
+    notes = study_notes(spectrum, values, process, asked=n_components, premises=premises, tolerance=tolerance)
     given = kernel, density, points, fresh, delta, seed, radius_squared
     return Study(*given, premises, spectrum, table, error_table, notes, own, others)
 
@@ -319,10 +326,10 @@ def _theorems(evidence: Evidence) -> tuple[dict[str, Vector], dict[str, Vector]]
     return values, {name: inherited + 8 * EPS * (scale + np.abs(bound)) for name, bound in values.items()}
 
 
-def _radius_squared(kernel: Kernel, density: Density | None, given: float | None, *samples: Matrix) -> float:
+def _radius_squared(kernel: Kernel, process: Process | None, given: float | None, *samples: Matrix) -> float:
     """R², once it is seen that no point breaks it. It never comes from the points themselves."""
     if given is None:
-        bound = kernel.radius_squared(math.inf if density is None else density.reach)
+        bound = process.radius_squared if process else kernel.radius_squared()
     else:
         bound = checks.positive("radius_squared", given)
     if math.isfinite(bound):
@@ -350,6 +357,8 @@ def simulate(
 ) -> Study:
     """The `Study` of `kernel` on `m` points drawn from `density`, with `n_held_out` more to measure it on.
 
+    The density may also be a frozen continuous SciPy distribution.
+
     The two sets come from separate streams of `seed`, so changing the size of one leaves the other alone.
     `delta`, `n_components`, `centered`, `residuals`, `solver`, `tolerance`, `memory` and `progress` go to
     `analyze`.
@@ -364,9 +373,9 @@ def simulate(
     m, n_held_out = checks.whole("m", m), checks.whole("n_held_out", n_held_out)
     checks.size("m", m, density.dimension)
     checks.size("n_held_out", n_held_out, density.dimension)
-    checks.whole("n_components", n_components, most=checks.MAX_COMPONENTS)
+    checks.components(n_components)
     seed = checks.whole("seed", seed, least=0)
-    require_pair(kernel, density)
+    process_of(kernel, density)
     return analyze(
         kernel,
         draw_sample(density, m, seed),

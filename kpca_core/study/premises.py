@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kpca_core.common import Note, Vector, spans
+from kpca_core.process import Process
 from kpca_core.solvers import Spectrum
 
 
@@ -44,6 +45,10 @@ _IN_WORDS = {
     "held_out_residual": "the held-out residual",
     "expected_residual": "the expected residual",
 }
+ESTIMATED = (
+    "This pair has no exact route, so its process eigenvalues and tail are estimates from a large sample. "
+    "They are unknown from where that sample is biased too."
+)
 _WORDS = {
     "few_points": "A sample of size {m} has no more eigenvalues than that, so k stops at {m}.",
     "finite_rank": "The sample's features span at most {rank} dimensions: later Gram eigenvalues are "
@@ -54,6 +59,8 @@ _WORDS = {
     "at k = {k}.",
     "approximate": "The solver certifies the Gram eigenvalues shown to within {percent:.2g}% at worst. "
     "Their real errors are usually far smaller.",
+    "reference": ESTIMATED,
+    "sampled": "The expected residual has no formula here, so it is estimated from thousands of new points.",
     "centered": "Theorems 6 and 7 are not stated for centred kernel PCA, so they are left out.",
     "unbounded": "κ(x, x) has no known bound R² here, so Theorems 3, 4, 6 and 7 do not apply.",
     "kernel_from_sample": "The kernel was chosen from the sample, so Theorems 6 and 7 are only indicative.",
@@ -64,6 +71,7 @@ _WORDS = {
 def study_notes(
     spectrum: Spectrum,
     columns: Mapping[str, Vector],
+    process: Process | None,
     *,
     asked: int,
     premises: Premises,
@@ -83,10 +91,14 @@ def study_notes(
         note("finite_rank", rank=spectrum.rank)
     if len(spectrum.ties):
         note("ties", k=spectrum.ties.tolist())
+    if process and process.is_estimate:
+        note("reference")
+    if process and process.samples_residual and "expected_residual" in columns:
+        note("sampled")
     hidden = {name: np.flatnonzero(np.isnan(columns[name])) + 1 for name in _IN_WORDS if name in columns}
     if unknown := {name: ks.tolist() for name, ks in hidden.items() if ks.size}:
         where = "; ".join(f"{_IN_WORDS[name]} at k = {spans(hidden[name])}" for name in unknown)
-        words = f"Too small for the solver to resolve, and so left unknown: {where}."
+        words = f"Too small beside its error to resolve, and so left unknown: {where}."
         notes.append(Note("unknown", words, columns=unknown))
     values, errors = spectrum.eigenvalue.shown, spectrum.error
     worst = float(np.max(errors[values > 0] / values[values > 0], initial=0))

@@ -11,7 +11,7 @@ import pandas as pd
 from kpca_core.common import Progress, checked_progress, checks, in_order
 from kpca_core.densities import Density
 from kpca_core.kernels import Kernel
-from kpca_core.process import require_pair
+from kpca_core.process import process_of
 from kpca_core.study.pipeline import Study, simulate
 
 MAX_REPLICATES = 100_000
@@ -71,7 +71,7 @@ def replicate(
     `measure` makes of its study. `n_jobs` and the back end are joblib's, and
     do not change the numbers.
     """
-    require_pair(kernel, density)
+    density = process_of(kernel, density).density
     seeds, progress = replicate_seeds(seed, n_replicates), checked_progress(progress)
     jobs, tables = ((measure, kernel, density, one, settings) for one in seeds), []
     for table in in_order(_measure_one, jobs, n_jobs):

@@ -13,10 +13,9 @@ import pydantic
 from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS
 from kpca_lab.analysis.choices import FOLDS, MAX_COMPONENTS, Choices, choices_from
 from kpca_lab.analysis.columns import numeric_columns
-from kpca_lab.controls import Choice, Compound, Number, Setting, Switch
+from kpca_lab.controls import Choice, Compound, Count, Number, Setting, Switch
 from kpca_lab.reading import ReadOptions, Table
 from kpca_lab.reading.options import GUESS
-from kpca_lab.simulation import controls
 
 _PLACES = re.compile(r"none|[1-9][0-9]{0,6}(,[1-9][0-9]{0,6})*")
 
@@ -114,7 +113,13 @@ SPLIT = Choice(
         ("order", "The last rows"),
     ),
 )
-ANY_KERNEL = controls.KERNEL
+ANY_KERNEL = Choice(
+    "kernel",
+    "Kernel",
+    "A function of your own works in Python only, as `kpca_core.kernels.FunctionKernel`, "
+    "because a page must not run a visitor's code.",
+    tuple((name, kernel.label) for name, kernel in KERNELS.items()),
+)
 KERNEL = Choice(
     "kernel",
     "Kernel",
@@ -170,7 +175,7 @@ HELD_OUT_SHARE = Number(
     high=0.95,
     default=0.3,
 )
-SEED = replace(controls.SEED, help="Hold out other rows.")
+SEED = Number("seed", "Seed", "Hold out other rows.", 0, 2**32 - 1, 0, whole=True, always_linked=True)
 RETUNED = Switch("retuned", "Retuned", "Say that a setting was chosen after seeing an earlier result.")
 FIT: tuple[Setting, ...] = (
     KERNEL,
@@ -184,20 +189,20 @@ FIT: tuple[Setting, ...] = (
     RETUNED,
 )
 
-CENTERED = replace(
-    controls.CENTERED,
-    label="Centre in feature space",
-    help="Off, as in the paper, the first component mostly describes what all rows share. On, as in "
+CENTERED = Switch(
+    "centered",
+    "Centre in feature space",
+    "Off, as in the paper, the first component mostly describes what all rows share. On, as in "
     "scikit-learn, that is removed, and the components describe how rows differ.",
 )
-COMPONENTS = replace(
-    controls.COMPONENTS,
-    label="Components to compute",
-    help="The most that a verdict can name.",
+COMPONENTS = Count(
+    "components",
+    "Components to compute",
+    "The most that a verdict can name.",
     high=MAX_COMPONENTS,
-    always_linked=False,
+    default=60,
 )
-DELTA = replace(controls.DELTA, label="Risk δ", help="The verdict has confidence 1 − δ.", always_linked=False)
+DELTA = Number("delta", "Risk δ", "The verdict has confidence 1 − δ.", low=0.001, high=0.5, default=0.05)
 KEEP = Number("keep", "Keep", "The share of new data that the components must keep.", 0.01, 0.9999, 0.9)
 SPLIT_SEED = replace(SEED, help="Fixes the split, and every other random draw.", always_linked=False)
 MATRIX = Choice(

@@ -143,6 +143,7 @@ def _passing(
     for column, values in tried.items():
         others = ranks[np.ix_(values >= 0, np.array(features[::step]) != column.name)]
         likeness, score = group_likeness(others, values[values >= 0])
+        # Groups must explain a fifth of the variance, and be significant among all the columns tried.
         if column.names_groups or (likeness > 0.2 and score > max(3.5, -ndtri(0.005 / len(tried)))):
             passing[column] = likeness
     return passing

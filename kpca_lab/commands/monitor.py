@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, FALSE_ALARMS, HOTELLING, MAHALANOBIS)
     add_result_flags(parser, save=True)
     table_flags.add_fit_flags(parser, CENTERED, COMPONENTS)
-    table_flags.add_reading_flags(parser, "goes along with the results", new=True)
+    table_flags.add_reading_flags(parser, "goes along with the results", further=2)
 
 
 def run(options: Namespace) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,7 @@ from kpca_core.guarantees import GUARANTEES
 from kpca_core.study import COLUMNS
 from kpca_core.study.replicates import replicate_seeds
 from kpca_lab.commands.flags import VARIED, add_fixed_flags, naming_flags, terminal_progress
+from kpca_lab.commands.tables import add_population_flags, paths, read_population, remark
 from kpca_lab.controls import add_flags, count, flag_of
 from kpca_lab.simulation.experiment import Simulation
 
@@ -32,6 +34,7 @@ def _several(read: Callable[[str], object]) -> Callable[[str], list[object]]:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_population_flags(parser)
     grid = parser.add_argument_group(
         "the grid", "Each takes several values, as in --m 100 500 or --m 100,500."
     )
@@ -58,9 +61,21 @@ def run(options: Namespace) -> None:
     if options.resume and options.output is None:
         raise ValueError("--resume needs --output")
 
+    if (
+        options.output
+        and options.output.is_file()
+        and any(map(options.output.samefile, filter(os.path.exists, paths(options))))
+    ):
+        raise ValueError("--output names the table that is to be read: choose another name")
+
+    source, _ = read_population(options, axes["density"])
     grid = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
     with naming_flags(Namespace(**vars(options) | axes)), terminal_progress() as progress:
-        simulations = [Simulation.as_asked(vars(options) | chosen).checked() for chosen in grid]
+        simulations = [Simulation.as_asked(vars(options) | chosen | source).checked() for chosen in grid]
+        for note in dict.fromkeys(
+            note for each in simulations if each.population for note in each.population.notes
+        ):
+            remark(f"note: {note}")
         sweep = Sweep(simulations, options.replicates, options.jobs)
         if options.output is None:
             sweep.write(sys.stdout, progress)

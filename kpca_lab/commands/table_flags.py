@@ -42,20 +42,23 @@ def read_flag(option: str, file: str = "") -> str:
     return spelling(f"{file}_{name}" if file and option in _LAYOUT else name)
 
 
-def add_reading_flags(
-    parser: ArgumentParser, label: str = "colours the scores", *, new: bool = False
-) -> None:
-    """Declare the flags that override the reader's guesses. `label` says what the label is for."""
+def add_reading_flags(parser: ArgumentParser, label: str = "colours the scores", *, further: int = 1) -> None:
+    """Declare the flags that override the reader's guesses, and those of so many FURTHER files.
+
+    `label` says what the label is for.
+    """
     about = (
-        "Each is guessed unless it is given. Those down to --not-missing apply to a held-out file too, "
-        "unless it has its own, such as --held-out-part or --held-out-decimal."
+        "Each is guessed unless it is given.",
+        "Those down to --not-missing apply to a held-out file too, unless it has its own, such as "
+        "--held-out-part or --held-out-decimal.",
+        "So it is with the new file.",
     )
-    group = add_layout_flags(parser, f"{about} So it is with the new file." if new else about)
+    group = add_layout_flags(parser, " ".join(about[: further + 1]))
     for name, spec in _ROLES.items():
         action = group.add_argument(read_flag(name), dest=f"read_{name}", default=SUPPRESS, **spec)
         if name == "label":
             action.help = f"{label} and is not a feature; '' for none"
-    for file in FURTHER[: 1 + new]:
+    for file in FURTHER[:further]:
         for name, spec in _LAYOUT.items():
             flag = read_flag(name, file)
             group.add_argument(flag, dest=f"{file}_read_{name}", default=SUPPRESS, **spec).help = SUPPRESS

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kpca_core.common import ArgumentError, InputError
 from kpca_lab.analysis.choices import choices_from
@@ -18,8 +18,11 @@ from kpca_lab.controls import spelling
 from kpca_lab.export import printable
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_file
 from kpca_lab.reading.further import Expected, read_further
-from kpca_lab.takeaway import writing
-from kpca_lab.takeaway.export import TableExport
+from kpca_lab.simulation.controls import DENSITY
+from kpca_lab.simulation.population import population_of
+
+if TYPE_CHECKING:  # A simulation that writes no folder does without the figures' libraries.
+    from kpca_lab.takeaway.export import TableExport
 
 
 class Tables(NamedTuple):
@@ -77,11 +80,17 @@ def about(flags: str) -> Iterator[None]:
 
 def paths(options: Namespace) -> list[str]:
     """The files that are to be read, in order."""
-    return [getattr(options, name) for name in ("file", *table_flags.FURTHER) if name in options]
+    return [
+        getattr(options, name)
+        for name in ("file", *table_flags.FURTHER)
+        if isinstance(getattr(options, name, None), str)
+    ]
 
 
 def check_outputs(options: Namespace, names: Sequence[str]) -> None:
     """Refuse, before any work, an --output that could not take files of these names, or a --save."""
+    from kpca_lab.takeaway import writing
+
     inputs, taken = list(map(Path, paths(options))), set[Path]()
     if "output" in options:
         writing.check_folder(Path(options.output), names, overwrite=options.overwrite, inputs=inputs)
@@ -110,6 +119,25 @@ def read_tables(
     return Tables(data, second, (how, second_how))
 
 
+def add_population_flags(parser: ArgumentParser) -> None:
+    """Declare that a table's rows may take the place of a density."""
+    add_source_flags(parser, None)
+    table_flags.add_reading_flags(parser, "names the rows' classes", further=0)
+
+
+def read_population(options: Namespace, densities: Sequence[object]) -> tuple[dict[str, Any], Tables | None]:
+    """The values that put any table in the place of the `densities`, and that table."""
+    if not {"file", "example"} & {*vars(options)}:
+        if table_flags.read_fields(options):
+            raise ValueError("a flag says how to read a table, but there is no FILE or --example")
+        return {}, None
+    if [*densities] != [DENSITY.default] or {"file", "example"} <= {*vars(options)}:
+        raise ValueError("give only one of FILE, --example NAME and --density NAME")
+    with printable_errors(), naming_flags(options):
+        tables = read_tables(Namespace(**{k: v for k, v in vars(options).items() if k != "held_out"}))
+        return {"density": "table", "population": population_of(tables.data)}, tables
+
+
 def further_table(options: Namespace, file: str, expected: Expected) -> tuple[Table, ReadOptions]:
     """The file that this flag names, and how it was read."""
     path, how = (
@@ -126,8 +154,10 @@ def remark(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def deliver(options: Namespace, export: TableExport[Any], names: Sequence[str]) -> Callable[[], None]:
+def deliver(options: Namespace, export: "TableExport[Any]", names: Sequence[str]) -> Callable[[], None]:
     """Finish the work and write any folder. The function returned prints, once the progress bar is gone."""
+    from kpca_lab.takeaway import writing
+
     files = export.texts() if "output" in options else {}
     singles = {name: getattr(export, ONE_FILE[name])() for name in ONE_FILE if name in options}
     contents = writing.in_folder(Path(options.output), files, names) if files else {}

@@ -36,7 +36,8 @@ class Number:
     @classmethod
     def of(cls, p: "Parameter", *, always_linked: bool = False) -> Self:
         """The control of a kernel's or a density's parameter."""
-        return cls(p.name, p.label, p.help, p.low, p.high, p.default, p.whole, not p.whole, always_linked)
+        log = not p.whole or p.high > 20
+        return cls(p.name, p.label, p.help, p.low, p.high, p.default, p.whole, log, always_linked)
 
     @cached_property
     def stops(self) -> tuple[float, ...]:
@@ -46,6 +47,7 @@ class Number:
         decades = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)))
         rounds = (float(f"{mantissa}e{decade}") for decade in decades for mantissa in _MANTISSAS)
         inside = {x for x in rounds if self.low < x < self.high and (x.is_integer() or not self.whole)}
+        inside |= {*range(int(self.low), 10)} if self.whole and self.high <= 100 else set()
         return tuple(map(int if self.whole else float, sorted(inside | {self.low, self.default, self.high})))
 
     @property

@@ -14,7 +14,18 @@ SIDEBAR = (
     *("held_out", "seed", "centered", "reset", "play"),
 )
 ABOVE_PLOTS = (
-    *("deep", "rounding", "intervals", "band", "linear", "paper_only", "eigenfunction", "summed", "draws"),
+    *(
+        "deep",
+        "rounding",
+        "intervals",
+        "band",
+        "typical",
+        "linear",
+        "paper_only",
+        "eigenfunction",
+        "summed",
+        "draws",
+    ),
     *(
         "guarantees",
         "k",

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -201,6 +201,18 @@ def band(name: str, ends: pd.DataFrame, colour: str, **more: Any) -> Spec:
         x += [*places, *places[::-1], np.nan]
         y += [*run.iloc[:, 0], *run.iloc[::-1, 1], np.nan]
     return area(name, x, y, colour, opacity=0.2, mode="lines", line={"width": 0}, **more)
+
+
+def with_errors(drawn: go.Figure, errors: "Mapping[str, pd.Series[float]]") -> go.Figure:
+    """The figure with a band of these `errors`, by k, around the curve of each quantity that has them."""
+    spec, bands = drawn.to_dict() if errors else {}, list[Spec]()
+    for trace in (trace for trace in spec.get("data", ()) if trace.get("meta") in errors):
+        values = pd.Series(trace["y"], trace["x"], dtype=float)
+        error = errors[trace["meta"]].reindex(values.index)
+        ends = pd.concat([values - error, values + error], axis=1)
+        own = {"meta": f"{trace['meta']}_error", "legendgroup": "error", "showlegend": not bands}
+        bands.append(band("Error of an estimate", ends, trace["line"]["color"], **own))
+    return LazyFigure(spec | {"data": [*spec["data"], *bands]}) if bands else drawn
 
 
 def log_log(drawn: go.Figure, wanted: bool = True) -> go.Figure:

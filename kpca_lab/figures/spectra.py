@@ -89,6 +89,7 @@ def spectrum_figure(
     band: pd.DataFrame | None = None,
     intervals: pd.DataFrame | None = None,
     pinned: pd.DataFrame | None = None,
+    typical: "pd.Series[float] | None" = None,
     bottom: float | None = None,
     errors: "pd.Series[float] | None" = None,
     status: str = "",
@@ -98,11 +99,13 @@ def spectrum_figure(
     `band` has the lower and upper μₖ over replicates, and `intervals` the lower and upper bounds on λₖ.
     The band arrives late, so it never moves an axis. `pinned` is a table to draw as ghosts.
     `bottom` is the foot of the axis, if the curves are to be drawn on another than their own.
-    `errors` are those of μₖ, and `status` is that of the intervals.
+    `typical` is the prediction of μₖ, `errors` are its own, and `status` is that of the intervals.
     """
     columns, gram = [column for column in SPECTRA if column in table], table["gram_eigenvalue"]
     traces = [parts.curve(column, table.index, parts.positive(table[column])) for column in columns]
     shown = [table[column].to_numpy()[:last_k] for column in columns]
+    if typical is not None:
+        traces.append(parts.curve("typical_eigenvalue", typical.index, parts.positive(typical), mode="lines"))
     if errors is not None and (gram > 0).any():
         traces.insert(0, _error_bars(gram[gram > 0], errors))
     faint = {} if pinned is None else {column: parts.positive(pinned[column]) for column in SPECTRA}
@@ -110,6 +113,8 @@ def spectrum_figure(
     if intervals is not None:  # A lower end can be as good as zero, and would flatten the curves.
         shown.append(intervals["eigenvalue_upper"].to_numpy()[:last_k])
     shapes = _gaps(table, gram, last_k, "μ<sub>k</sub> too small to resolve")
+    if not shapes and "process_eigenvalue" in table:
+        shapes = _gaps(table, table["process_eigenvalue"], last_k, "λ<sub>k</sub> unknown")
     if plain is not None:
         values, floor = plain
         for quantity, sizes in (("plain_eigenvalue", values), ("plain_negative", -values)):
@@ -136,6 +141,7 @@ def ratio_figure(
     log: bool = False,
     band: pd.DataFrame | None = None,
     pinned: pd.DataFrame | None = None,
+    typical: "pd.Series[float] | None" = None,
 ) -> go.Figure:
     """μₖ/λₖ up to `last_k`, on a linear or a log axis."""
     ratio = eigenvalue_ratio(table)
@@ -146,11 +152,16 @@ def ratio_figure(
     axis = parts.log_axis(title, shown) if log else parts.linear_axis(title, float(np.nanmax(shown)))
     shapes = [
         parts.level(1, "equal", label_below=log),
-        *_gaps(table, ratio, last_k, "too small to resolve"),
+        *_gaps(table, ratio, last_k, "unknown"),
     ]
     if not log:  # On a long log axis, ½ cannot be told from 1.
         shapes.append(parts.level(0.5, "½", label_below=axis["range"][1] > 4))
     traces = [*ghosts(faint), parts.curve("ratio", table.index, scale(ratio))]
+    if typical is not None:
+        predicted = scale(typical / table["process_eigenvalue"])
+        traces.append(
+            parts.curve("typical_eigenvalue", typical.index, predicted, mode="lines", name="Predicted")
+        )
     if band is not None:
         band = band.div(table["process_eigenvalue"], axis=0)
         traces.append(_band(band.replace(0, 10 ** (axis["range"][0] - 1)) if log else band))

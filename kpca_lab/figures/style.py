@@ -51,6 +51,8 @@ STYLES = {
     **{name: _of_bound(bound.line) for name, bound in BOUNDS.items()},
     "process_eigenvalue": Style("Process λ<sub>k</sub>", BLUE, "dash", "square-open"),
     "gram_eigenvalue": Style("Gram μ<sub>k</sub>", VERMILION),
+    "typical_eigenvalue": Style("Predicted μ<sub>k</sub>", PURPLE, "dashdot", width=2.5),
+    "population": Style("Population", GREY),
     "ratio": Style("Ratio μ<sub>k</sub>/λ<sub>k</sub>", GREEN, marker="triangle-down"),
     "plain_eigenvalue": Style("Ordinary floating point", GREY, marker="x-thin-open"),
     "plain_negative": Style("Ordinary, but negative", GREY, marker="line-ew-open"),

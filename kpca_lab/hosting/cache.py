@@ -61,8 +61,8 @@ class Memo:
 RESULTS = Memo(max_bytes=server_settings().cache_bytes)  # A study of a million points takes about 9 MB.
 
 
-def page_store() -> Store:
-    """The results that all visitors share. Work that proves long gets a progress bar at this place."""
+def store_in(memo: Memo) -> Store:
+    """Work that proves long gets a progress bar at this place."""
     slot = st.empty()
 
     def keep(key: Hashable, compute: Callable[[Progress], Any]) -> Any:
@@ -70,6 +70,6 @@ def page_store() -> Store:
             with page_progress(slot) as progress:
                 return compute(progress)
 
-        return RESULTS.get(key, with_progress)
+        return memo.get(key, with_progress)
 
     return Store(keep)

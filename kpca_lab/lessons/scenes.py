@@ -17,7 +17,7 @@ from kpca_lab.methods.comparison import KINDS
 from kpca_lab.reading import Table
 from kpca_lab.simulation.experiment import Simulation, Store, bounded_components, too_large_for_plain
 from kpca_lab.topics import Plot, Section, residuals, spectrum, tail
-from kpca_lab.topics.common import estimate_section
+from kpca_lab.topics.common import estimate_section, with_bands
 from kpca_lab.topics.comparison import method_of
 
 HEIGHT = 340  # So that the answer, the plot, its controls and its sentence share a laptop's screen.
@@ -32,9 +32,8 @@ def _eigenfunctions(store: Store, settings: Simulation, wanted: int) -> Section:
         return Section([], f"**The eigenfunctions are drawn only uncentred, and up to m = {most:,}.**")
     study = store.study(settings)
     drawn = tail.eigenfunctions_up_to(wanted, settings, study, store)
-    figure = tail.eigenfunctions_figure(drawn.functions, study, low_rows=True)
     sentence = tail.eigenfunction_sentence(drawn.table, drawn.k, settings.m)
-    plot = Plot("eigenfunctions", "Eigenfunctions and their estimates, over a rug of the sample", figure)
+    plot = tail.eigenfunctions_plot(drawn, study, low_rows=True)
     return Section([plot], f"{sentence} {tail.rough_axes_sentence(drawn.turned)}".rstrip())
 
 
@@ -54,7 +53,7 @@ def _bounds(store: Store, settings: Simulation, _: int) -> Section:
     wanted = ["expected_residual", "held_out_residual", *(bound.name for bound in OVER_RESIDUALS)]
     figure = spectra.residuals_figure(study.table.join(ours).filter(wanted), len(ours), tight=True)
     plot = Plot("residuals", "The residuals against k", figure)
-    return Section([plot], residuals.ours_sentence(study.table, ours))
+    return with_bands(Section([plot], residuals.ours_sentence(study.table, ours)), study)
 
 
 def _theorem6(store: Store, settings: Simulation, _: int) -> Section:
@@ -65,6 +64,7 @@ def _theorem6(store: Store, settings: Simulation, _: int) -> Section:
 # By the name that a lesson gives as its `plot`. The last argument is the eigenfunction control.
 SCENES: dict[str, Callable[[Store, Simulation, int], Section]] = {
     "spectrum": _spectrum,
+    "spreading": lambda store, settings, _: spectrum.causes(store, settings),
     "eigenfunctions": _eigenfunctions,
     "rounding": _rounding,
     "theorem6": _theorem6,
@@ -101,7 +101,11 @@ def comparison(store: Store, before: Simulation, now: Simulation, captions: Sequ
         if spectra.parting_k(second) is not None and spectra.finite_rank(second) is None:
             sentence += f" Before, {earlier}."
     alts = (f"{when}: Process and Gram eigenvalues against k" for when in ("Before", "Now"))
-    return Section(list(map(Plot, ("before", "now"), alts, figures, captions)), sentence)
+    plots = map(Plot, ("before", "now"), alts, figures, captions)
+    banded = (
+        with_bands(Section([p]), store.study(each)) for p, each in zip(plots, (before, now), strict=True)
+    )
+    return Section([each.plots[0] for each in banded], sentence)
 
 
 def rows_scene(table: Table, columns: Sequence[str]) -> Section:

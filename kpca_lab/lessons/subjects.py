@@ -31,6 +31,7 @@ from kpca_lab.topics.tail import EIGENFUNCTION, largest_aligned_m
 
 _BOUNDS = tuple(bound.name for bound in ON_RESIDUALS if bound.ours)
 _TERMS = ("complexity_term", "confidence_term")
+_TYPICAL = ("typical_eigenvalue", "typical_ratio")
 # The row and the column of each in a comparison's table.
 _SCORES = {
     f"{kind}{column}_score": (row, column)
@@ -56,7 +57,16 @@ class OnSimulation:
     plot: str
 
     controls = MappingProxyType({control.name: control for control in (*SIMULATION, EIGENFUNCTION)})
-    at_k = (*COLUMNS, *_BOUNDS, *_TERMS, "ratio", "beyond_sample", "rounding_error", "estimated_tail")
+    at_k = (
+        *COLUMNS,
+        *_BOUNDS,
+        *_TERMS,
+        *_TYPICAL,
+        "ratio",
+        "beyond_sample",
+        "rounding_error",
+        "estimated_tail",
+    )
     quantities = (*at_k, "parting_k")
     scope = ""  # Each kind of subject keeps its own `kernel`, `degree` and `seed` in a session.
     whose, sample_quantity, sample_setting = "", "ratio(5)", "m=5000"  # For messages.
@@ -75,6 +85,9 @@ class OnSimulation:
             return parting_k(table) or math.nan
         if name == "ratio":
             source = table.assign(ratio=eigenvalue_ratio(table))
+        elif name in _TYPICAL:
+            typical = store.typical(settings)
+            source = table.join(typical).assign(typical_ratio=typical / table["process_eigenvalue"])
         elif name == "estimated_tail":
             source = store.tail(settings, study)
         elif name in _BOUNDS:

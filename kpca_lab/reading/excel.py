@@ -77,7 +77,10 @@ def _choose(book: CalamineWorkbook, reading: Reading) -> str:
         raise InputError("empty", "The workbook is empty.")
     reading.offer(list(sizes), "filled sheet")
     return reading.options.part or next(
-        name for name, size in sizes.items() if 5 * size >= max(sizes.values())
+        # The first sheet with at least a fifth as many numbers as any other.
+        name
+        for name, size in sizes.items()
+        if 5 * size >= max(sizes.values())
     )
 
 

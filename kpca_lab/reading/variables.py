@@ -56,6 +56,7 @@ def _choose(variables: dict[str, Variable], reading: Reading) -> str | None:
         return next(iter(matrices), None)
     if len(named := [name for name in matrices if DATA_NAME.fullmatch(name)]) == 1:
         return named[0]
+    # A matrix twice the size of any other is taken for the data.
     if usable[matrices[0]].size >= 2 * usable[matrices[1]].size:
         return matrices[0]
     raise AmbiguousError("The file holds several matrices of like size.", "part", matrices)

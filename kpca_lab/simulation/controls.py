@@ -1,22 +1,34 @@
 """The controls of a simulation."""
 
-from kpca_core.densities import DENSITIES, DENSITY_PARAMETERS
-from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS
-from kpca_lab.controls import Choice, Count, Number, Setting, Switch
+from dataclasses import replace
 
-KERNEL = Choice(
-    "kernel",
-    "Kernel",
-    "A function of your own works in Python only, as `kpca_core.kernels.FunctionKernel`, "
-    "because a page must not run a visitor's code.",
-    tuple((name, kernel.label) for name, kernel in KERNELS.items()),
-)
-DENSITY = Choice(
+from kpca_core.densities import DENSITIES, DENSITY_PARAMETERS
+from kpca_core.kernels import KERNEL_PARAMETERS
+from kpca_lab.analysis import controls as of_tables
+from kpca_lab.controls import Choice, Count, Number, Setting, Switch
+from kpca_lab.reading import EXAMPLES
+
+UPLOAD = "upload"  # Stands beside the examples' names.
+SHARED = "shared/"  # Goes before the name of a file in the data folder.
+
+
+class _Densities(Choice):
+    """A link may also name a table that is not built in."""
+
+    def parse(self, text: str) -> str:
+        return text if text == UPLOAD or text.startswith(SHARED) else super().parse(text)
+
+
+KERNEL = of_tables.ANY_KERNEL
+DENSITY = _Densities(
     "density",
     "Density",
-    "What the points are drawn from. Only the densities that suit the kernel are listed: the Brownian kernel "
-    "needs x ≥ 0, and a polynomial one needs moments that the heavy tail lacks.",
-    tuple((name, density.label) for name, density in DENSITIES.items()),
+    "What the points are drawn from. A table's rows stand for the whole population. Your own is listed once "
+    "you have confirmed it on “Your data”. Only what suits the kernel is listed.",
+    (
+        *((name, density.label) for name, density in DENSITIES.items()),
+        *((name, f"Table: {example.label}") for name, example in EXAMPLES.items()),
+    ),
 )
 # Whatever shapes any kernel or density. A link always names the two of the paper's example.
 PARAMETERS = {
@@ -62,16 +74,7 @@ HELD_OUT = Number(
     whole=True,
     always_linked=True,
 )
-SEED = Number(
-    "seed",
-    "Seed",
-    "Draw other points. Nothing else changes the seed.",
-    low=0,
-    high=2**32 - 1,
-    default=0,
-    whole=True,
-    always_linked=True,
-)
+SEED = replace(of_tables.SEED, help="Draw other points. Nothing else changes the seed.")
 CENTERED = Switch(
     "centered",
     "Centred",

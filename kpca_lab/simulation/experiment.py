@@ -9,22 +9,21 @@ from typing import Any, Self, TypeVar
 import pandas as pd
 from pandas import DataFrame
 
-from kpca_core import Study, estimate_tail, plain_eigenvalues, simulate
+from kpca_core import Study, estimate_tail, plain_eigenvalues, simulate, typical_spectrum
 from kpca_core.alignment import Alignment, align
 from kpca_core.common import ArgumentError, Note, Progress, Vector, checks
 from kpca_core.densities import DENSITIES, DENSITY_PARAMETERS, Density, named_density
 from kpca_core.kernels import KERNEL_PARAMETERS, KERNELS, Kernel, named_kernel
-from kpca_core.process import objection, require_pair
+from kpca_core.process import Process, objection, process_of
 from kpca_core.solvers import require_solver
 from kpca_core.solvers.plain import WHOLE_UP_TO
 from kpca_lab.controls import Compound, read_link, write_link
+from kpca_lab.reading import EXAMPLES
 from kpca_lab.settings import settings as server_settings
-from kpca_lab.simulation.controls import DELTA, PARAMETERS, SIMULATION
+from kpca_lab.simulation.controls import DELTA, DENSITY, PARAMETERS, SHARED, SIMULATION, UPLOAD
+from kpca_lab.simulation.population import Population, example_population
 
-# Limits on m that keep a study to seconds.
-CHEAP_M = 1_000_000
-SMOOTH_M = 20_000
-COSTLY_M = 5_000
+_LARGEST_M = (1_000_000, 20_000, 5_000)  # By a process's effort: what keeps a study to seconds.
 
 _DEFAULTS = {control.name: control.default for control in SIMULATION} | {
     "guarantees": None,
@@ -40,6 +39,7 @@ class Simulation:
     """All that decides a simulated study. With `held_out=0` the study has the spectra alone.
 
     `parameters` has a value for each parameter of any kernel or density, whether this pair uses it or not.
+    If the density is a table, that is the `population`.
     """
 
     kernel_name: str
@@ -54,13 +54,17 @@ class Simulation:
     centered: bool
     solver: str
     tolerance: float | None
+    population: Population | None
 
     @classmethod
     def as_asked(cls, values: Mapping[str, Any]) -> Self:
         """Each setting from `values`, by name, or else from the paper's example."""
         given: dict[str, Any] = {**_DEFAULTS, **values}
         parameters = tuple((name, given[name]) for name in PARAMETERS)
-        return cls(given["kernel"], given["density"], parameters, *(given[name] for name in _OWN))
+        density = given["density"]
+        population = example_population(density) if density in EXAMPLES else given.get("population")
+        own: tuple[Any, ...] = *(given[name] for name in _OWN), None if density in DENSITIES else population
+        return cls(given["kernel"], density, parameters, *own)
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> "Simulation":
@@ -70,19 +74,21 @@ class Simulation:
     @property
     def values(self) -> dict[str, Any]:
         """Every setting, by name."""
-        own = {name: getattr(self, name) for name in _OWN}
+        own = {name: getattr(self, name) for name in (*_OWN, "population")}
         return {"kernel": self.kernel_name, "density": self.density_name, **dict(self.parameters), **own}
 
     def settings(self) -> dict[str, object]:
         """The values as they are exported, with None for those that this kernel and density do not use."""
-        values, used = self.values, KERNELS[self.kernel_name].uses + DENSITIES[self.density_name].uses
+        values, used = self.values, self.uses
+        if self.dimension == 1 and self.density_name != "normal":
+            used = tuple(name for name in used if name != "dimension")
         names = "kernel", "density", *_ALWAYS_EXPORTED, *_OWN, *used
-        return {name: None if name in PARAMETERS and name not in used else values[name] for name in names}
+        own = {name: None if name in PARAMETERS and name not in used else values[name] for name in names}
+        return own | ({"population": self.population.digest} if self.population else {})
 
     def checked(self) -> Self:
         """Refuse at once what `run` would, so that a long sweep does not fail on its last setting."""
-        density = self.density
-        require_pair(self.kernel, density)
+        process_of(self.kernel, self.density)
         require_solver(self.solver)
         for name in ("m", "held_out"):
             checks.size(name, checks.whole(name, getattr(self, name)), self.dimension)
@@ -104,73 +110,78 @@ class Simulation:
 
     @property
     def dimension(self) -> int:
-        return int(self["dimension"])
+        return self.population.rows.shape[1] if self.population else int(self["dimension"])
 
-    @property
+    @cached_property
     def kernel(self) -> Kernel:
         own = {name: value for name, value in self.parameters if name in KERNEL_PARAMETERS}
         return named_kernel(self.kernel_name, dimension=self.dimension, **own)
 
     @property
     def density(self) -> Density:
+        if self.population:
+            return self.population.density(checks.positive("variance", self["variance"]))
         own = {name: value for name, value in self.parameters if name in DENSITY_PARAMETERS}
         return named_density(self.density_name, **own)
 
     @property
-    def radius_squared(self) -> float:
-        return self.kernel.radius_squared(self.density.reach)
+    def process(self) -> Process:
+        return process_of(self.kernel, self.density)
 
-    def in_dimension(self, dimension: int) -> Self:
-        return replace(self, parameters=tuple((dict(self.parameters) | {"dimension": dimension}).items()))
+    @property
+    def radius_squared(self) -> float:
+        return self.process.radius_squared
+
+    @property
+    def density_label(self) -> str:
+        return dict(DENSITY.options).get(self.density_name, "Your table")
 
     @property
     def objection(self) -> str | None:
         """Why the pair is not offered, or None if it is."""
-        if self.dimension > 1 and "dimension" not in DENSITIES[self.density_name].uses:
-            return "only the normal density and the sphere have more than one dimension"
-        if self.dimension == 1 and self.density_name == "sphere":
-            return "a sphere needs at least two"
-        return objection(self.kernel, self.density)
+        if not self.population and self.density_name not in DENSITIES:
+            return "the table is not here: an upload lasts only until a reload"
+        try:
+            return objection(self.kernel, self.density)
+        except ArgumentError as error:
+            return f"for this density it {error.naming('').strip()}"
 
     @property
     def densities(self) -> tuple[str, ...]:
-        """The densities that suit the kernel."""
-        return tuple(name for name in DENSITIES if not self._plainest(name).objection)
+        """Those that suit the kernel. Like a sphere, any table has negative points and every moment."""
+        suited = [name for name in DENSITIES if not self._plainest(name).objection]
+        return *suited, *(EXAMPLES if "sphere" in suited else ())
 
-    def _plainest(self, density: str) -> Self:
-        return replace(self.in_dimension(3 if density == "sphere" else 1), density_name=density)
+    def _plainest(self, density: str) -> "Simulation":
+        return self.as_asked(self.values | {"density": density, "dimension": 3 if density == "sphere" else 1})
 
     @property
     def uses(self) -> tuple[str, ...]:
-        """The parameters that change this pair on the pages."""
-        names = KERNELS[self.kernel_name].uses + DENSITIES[self.density_name].uses
-        on_a_line = self.in_dimension(2).objection
-        return tuple(name for name in names if name != "dimension" or not on_a_line)
+        """The parameters that change this pair."""
+        of_density = ("variance",) if self.population else DENSITIES[self.density_name].uses
+        return KERNELS[self.kernel_name].uses + of_density
 
-    def nearest_offered(self) -> Self:
+    @property
+    def sliders(self) -> tuple[str, ...]:
+        """Those that the pages offer."""
+        on_a_line = self.as_asked(self.values | {"dimension": 2}).objection
+        return tuple(name for name in self.uses if name != "dimension" or not on_a_line)
+
+    def nearest_offered(self) -> "Simulation":
         """This pair, or else the same in its plainest dimension, or else the kernel's first density."""
         if not self.objection:
             return self
         return self._plainest(self.density_name if self.density_name in self.densities else self.densities[0])
 
-    @property
+    @cached_property
     def largest_m(self) -> int:
         """The largest sample that the pages draw on this server."""
-        return min(self._affordable_m, server_settings().max_m)
+        return min(_LARGEST_M[self.process.effort], server_settings().max_m)
 
     @property
     def is_cheap(self) -> bool:
         """Whether the pair is among the least costly to study."""
-        return self._affordable_m == CHEAP_M
-
-    @cached_property
-    def _affordable_m(self) -> int:
-        kernel = self.kernel
-        if math.isfinite(kernel.feature_dimension(self.dimension)):
-            return CHEAP_M if self.dimension == 1 else SMOOTH_M
-        if kernel.kink_order or self.dimension > 1:
-            return COSTLY_M
-        return CHEAP_M if self.kernel_name == "gaussian" and self.density_name != "student" else SMOOTH_M
+        return self.process.effort == 0
 
     @property
     def largest_live_m(self) -> int:
@@ -202,16 +213,17 @@ class Simulation:
         return study.table if self.guarantees is None else study.table.join(study.guarantees(self.guarantees))
 
 
-_OWN = tuple(field.name for field in fields(Simulation)[3:])  # Those after the pair's.
+_OWN = tuple(field.name for field in fields(Simulation)[3:-1])  # Those that are not the pair's.
 
 
 def settle(values: Mapping[str, Any]) -> tuple[Simulation, list[Note]]:
     """The SIMULATION values, with a pair that is offered and an m within its limit. Notes say what moved."""
-    asked = Simulation.as_asked({c.name: values[c.name] for c in SIMULATION if c.name in values})
+    names = *(control.name for control in SIMULATION), "population"
+    asked = Simulation.as_asked({name: values[name] for name in names if name in values})
     offered, notes = asked.nearest_offered(), []
     if offered.density_name != asked.density_name:
         words = (
-            f"The density is set to “{DENSITIES[offered.density_name].label}”, because "
+            f"The density is set to “{offered.density_label}”, because "
             f"{asked._plainest(asked.density_name).objection}."
         )
         notes.append(Note("other_density", words, density=offered.density_name))
@@ -287,6 +299,13 @@ class Store:
 
         return self.get(("tail", replace(settings, delta=0, held_out=0)), compute)
 
+    def typical(self, settings: Simulation) -> pd.Series:
+        """The Gram eigenvalues that spreading alone would give."""
+        pair, fit = (settings.kernel, settings.density), replace(settings, delta=0, held_out=0, seed=0)
+        how: dict[str, Any] = {"m": fit.m, "n_components": fit.components, "centered": fit.centered}
+        values = self.get(("typical", fit), lambda _: typical_spectrum(*pair, **how))
+        return pd.Series(values, pd.RangeIndex(1, len(values) + 1, name="k"), name="typical_eigenvalue")
+
     def alignment(self, settings: Simulation, study: Study) -> Alignment:
         """The sample's axes against the process's. They must be uncentred."""
         return self.get(("alignment", settings), lambda progress: align(study, progress=progress))
@@ -316,6 +335,8 @@ class Pin(Compound):
         values, refusals = read_link(SIMULATION, query)
         if refusals:
             raise ValueError(f"its {refusals[0].control.name} must be {refusals[0].control.expects}")
+        if values["density"] not in dict(DENSITY.options):
+            raise ValueError("a link does not hold its table")
         settled, adjustments = settle(values)
         if settled.m != values["m"]:
             raise ValueError(f"its m must be at most {settled.m:,} for its kernel and density")
@@ -324,7 +345,8 @@ class Pin(Compound):
         return settled
 
     def format(self, value: Simulation) -> str:
-        return ",".join(f"{name}:{text}" for name, text in write_link(SIMULATION, value.values).items())
+        values = value.values | ({"density": UPLOAD} if value.density_name.startswith(SHARED) else {})
+        return ",".join(f"{name}:{text}" for name, text in write_link(SIMULATION, values).items())
 
 
 PIN = Pin()
@@ -334,8 +356,8 @@ def _phrases(settings: Simulation) -> list[str]:
     parameters = KERNEL_PARAMETERS | DENSITY_PARAMETERS
     return [
         f"kernel: {KERNELS[settings.kernel_name].label}",
-        f"density: {DENSITIES[settings.density_name].label}",
-        *(f"{parameters[name].symbol} = {settings[name]:.15g}" for name in settings.uses),
+        f"density: {settings.density_label}",
+        *(f"{parameters[name].symbol} = {settings[name]:.15g}" for name in settings.sliders),
         f"m = {settings.m:,}",
         f"δ = {settings.delta:.15g}",
         f"components = {settings.components}",

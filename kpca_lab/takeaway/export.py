@@ -139,9 +139,22 @@ class Export(ABC, Generic[R]):
         key = f"Rounded. {UNKNOWN} marks a value that could not be resolved."
         return Section(heading="The numbers", tables={key: spaced(self.table.reset_index(names="k"))})
 
-    def script(self, **inputs: object) -> str:
-        """Python that repeats the work from the same `inputs`, and checks that it gets the same numbers."""
-        return template("reproduce.py").render(self._script()._asdict(), version=__version__, **inputs)
+    def script(self) -> str:
+        """Python that repeats the work from the same tables, and checks that it gets the same numbers."""
+        hows = [how or ReadOptions() for how in (*self.options, None, None, None)]
+        read = [(*named, how) for named, how in zip(self._inputs().items(), hows, strict=False)]
+        examples = [(variable, table.name, how) for variable, table, how in read if table.is_example]
+        files = [
+            (variable, self.paths[place] if self.paths else table.name, table.sha256, how)
+            for place, (variable, table, how) in enumerate(each for each in read if not each[1].is_example)
+        ]
+        return template("reproduce.py").render(
+            self._script()._asdict(), version=__version__, examples=examples, files=files
+        )
+
+    def _inputs(self) -> dict[str, Table]:
+        """The tables, by the script's names for them."""
+        return {}
 
 
 class TableExport(Export[OfTable]):
@@ -259,18 +272,7 @@ class TableExport(Export[OfTable]):
         about = f"Kernel PCA Lab {__version__}." + (f" {kernel.label}: {kernel.formula}." if kernel else "")
         yield Section([], "", [about, settings_text(settings)], "Settings")
 
-    def script(self, **inputs: object) -> str:
-        hows = [how or ReadOptions() for how in (*self.options, None, None, None)]
-        read = [(*named, how) for named, how in zip(self._inputs().items(), hows, strict=False)]
-        examples = [(variable, table.name, how) for variable, table, how in read if table.is_example]
-        files = [
-            (variable, self.paths[place] if self.paths else table.name, table.sha256, how)
-            for place, (variable, table, how) in enumerate(each for each in read if not each[1].is_example)
-        ]
-        return super().script(examples=examples, files=files, **inputs)
-
     def _inputs(self) -> dict[str, Table]:
-        """The tables, by the script's names for them."""
         return dict(zip(("data", "held_out"), self.result.split.tables, strict=False))
 
     def _further_inputs(self) -> str:

@@ -11,6 +11,7 @@ from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
 from kpca_lab.export import report_json, settings_text
 from kpca_lab.figures.spectra import OURS
+from kpca_lab.reading import Table
 from kpca_lab.simulation.experiment import Simulation
 from kpca_lab.takeaway.export import Export
 from kpca_lab.takeaway.templates import Script, leading
@@ -30,6 +31,10 @@ class StudyExport(Export[Study]):
     index = "k"
 
     simulation: Simulation | None = None
+    data: Table | None = None  # That of its population.
+
+    def _inputs(self) -> dict[str, Table]:
+        return {"data": self.data} if self.data else {}
 
     @cached_property
     def table(self) -> DataFrame:
@@ -74,12 +79,18 @@ class StudyExport(Export[Study]):
         kernel = {"dimension": simulation.dimension} | {
             name: own[name] for name in KERNELS[simulation.kernel_name].uses
         }
-        density = {name: own[name] for name in DENSITIES[simulation.density_name].uses}
+        imports = ["from kpca_core import named_density, named_kernel, simulate"]
+        if self.data:
+            imports.append("from kpca_lab.simulation.population import population_of")
+            density = {"density = population_of(data).density": {"variance": own["variance"]}}
+        else:
+            shape = {name: own[name] for name in DENSITIES[simulation.density_name].uses}
+            density = {"density = named_density": {"name": simulation.density_name, **shape}}  # type: ignore[dict-item]
         return Script(
-            ["from kpca_core import named_density, named_kernel, simulate"],
+            imports,
             {
                 "kernel = named_kernel": {"name": simulation.kernel_name} | kernel,
-                "density = named_density": {"name": simulation.density_name} | density,
+                **density,
                 "settings = dict": arguments,
             },
             [

@@ -13,10 +13,10 @@ from kpca_core.bias import Bias, measure_bias
 from kpca_lab.controls import Count, Number
 from kpca_lab.figures import parts
 from kpca_lab.figures.style import BLUE, GOLD, GREY, PURPLE, SHADE, VERMILION, Style
+from kpca_lab.simulation.controls import COMPONENTS
 from kpca_lab.simulation.experiment import Simulation, Store
 from kpca_lab.text import number
 from kpca_lab.topics import Plot, Section, Topic, Values
-from kpca_lab.topics.common import has_short_series
 
 FORMULAS = r"""
 **Bias** is what remains after averaging over samples. **Chance** is how far one sample strays from that mean.
@@ -107,7 +107,7 @@ def frequency_table(bias: Bias, k: int) -> pd.DataFrame:
     """Theorems 3 and 4 by ε: from well inside the spread, to where the looser bound has fallen to 1/n."""
     spread = float(np.nan_to_num(bias.replicates.values("gram_sum")[k].std()))
     total = float(bias.process.eigenvalue.value[:k].sum())
-    smallest = max(spread / 10, 1e-12 * total)
+    smallest = max(spread / 10, 1e-12 * total, 1e-90)
     largest = bias.radius_squared * math.sqrt(2 * math.log(4 * len(bias.replicates.seeds)) / bias.m)
     epsilon = np.geomspace(smallest, largest if math.isfinite(largest) else 100 * smallest, 120)
     tables = [
@@ -231,7 +231,7 @@ def _comparison(single: pd.DataFrame, k: int, sign: int) -> str:
 
 def seconds_per_sample(settings: Simulation) -> float:
     """A rough cost. It comes from the settings and not from a clock, so that a link gives the same plot."""
-    if has_short_series(settings):
+    if settings.process.has_short_series:
         return 0.01 + 5e-7 * settings.m * settings.dimension
     if settings.dimension == 1 and not settings.kernel.kink_order:
         return 0.015 + 1e-5 * settings.m
@@ -247,7 +247,7 @@ def affordable_samples(settings: Simulation) -> int:
 def job_for(asked: Simulation) -> Simulation:
     """The settings less all that leaves the samples' spectra as they are."""
     features = asked.kernel.feature_dimension(asked.dimension)
-    count = int(features) if math.isfinite(features) else min(asked.components, MOST_SUMMED)
+    count = int(features) if features <= COMPONENTS.high else min(asked.components, MOST_SUMMED)
     return replace(asked, components=count, delta=0, held_out=0, centered=False)
 
 
@@ -276,14 +276,13 @@ def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
         Plot("bias", "The bias of the summed eigenvalues against k", bias_figure(sums, k)),
         Plot("frequencies", "Observed tail frequencies against Theorems 3 and 4", seen),
     ]
-    degree = asked["degree"] if asked.kernel_name == "polynomial" else 1
     notes = [
         f"From {n_samples:,} samples; each ± is two standard errors (s.e.).",
         "More would take a while: the button draws them." if n_samples < values[SAMPLES.name] else "",
         "This page is uncentred, as the paper is: it ignores the Centred switch." if asked.centered else "",
         f"These settings have no component past k = {k}." if k < values[SUMMED.name] else "",
         "Here κ(x, x) has infinite variance, so the errors and the standard deviation cannot be trusted."
-        if math.isinf(bias.radius_squared) and asked.density.moments <= 4 * degree
+        if asked.density.moments <= 2 * asked.kernel.growth
         else "Deep in the tail, rare samples dominate, so the errors and the s.d. tend to be too small.",
     ]
     means = Plot(

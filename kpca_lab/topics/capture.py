@@ -11,11 +11,12 @@ from kpca_core import Study
 from kpca_core.capture import capture_chain, captured_norm, projection_norm
 from kpca_core.solvers.spectrum import ties_among
 from kpca_lab.figures import parts
+from kpca_lab.figures.sample import coloured_rows, drawn_rows
 from kpca_lab.simulation.controls import KEPT
 from kpca_lab.simulation.experiment import Simulation, Store
 from kpca_lab.text import number
 from kpca_lab.topics import Plot, Section, Topic, Values
-from kpca_lab.topics.common import line_title
+from kpca_lab.topics.common import line_title, with_bands
 
 FORMULAS = r"""
 A point's **captured norm** is the squared length of its projection on $k$ axes: the sample's, $\hat V_k$, or
@@ -84,6 +85,16 @@ def steps_figure(chain: pd.DataFrame, last_k: int) -> go.Figure:
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis={"title": {"text": "Step down the chain"}, "exponentformat": "power"},
     )
+
+
+def share_figure(study: Study, settings: Simulation, k: int) -> go.Figure:
+    """The captured norm of each of a table's rows, as a share of κ(z, z)."""
+    assert settings.population
+    rows = drawn_rows(settings.population.rows) * settings["variance"] ** 0.5
+    whole = study.kernel.diagonal(rows)
+    share = captured_norm(study, rows, k=k) / np.where(whole > 0, whole, np.nan)
+    figure = coloured_rows(rows @ settings.population.plane, {"Captured": share}, "f(z)/<br>κ(z, z)", (0, 1))
+    return parts.with_height(figure, 360)
 
 
 def function_figure(study: Study, k: int) -> go.Figure:
@@ -195,14 +206,18 @@ def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
         else "",
         tie_sentence(study.table["process_eigenvalue"], last_k),
     ]
-    function = store.get(("captured function", settings, k), lambda _: function_figure(study, k))
+    function = store.get(
+        ("captured function", settings, k),
+        lambda _: share_figure(study, settings, k) if settings.population else function_figure(study, k),
+    )
     norms = [
         Plot("function", "The captured norm of a point against its position", function),
         Plot("norm", "The computed norm and the square root of k", norm_figure(numbers["norm"], rank)),
     ]
     heading = "Proposition 5: a point's captured norm is a function f, of norm √k"
     proposition = Section(norms, norm_sentence(numbers["norm"], k, rank), heading=heading)
-    return [Section(chain, chain_sentence(numbers, k), notes, tables={"capture": numbers}), proposition]
+    first = Section(chain, chain_sentence(numbers, k), notes, tables={"capture": numbers})
+    return [with_bands(first, study), proposition]
 
 
 TOPIC = Topic("What does the sample's subspace capture?", FORMULAS, (KEPT,), view)

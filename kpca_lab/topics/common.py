@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kpca_core import Density, GaussianKernel, NormalDensity, Study
+from kpca_core import Density, Study
 from kpca_core.guarantees.records import Bound
-from kpca_lab.figures.parts import log_log
+from kpca_lab.figures.parts import log_log, with_errors
 from kpca_lab.figures.tail import tail_figure
 from kpca_lab.simulation.experiment import Simulation, Store
 from kpca_lab.text import k_is, number
@@ -40,14 +40,6 @@ def view_sentence(last_k: int, available: int) -> str:
     return f"Showing the first {last_k} of {available} components: “Deep tail” shows them all."
 
 
-def has_short_series(settings: Simulation) -> bool:
-    """Whether both the sample's axes and the process's have a short series."""
-    gaussian = isinstance(settings.kernel, GaussianKernel) and isinstance(settings.density, NormalDensity)
-    return settings.kernel_name == "linear" or (
-        gaussian and settings.dimension == 1 and settings["b"] * settings["variance"] <= 5
-    )
-
-
 def word_for(bound: Bound) -> str:
     """One of our bounds in a word: “refined”, “held-out”."""
     return bound.stem.replace("_", "-")
@@ -57,8 +49,28 @@ def line_title(density: Density, name: str) -> str:
     """That of an axis along the density's `line`."""
     if density.dimension == 1:
         return f"Point {name}"
-    path = "along half a great circle" if density.line(np.zeros(1)).any() else "the others are 0"
-    return f"First coordinate {name} ({path})"
+    return f"First coordinate {name} ({density.path})"
+
+
+def study_notes(study: Study) -> list[str]:
+    """Those that a page does not give in any case."""
+    return [note for note in study.notes if note.kind != "reference"]
+
+
+def with_bands(section: Section, study: Study) -> Section:
+    """Each curve that is only an estimate gets its band."""
+    if study.density is None:
+        return section
+    process, own, errors = study.process, study.errors, {}
+    if process.is_estimate:
+        errors = dict.fromkeys(("process_tail", "shortfall"), own["process_tail"])
+        errors["process_eigenvalue"] = each = own["process_eigenvalue"]
+        errors["ratio"] = each * study.table["gram_eigenvalue"] / study.table["process_eigenvalue"] ** 2
+        errors["process_captured"] = each.cumsum()
+    if process.samples_residual and "expected_residual" in own:
+        names = "expected_residual", "optimism", "expected_captured", "misalignment"
+        errors |= dict.fromkeys(names, own["expected_residual"])
+    return section._replace(plots=[p._replace(figure=with_errors(p.figure, errors)) for p in section.plots])
 
 
 def estimate_sentence(tail: pd.DataFrame) -> str:
@@ -91,4 +103,5 @@ def estimate_section(store: Store, settings: Simulation, study: Study, with_log:
         "The estimate is midway between the training and the cross-validated residual. It never sees the "
         "density."
     )
-    return Section([plot], estimate_sentence(tail), [note], "Can the sample estimate its own tail?")
+    heading = "Can the sample estimate its own tail?"
+    return with_bands(Section([plot], estimate_sentence(tail), [note], heading), study)

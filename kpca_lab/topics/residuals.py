@@ -15,7 +15,7 @@ from kpca_lab.figures.spectra import OURS, RESIDUALS, ghosts, in_view, residuals
 from kpca_lab.figures.style import STYLES
 from kpca_lab.text import k_is, number
 from kpca_lab.topics import Plot, Section
-from kpca_lab.topics.common import cell, where, word_for
+from kpca_lab.topics.common import cell, where, with_bands, word_for
 
 FORMULAS = (
     r"""
@@ -293,4 +293,4 @@ def section(
     if every:
         has_tails = study.density is not None and math.isinf(study.density.reach)
         sentences.append(held_out_sentence(table, len(study.held_out), last_k, has_tails=has_tails))
-    return Section(plots, "\n\n".join(filter(None, sentences)))
+    return with_bands(Section(plots, "\n\n".join(filter(None, sentences))), study)

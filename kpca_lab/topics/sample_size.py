@@ -226,6 +226,9 @@ def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
     sentence = verdict(found, k, target, curve["process_tail"].iloc[0], centered=settings.centered)
     notes = [
         resolution_sentence(found),
+        "The expected residual is estimated from new points, to a few percent, so its m is only approximate."
+        if settings.process.samples_residual
+        else "",
         relapse_sentence(curve, found["expected_residual"], target),
         reach_sentence(curve, settings.largest_m, TO_LIMIT.label),
         "The sidebar's m and components play no part here.",

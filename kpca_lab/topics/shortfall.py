@@ -14,7 +14,7 @@ from kpca_lab.figures import parts
 from kpca_lab.simulation.experiment import Simulation, Store
 from kpca_lab.text import number
 from kpca_lab.topics import Plot, Section, Topic, Values
-from kpca_lab.topics.common import word_for
+from kpca_lab.topics.common import with_bands, word_for
 
 FORMULAS = r"""
 The **shortfall** is the process tail less the training residual, $\sum_{i>k} \lambda_i - \sum_{i>k} \mu_i$:
@@ -67,7 +67,7 @@ def shortfall_figure(table: pd.DataFrame) -> go.Figure:
         traces,
         xaxis=parts.k_axis(last_k, "Components kept, k"),
         yaxis=parts.log_axis("Excess over the training residual", shown),
-        shapes=parts.unknown_shade(table["shortfall"], last_k, "shortfall too small to resolve"),
+        shapes=parts.unknown_shade(table["shortfall"], last_k, "shortfall not resolved"),
         meta=parts.NO_RESIDUAL,
     )
 
@@ -157,9 +157,8 @@ def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
         miss_sentence(table, study.delta),
     ]
     numbers = study.table[["process_tail", "train_residual"]].join(table, how="inner")
-    return [
-        Section(plots, headline(table, study.premises, study.delta), notes, tables={"shortfall": numbers})
-    ]
+    sentence = headline(table, study.premises, study.delta)
+    return [with_bands(Section(plots, sentence, notes, tables={"shortfall": numbers}), study)]
 
 
 TOPIC = Topic("By how much, at most, is the tail underestimated?", FORMULAS, (GUARANTEES,), view)

@@ -1,7 +1,8 @@
 """The two spectra, their ratio, and the band in which other samples fall."""
 
 import math
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ from numpy.typing import NDArray
 from kpca_core import Study, gram_spectrum
 from kpca_core.common import Progress, during, silent, spans
 from kpca_core.densities import draw_sample
-from kpca_core.process import process_spectrum
+from kpca_core.shortfall import truth_of
 from kpca_core.solvers.plain import WHOLE_UP_TO
 from kpca_core.solvers.spectrum import ties_among
 from kpca_core.study.replicates import replicate_seeds
 from kpca_lab.controls import Switch
 from kpca_lab.figures import parts
-from kpca_lab.figures.sample import RUG_POINTS, sample_figure, sample_view
+from kpca_lab.figures.sample import RUG_POINTS, rows_figure, sample_figure, sample_view
 from kpca_lab.figures.spectra import (
     SPECTRA,
     Plain,
@@ -29,7 +30,15 @@ from kpca_lab.figures.spectra import (
 from kpca_lab.simulation.experiment import Simulation, Store, bounded_components, too_large_for_plain
 from kpca_lab.text import k_is, number
 from kpca_lab.topics import Plot, Section
-from kpca_lab.topics.common import cell, solver_sentence, view_sentence, where, zeros_sentence
+from kpca_lab.topics.common import (
+    cell,
+    solver_sentence,
+    study_notes,
+    view_sentence,
+    where,
+    with_bands,
+    zeros_sentence,
+)
 
 FORMULAS = r"""
 The **process eigenvalues** $\lambda_k$ belong to the operator
@@ -41,8 +50,9 @@ $$
 \lambda_k = (1 - B)\,B^{k-1}, \qquad B = \frac{b}{a + b + \sqrt{a^2 + 2ab}}, \qquad a = \frac{1}{4\sigma^2}.
 $$
 
-Several other pairs have closed forms. For the rest we double a quadrature rule until the eigenvalues
-settle, and estimate their error from the last change. The note under the plots says which.
+Several other pairs have closed forms. For most of the rest we refine a quadrature rule until the eigenvalues
+settle, and estimate their error from the last change. A table's are those of the Gram matrix of all its rows.
+The note under the plots says which.
 
 The **Gram eigenvalues** $\mu_k$ are those of the matrix $\kappa(x_i, x_j)/m$.
 They sum to the sample's mean of $\kappa(x, x)$, and the $\lambda_k$ to its expectation:
@@ -54,6 +64,10 @@ so we look for the $k$ from which the ratio *stays* below ½.
 **Centred**, the mean in feature space is subtracted first: the density's from the process, and the sample's
 from the Gram matrix. Each $\lambda_k$ then lies between the uncentred $\lambda_{k+1}$ and $\lambda_k$,
 and $m$ points give at most $m - 1$ components.
+
+**The prediction** solves Marchenko and Pastur's equation for these $\lambda_k$ and this $m$. It has the
+spreading of the eigenvalues, and knows nothing of regions that a sample never visits. Its use on kernels is
+ours, and unproved.
 
 **The band** describes chance, and uses the density to draw other samples. **The intervals** are ours, and use
 this sample alone. They come from matrix Chernoff bounds, and have not been peer reviewed.
@@ -75,13 +89,18 @@ ROUNDING = Switch(
 )
 BAND = Switch(
     "band",
-    "Band over samples",
+    "Band",
     "Show where the Gram eigenvalues of other samples of this size fall. It is drawn once the controls rest.",
     default=True,
 )
+TYPICAL = Switch(
+    "typical",
+    "Prediction",
+    "The Gram eigenvalues that the Marchenko–Pastur equation predicts for m points, from the process alone.",
+)
 INTERVALS = Switch(
     "intervals",
-    "Intervals for λ (ours)",
+    "Intervals (ours)",
     "Confidence intervals for the first ten process eigenvalues, from the sample alone: they need no "
     "knowledge of the density. They are not from the paper. Uncentred, and with a finite R², only.",
 )
@@ -131,10 +150,29 @@ def spectrum_sentence(table: pd.DataFrame) -> str:
     return f"**From {k_is(k)} on, μₖ/λₖ stays below ½**{reach}{_tail_clause(table, k)}."
 
 
+def cause_sentence(table: pd.DataFrame, typical: "pd.Series[float]") -> str:
+    """What accounts for the widest gap between the two spectra in the table; or ''."""
+    found, predicted = eigenvalue_ratio(table), typical / table["process_eigenvalue"]
+    if (known := found[(found > 0) & (predicted.reindex(found.index) > 0)]).empty:
+        return ""
+    k = int(known.index.to_numpy()[np.abs(np.log(known)).argmax()])
+    gap, spread = math.log(found[k]), math.log(predicted[k])
+    if abs(gap) < math.log(1.25):
+        return f"Up to {k_is(int(known.index[-1]))}, no μₖ is off its λₖ by a quarter."
+    opening, size = f"At {k_is(k)}, μₖ is {number(found[k])} times λₖ", number(predicted[k])
+    if abs(gap - spread) < abs(gap) / 3:
+        why = "m points must share the whole trace among m eigenvalues"
+        return f"**{opening}, and the cause is spreading**: {why}, which predicts {size}."
+    if gap - spread > -math.log(2):
+        return f"{opening}, largely by chance: spreading alone predicts {size}."
+    cause = "spreading and rare regions" if abs(spread) > abs(gap) / 3 else "rare regions"
+    return f"**{opening}, and the cause is {cause}** that the sample misses: spreading predicts {size}."
+
+
 def _tail_clause(table: pd.DataFrame, k: int) -> str:
     sample, process = cell(table, k, "train_residual"), cell(table, k, "process_tail")
     if math.isnan(sample) or not process > 0:
-        return "; the tail past that k is too small to resolve"
+        return "; the tail past that k is not resolved"
     if sample == 0:
         return f"; past that k the sample has nothing left, while the process's tail holds {number(process)}"
     share = sample / process
@@ -289,12 +327,17 @@ def section(
     intervals: pd.DataFrame | None = None,
     deep: bool = False,
     bottom: float | None = None,
-    **more: pd.DataFrame | None,
+    typical: "pd.Series[float] | None" = None,
+    draw_typical: bool = False,
+    **more: Any,
 ) -> Section:
-    """The two spectra and their ratio, as far as the k of the `views`, with any `band` and `pinned` table."""
-    table = study.table
+    """The two spectra and their ratio, as far as the k of the `views`, with any `band` and `pinned` table.
+
+    Given the `typical` eigenvalues, it says what parts the spectra.
+    """
+    table, more["typical"] = study.table, typical if draw_typical else None
     last_k, ratio_k = views or (first_view(table),) * 2
-    figure = spectrum_figure(table, last_k, plain, intervals=intervals, bottom=bottom, **more)  # type: ignore[arg-type]
+    figure = spectrum_figure(table, last_k, plain, intervals=intervals, bottom=bottom, **more)
     if study.density is None:
         return Section([Plot("spectrum", "Gram eigenvalues against k", figure)])
     ratio = ratio_figure(table, ratio_k, log=deep, **more)
@@ -304,16 +347,22 @@ def section(
     ]
     sentences = [
         spectrum_sentence(table),
+        "" if typical is None else cause_sentence(table[:last_k], typical),
         "" if intervals is None else intervals_sentence(table, intervals, study.delta),
         rounding_sentence(table, *plain) if plain else "",
     ]
-    return Section(plots, "\n\n".join(filter(None, sentences)))
+    return with_bands(Section(plots, "\n\n".join(filter(None, sentences))), study)
 
 
-def notes(store: Store, settings: Simulation, study: Study, last_k: int) -> list[str]:
+def causes(store: Store, settings: Simulation) -> Section:
+    """The two spectra with the prediction, and what parts them."""
+    shown = section(store.study(settings), typical=store.typical(settings), draw_typical=True)
+    return shown._replace(sentence=shown.sentence.rpartition("\n\n")[2])
+
+
+def notes(settings: Simulation, study: Study, last_k: int) -> list[str]:
     """The small print under the two spectra."""
-    table, pair = study.table, (settings.kernel, settings.density)
-    spectrum = partial(process_spectrum, *pair, n_components=len(table), centered=settings.centered)
+    table = study.table
     # While both spectra are whole and sharp, the study's notes concern only the residuals.
     process, gram = (table[column].to_numpy() for column in SPECTRA)
     is_sharp = (study.errors["gram_eigenvalue"].to_numpy() < 1e-3 * gram).all()
@@ -322,11 +371,11 @@ def notes(store: Store, settings: Simulation, study: Study, last_k: int) -> list
     overlay = f"For this kernel, the floating-point overlay stops at m = {WHOLE_UP_TO:,}."
     return [
         solver_sentence(study.solver),
-        process_sentence(study, store.get(("route", *pair, settings.centered), lambda _: spectrum().method)),
+        process_sentence(study, truth_of(study).method),
         no_intervals_sentence(study),
         overlay if too_large_for_plain(settings) else "",
         *(() if finite_rank(table) else zeros),  # With a finite rank, the plot itself marks the zeros.
-        *(() if is_complete else study.notes),
+        *(() if is_complete else study_notes(study)),
     ]
 
 
@@ -335,8 +384,14 @@ def sample_section(store: Store, settings: Simulation) -> Section:
     study, pair = store.spectra(settings), (settings.kernel, settings.density)
 
     def draw(_: object) -> Section:
+        if own := settings.population:
+            figure = rows_figure(own.rows @ own.plane * settings["variance"] ** 0.5, study.sample @ own.plane)
+            plot = Plot("sample", "The table's rows and the sample, on their first two components", figure)
+            count = len(np.unique(study.sample @ own.plane, axis=0))
+            words = f"The {settings.m:,} draws fall on {count:,} distinct points of this plane."
+            return Section([plot], "", [words], "The sample, among the table's rows")
         alt = "Histogram of the sample over its density, with the kernel to scale"
         plot = Plot("sample", alt, sample_figure(study.sample, *pair))
         return Section([plot], "", sample_sentences(settings, study), "The sample, and the kernel's width")
 
-    return store.get(("sample", *pair, settings.m, settings.seed), draw)
+    return store.get(("sample", replace(settings, delta=0, held_out=0)), draw)

@@ -13,11 +13,13 @@ from kpca_core.alignment import Alignment, process_axis_error
 from kpca_core.common import Matrix
 from kpca_lab.controls import Count
 from kpca_lab.figures import parts
+from kpca_lab.figures.sample import coloured_rows, drawn_rows
 from kpca_lab.figures.style import GREEN, STYLES, Style
 from kpca_lab.simulation.experiment import Simulation, Store
 from kpca_lab.text import number
 from kpca_lab.topics import Plot, Section, Topic, Values
-from kpca_lab.topics.common import has_short_series, line_title
+from kpca_lab.topics.common import line_title
+from kpca_lab.topics.spectrum import causes
 
 FORMULAS = r"""
 The process eigenfunction $\varphi_k$ solves $\int \kappa(x, y)\varphi_k(y)p(y)\,dy = \lambda_k\varphi_k(x)$,
@@ -46,6 +48,12 @@ $$
 There is no angle where a tie makes a span ambiguous, or where rounding spoils the division by a tiny $\mu_j$.
 """
 
+_CAUSES = (
+    "A sample misleads in two ways. **Spreading:** m points must share the whole trace among m eigenvalues, "
+    "which lifts some and lowers others. The predicted curve has that alone, and in many dimensions it is "
+    "nearly all there is. **Rare regions:** a late eigenfunction lives where the sample seldom goes, so μₖ "
+    "falls below the prediction. On a line, that is nearly all there is."
+)
 _RUG_MARKS = 1000
 _OVERSHOOT = 2  # The estimate may rise to this many times the process's peak before it leaves the plot.
 
@@ -53,7 +61,7 @@ _OVERSHOOT = 2  # The estimate may rise to this many times the process's peak be
 EIGENFUNCTION = Count(
     "eigenfunction",
     "Eigenfunction k",
-    "The highest eigenfunction drawn. Two lower ones are drawn above it.",
+    "The highest eigenfunction drawn. Along a line, two lower ones are drawn above it.",
     high=40,
     default=15,
     always_linked=True,
@@ -77,16 +85,40 @@ def eigenfunctions_up_to(wanted: int, settings: Simulation, study: Study, store:
     k = min(wanted, int((table["process_eigenvalue"] != 0).sum()))
     functions = store.get(
         ("eigenfunctions", settings, k),
-        lambda _: eigenfunction_table(alignment, settings.density, study.sample, k),
+        lambda _: (
+            _on_rows(alignment, settings, k)
+            if settings.population
+            else eigenfunction_table(alignment, settings.density, study.sample, k)
+        ),
     )
     turned = 0.0
-    if settings.kernel.kink_order:
-        errors = store.get(
-            ("axis error", settings),
-            lambda _: process_axis_error(settings.kernel, settings.density, len(table)),
-        )
+    if settings.process.has_rough_axes:
+        errors = store.get(("axis error", settings), lambda _: process_axis_error(study.process, len(table)))
         turned = float(np.nan_to_num(errors[functions.index.unique() - 1]).max())
     return Eigenfunctions(table, k, functions, turned)
+
+
+def _on_rows(alignment: Alignment, settings: Simulation, k: int) -> pd.DataFrame:
+    """The k-th eigenfunction at a table's rows, and where those lie in its plane."""
+    assert settings.population
+    rows = drawn_rows(settings.population.rows) * settings["variance"] ** 0.5
+    return pd.DataFrame(
+        rows @ settings.population.plane, pd.Index([k] * len(rows), name="k"), ["x", "y"]
+    ).assign(
+        process_eigenfunction=alignment.process_eigenfunctions(rows)[:, k - 1],
+        sample_eigenfunction=alignment.sample_eigenfunctions(rows)[:, k - 1],
+    )
+
+
+def eigenfunctions_plot(drawn: Eigenfunctions, study: Study, *, low_rows: bool = False) -> Plot:
+    """Along a line, or else on a table's rows."""
+    if "y" not in (functions := drawn.functions):
+        figure = eigenfunctions_figure(functions, study, low_rows=low_rows)
+        return Plot("eigenfunctions", "Eigenfunctions and their estimates, over a rug of the sample", figure)
+    names = {"Process": "process_eigenfunction", "Estimate from the sample": "sample_eigenfunction"}
+    values = {name: functions[column].to_numpy() for name, column in names.items()}
+    figure = coloured_rows(functions[["x", "y"]].to_numpy(), values, f"φ<sub>{drawn.k}</sub>", (-3, 3))
+    return Plot("eigenfunctions", "An eigenfunction and its estimate, as colours on the table's rows", figure)
 
 
 def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, k: int) -> pd.DataFrame:
@@ -96,9 +128,9 @@ def eigenfunction_table(alignment: Alignment, density: Density, sample: Matrix, 
     along = density.line
     low, high = density.support
     if not np.isfinite(high):  # as far out as the functions, or all but the few outermost points, reach
-        x, lengths = density.grid(400, 60)
+        x, masses = density.rule(400, 60)
         weights = np.nan_to_num(alignment.process_eigenfunctions(along(x))[:, np.array(orders) - 1]) ** 2
-        mass = weights.sum(axis=1) * density.pdf(x) * lengths
+        mass = weights.sum(axis=1) * masses
         reach = np.abs(x[mass >= 1e-3 * mass.max()]).max() if mass.any() else 0
         high = 1.1 * max(reach, float(np.quantile(np.abs(sample[:, 0]), 0.998)))
         low = -high
@@ -223,27 +255,27 @@ def angle_sentence(table: pd.DataFrame) -> str:
 
 
 def rough_axes_sentence(radians: float) -> str:
-    """Own up to process eigenfunctions that quadrature may have turned by a visible angle; or ''."""
+    """Own up to process eigenfunctions that may be turned by a visible angle; or ''."""
     if not radians > 0.1:
         return ""
     return (
-        "The process's curves are approximate here. The kernel is narrow and has a kink, so each may be "
-        f"mixed with its neighbours, by an estimated {min(math.degrees(radians), 90):.0f}° at most."
+        "The process's curves are approximate here. Each may be mixed with its neighbours, "
+        f"by an estimated {min(math.degrees(radians), 90):.0f}° at most."
     )
 
 
 def largest_aligned_m(settings: Simulation) -> int:
     """Comparing axes projects every point twice, which can cost far more than the study."""
-    return settings.largest_m if has_short_series(settings) else 20_000
+    return settings.largest_m if settings.process.has_short_series else 20_000
 
 
 def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
     settings = replace(asked, centered=False, m=min(asked.m, largest_aligned_m(asked)))
     study, wanted = store.study(settings), int(values[EIGENFUNCTION.name])
     drawn = eigenfunctions_up_to(wanted, settings, study, store)
-    table, k, figure = drawn.table, drawn.k, eigenfunctions_figure(drawn.functions, study)
+    table, k, along_line = drawn.table, drawn.k, not settings.population
     plots = [
-        Plot("eigenfunctions", "Eigenfunctions and their estimates, over a rug of the sample", figure),
+        eigenfunctions_plot(drawn, study),
         Plot("angles", "The angle between the subspaces against k", angle_figure(table, k)),
     ]
     notes = [
@@ -253,17 +285,22 @@ def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
         if settings != replace(asked, centered=False)
         else "",
         f"These settings have no component past k = {k}." if k < wanted else "",
-        "An estimate that rises past twice the process's peak runs off its plot.",
-        "The rug shows the outermost 500 points, and 500 others." if settings.m > 1000 else "",
+        "An estimate that rises past twice the process's peak runs off its plot." if along_line else "",
+        "The rug shows the outermost 500 points, and 500 others." if along_line and settings.m > 1000 else "",
         "The curves are a slice along the first coordinate, times the root of that coordinate's density."
-        if settings.dimension > 1
+        if along_line and settings.dimension > 1
         else "",
         "A gap in the angles is a tie, or a value that could not be resolved."
         if table["angle"][:k].hasnans
         else "",
     ]
     sentence = eigenfunction_sentence(table, k, settings.m) + " " + angle_sentence(table)
-    return [Section(plots, sentence, notes, tables={"angles": table, "eigenfunctions": drawn.functions})]
+    return [
+        Section(plots, sentence, notes, tables={"angles": table, "eigenfunctions": drawn.functions}),
+        (both := causes(store, settings))._replace(
+            heading="Spreading, or rare regions?", sentence=f"{both.sentence}\n\n{_CAUSES}", height=340
+        ),
+    ]
 
 
 TOPIC = Topic("Why is the tail underestimated?", FORMULAS, (EIGENFUNCTION,), view)

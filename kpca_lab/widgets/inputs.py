@@ -4,7 +4,7 @@ Streamlit's own sliders have no log scale and cannot rest between their stops, s
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -86,16 +86,16 @@ def slider(
     )
 
 
-def menu(control: Choice, offered: Sequence[str] | None = None) -> None:
-    """A drop-down list of the control's options, or of those `offered`."""
+def menu(control: Choice, offered: Mapping[str, str] | None = None) -> None:
+    """A drop-down list of the control's options, or of those `offered`, each with its label."""
     if not is_shown(control.name) or put_off(control.name, partial(menu, control, offered)):
         return
-    state, labels = control_state(), dict(control.options)
+    state, labels = control_state(), offered or dict(control.options)
     # Set at every run: each page makes a new widget, which would otherwise start from its default.
     st.session_state[control.name] = state.values[control.name]
     st.selectbox(
         control.label,
-        list(offered or labels),
+        list(labels),
         format_func=labels.__getitem__,
         key=control.name,
         help=control.help,

@@ -22,10 +22,10 @@ from kpca_lab.widgets.inputs import follow_handles, slider
 from kpca_lab.widgets.method_page import draw_controls, draw_dials
 from kpca_lab.widgets.outputs import callout
 from kpca_lab.widgets.presentation import draw_nearby, is_narrow, presentation
-from kpca_lab.widgets.simulation import simulation_sidebar
+from kpca_lab.widgets.simulation import about_process, simulation_sidebar
 from kpca_lab.widgets.state import control_state
 
-LIVE_PLOTS = ("spectrum", "theorem6", "bounds")  # The others cost too much to follow a drag.
+LIVE_PLOTS = ("spectrum", "spreading", "theorem6", "bounds")  # The others cost too much to follow a drag.
 
 
 Reveal = tuple[Callable[[], None], str]  # What draws a step's answer, and any link to its subject's own page.
@@ -66,6 +66,7 @@ def _simulation_view(subject: OnSimulation, step: Step, store: Store, revealed: 
             with st.sidebar:
                 slider(EIGENFUNCTION)
         live.follow_sliders(scene_at(now), scene_at, draw_plots)
+        about_process(now)
 
     return draw, ""
 

@@ -15,7 +15,6 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 from streamlit.components.v2 import component
 
-from kpca_lab.hosting.cache import page_store
 from kpca_lab.hosting.frames import FrameSource
 from kpca_lab.hosting.scheduling import frame_turn, is_crowded, visitor
 from kpca_lab.simulation.controls import DELTA, VARIANCE, B, M
@@ -24,7 +23,7 @@ from kpca_lab.topics import Section
 from kpca_lab.topics.spectrum import REPLICATES, band_is_quick, gram_band
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.presentation import asset
-from kpca_lab.widgets.state import ControlState, control_state
+from kpca_lab.widgets.state import ControlState, control_state, page_store
 
 _LIVE = {control.name: control for control in (B, VARIANCE, M, DELTA)}
 

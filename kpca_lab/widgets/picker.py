@@ -5,6 +5,7 @@ import streamlit as st
 from kpca_lab._internals.streamlit import DeltaGenerator
 from kpca_lab.hosting.scheduling import page_progress, turn
 from kpca_lab.settings import settings
+from kpca_lab.simulation.controls import UPLOAD
 from kpca_lab.takeaway.applied import applied_notes, applied_warnings, summary
 from kpca_lab.takeaway.tables import applied_rows
 from kpca_lab.text import quoted
@@ -14,7 +15,7 @@ from kpca_lab.widgets.downloads import table_buttons
 from kpca_lab.widgets.outputs import callout, headline, refusal, small_print
 from kpca_lab.widgets.private import private, take_upload
 from kpca_lab.widgets.reading import rejection_panel
-from kpca_lab.widgets.sources import UPLOAD, Loaded, Saved, Slot, Source, Sources, forget_results
+from kpca_lab.widgets.sources import Loaded, Saved, Slot, Source, Sources, forget_results
 
 _KEYS = {"first": "", "second": "_held_out", "new": "_new"}
 

@@ -39,10 +39,12 @@ def take_upload(key: str) -> tuple[str, bytes] | None:
 
 
 @contextmanager
-def withholding_messages() -> Iterator[None]:
+def withholding_messages(*expected: type[Exception]) -> Iterator[None]:
     """Let an unexpected error reach the log with its type and place, but without a message to quote data."""
     try:
         yield
+    except expected:
+        raise
     except Exception as error:
         withheld = RuntimeError(f"{type(error).__name__} (its message may quote a user's data)")
         raise withheld.with_traceback(error.__traceback__) from None

@@ -7,8 +7,8 @@ import streamlit as st
 
 from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
+from kpca_core.study.premises import ESTIMATED
 from kpca_lab.controls import Number, Switch
-from kpca_lab.hosting.cache import page_store
 from kpca_lab.simulation.controls import (
     CENTERED,
     COMPONENTS,
@@ -27,8 +27,9 @@ from kpca_lab.simulation.experiment import PIN, Simulation, pin_sentence
 from kpca_lab.topics import Topic
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.inputs import menu, slider, switch
+from kpca_lab.widgets.population import own_tables
 from kpca_lab.widgets.presentation import is_shown, put_off
-from kpca_lab.widgets.state import control_state, use_controls
+from kpca_lab.widgets.state import control_state, page_store, use_controls
 
 _SHORT_SEEDS = 999_999  # Short enough to copy from a slide.
 
@@ -42,11 +43,10 @@ def simulation_sidebar(*, live: bool = False) -> Simulation:
     with st.sidebar, st.container(gap="xsmall"):
         st.header("Kernel PCA Lab", anchor=False)
         menu(KERNEL)
-        menu(DENSITY, settings.densities)
-        each = f" in each of {settings.dimension} coordinates" if settings.dimension > 1 else ""
+        suited = {name: dict(DENSITY.options)[name] for name in settings.densities}
+        menu(DENSITY, (own_tables() if suited.keys() - DENSITIES else {}) | suited)
         st.caption(
-            f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, "
-            f"on m points from {DENSITIES[settings.density_name].formula}{each}."
+            f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, on m points from {_source(settings)}."
         )
         _sliders(settings, live)
         seed_button("New sample", SEED)
@@ -58,14 +58,28 @@ def simulation_sidebar(*, live: bool = False) -> Simulation:
     return settings
 
 
+def _source(settings: Simulation) -> str:
+    if settings.population:
+        return f"{len(settings.population.rows):,} rows of the table"
+    more = f", in {settings.dimension} dimensions" if settings.dimension > 1 else ""
+    return DENSITIES[settings.density_name].formula + more
+
+
+def about_process(settings: Simulation) -> None:
+    """What every page must say of its truth."""
+    notes = settings.population.notes if settings.population else ()
+    outputs.small_print(" ".join([*notes, *([ESTIMATED] if settings.process.is_estimate else [])]))
+
+
 def _sliders(settings: Simulation, live: bool) -> None:
     """Those that the pair uses. The four main ones come first, to be in view on a laptop."""
     limit, live_m = settings.largest_m, settings.largest_live_m if live else 0
-    quick, uses = settings.m <= live_m, settings.uses
+    quick, uses = settings.m <= live_m, settings.sliders
     first = [name for name in (*KERNELS[settings.kernel_name].uses[:1], VARIANCE.name) if name in uses]
     for control in map(PARAMETERS.__getitem__, first):
         aside = (lambda b: f"h = {(2 * b) ** -0.5:.3g}") if control is B else None
-        slider(control, aside, live_up_to=control.high if quick and control in (B, VARIANCE) else 0)
+        is_live = quick and settings.process.is_quick and control in (B, VARIANCE)
+        slider(control, aside, live_up_to=control.high if is_live else 0)
     if limit < M.high:
         reason = f"This kernel and density cost more than the paper's, so m stops at {limit:,}."
         limited = replace(M, high=limit, help=f"{M.help} {reason}")
@@ -149,6 +163,7 @@ def topic_page(topic: Topic) -> None:
     sections = topic.view(settings, values | {"agreed": offer and agreed}, store)
     for section in sections:
         outputs.section(section, topic.widths)
+    about_process(settings)
     outputs.method(topic.formulas)
     if sections[0].tables:
         outputs.table_and_downloads(**sections[0].tables)

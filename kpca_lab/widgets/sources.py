@@ -4,23 +4,26 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
+import streamlit as st
+
 from kpca_core.common import InputError
 from kpca_lab.analysis import Choices
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.split import complete_rows, split_table
+from kpca_lab.hosting.cache import Memo
 from kpca_lab.hosting.data_folder import file_content, file_names, file_stamp
 from kpca_lab.reading import EXAMPLES, AmbiguousError, ReadOptions, Table, example_table, read_table
 from kpca_lab.reading.further import Expected, read_further
 from kpca_lab.reading.limits import server_limits
 from kpca_lab.reading.options import LAYOUT
 from kpca_lab.settings import settings
+from kpca_lab.simulation.controls import SHARED, UPLOAD
+from kpca_lab.simulation.population import Population
 from kpca_lab.uses import Applied, Model
 from kpca_lab.uses.model_file import is_model, read_model
 from kpca_lab.widgets.private import private
 
 Slot = Literal["first", "second", "new"]  # The table, its held-out file, or rows to check against it.
-UPLOAD = "upload"  # Stands beside the examples' names.
-SHARED = "shared/"  # Goes before the name of a file in the data folder.
 FIRST_EXAMPLE = "rings"
 _FURTHER: tuple[Slot, ...] = ("second", "new")
 
@@ -276,10 +279,16 @@ T = TypeVar("T")
 
 @dataclass
 class Results:
-    """`recent` is in order of use. `splits` has what was found of the rows of the data in use."""
+    """`recent` is in order of use. `splits` has what was found of the rows of the data in use.
+
+    `population` is the last table that served as a density, after what it was made from. `simulated` has the
+    results from it.
+    """
 
     recent: dict[Hashable, Any] = field(default_factory=dict)
     splits: dict[tuple[Hashable, Hashable], Any] = field(default_factory=dict)
+    population: tuple[Hashable, Population] | None = None
+    simulated: Memo | None = None
 
 
 def remembered(data: Loaded, key: Hashable, compute: Callable[[], T]) -> T:
@@ -300,5 +309,8 @@ def is_large(data: Loaded) -> bool:
 
 def forget_results() -> None:
     """Drop every analysis. `UsedRows` still knows which rows were seen."""
-    private(Results).recent.clear()
-    private(Results).splits.clear()
+    vars(private(Results)).update(vars(Results()))
+    for key in ("frame_source", "band_ready", "agreed"):  # The simulation pages' own.
+        st.session_state.pop(key, None)
+    if simulated := st.session_state.get("control_state"):
+        simulated.values |= {"population": None, "pin": None}

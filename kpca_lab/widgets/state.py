@@ -8,9 +8,14 @@ from typing import Any
 import streamlit as st
 
 from kpca_lab.controls import Control, Number, Refusal, read_link, write_link
+from kpca_lab.hosting.cache import RESULTS, store_in
 from kpca_lab.simulation.controls import DENSITY, SIMULATION
-from kpca_lab.simulation.experiment import settle
+from kpca_lab.simulation.experiment import PIN, Store, settle
+from kpca_lab.widgets.outputs import callout
+from kpca_lab.widgets.population import own_population, own_tables
 from kpca_lab.widgets.presentation import keep_nearby
+from kpca_lab.widgets.private import private
+from kpca_lab.widgets.sources import Results
 
 
 @dataclass
@@ -60,6 +65,13 @@ def control_state() -> ControlState:
     return state
 
 
+def page_store() -> Store:
+    """The results that all visitors share, or the session's own while it works on a table of its own."""
+    values, own = control_state().values, private(Results).simulated
+    names = {values.get(DENSITY.name), getattr(values.get(PIN.name), "density_name", None)}
+    return store_in(own if own and names - {None, *dict(DENSITY.options)} else RESULTS)
+
+
 def use_controls(*controls: Control) -> None:
     """Tie these controls to the URL, and point out what is wrong in it. A page calls this first."""
     read_controls(controls)
@@ -84,7 +96,14 @@ def read_controls(controls: Sequence[Control]) -> bool:
         value = state.values.setdefault(control.name, control.default)
         if isinstance(control, Number) and value != control.default:  # Another page may allow it more.
             state.values[control.name] = min(max(value, control.low), control.high)
+    unread = ""
     if DENSITY in controls:
+        key = state.values[DENSITY.name]
+        try:
+            is_own = key not in dict(DENSITY.options) and key in own_tables()
+            state.values["population"] = own_population(key) if is_own else None
+        except ValueError as error:
+            state.values[DENSITY.name], unread = DENSITY.default, f"{str(error).removesuffix('.')}."
         settled, adjustments = settle(state.values)
         if adjustments:
             state.values.update({control.name: settled.values[control.name] for control in SIMULATION})
@@ -93,7 +112,10 @@ def read_controls(controls: Sequence[Control]) -> bool:
 
     # One slot whether or not there are notes, so that the plots below keep their places.
     notes = st.empty()
-    if state.refusals or state.adjustments:
+    if unread:
+        with notes:
+            callout("bad", "That table cannot serve as a density:", unread)
+    elif state.refusals or state.adjustments:
         with notes.container(gap="xsmall"):
             st.warning(" ".join([refusal.reason for refusal in state.refusals] + [*state.adjustments]))
             if state.refusals:

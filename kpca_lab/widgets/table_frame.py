@@ -32,13 +32,14 @@ from kpca_lab.hosting.cache import RESULTS
 from kpca_lab.hosting.scheduling import page_progress, turn
 from kpca_lab.reading import EXAMPLES, Table
 from kpca_lab.reading.options import GUESS
+from kpca_lab.simulation.controls import UPLOAD
 from kpca_lab.widgets.inputs import menu
 from kpca_lab.widgets.outputs import callout, refusal
 from kpca_lab.widgets.picker import pick_data
 from kpca_lab.widgets.presentation import draw_nearby, is_shown
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.reading import reading_details, reading_panel
-from kpca_lab.widgets.sources import KEPT, UPLOAD, Loaded, Results, Sources, T, is_large, remembered
+from kpca_lab.widgets.sources import KEPT, Loaded, Results, Sources, T, is_large, remembered
 from kpca_lab.widgets.state import control_state, read_controls, write_controls
 
 _UPLOADS_GO = (

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from kpca_core import GaussianKernel, NormalDensity, simulate
+from kpca_core import EmpiricalDensity, GaussianKernel, NormalDensity, simulate
 from kpca_lab.contents import PAGES
 from kpca_lab.topics import spectrum
 from support.machine import ROOT
@@ -442,3 +442,31 @@ def test_a_plot_alone_fills_a_small_frame_above_its_slider(page, server, path, p
     page.goto(f"{server}/{path}?plot={plot}&controls={control}")
     expect(slider(page, control)).to_be_in_viewport(ratio=1)
     page.wait_for_function(f"document.querySelector('.st-key-{plot}_plot .main-svg')?.clientHeight > 550")
+
+
+def test_the_m_slider_moves_on_an_upload(page, server):
+    rows = np.random.default_rng(0).normal(size=(300, 6))
+    content = pd.DataFrame(rows).add_prefix("v").to_csv(index=False).encode()
+    page.goto(f"{server}/your-data")
+    expect(page.locator(".st-key-verdict")).to_be_visible()
+    file = {"name": "<b>mine.csv", "mimeType": "text/csv", "buffer": content}
+    page.locator(".st-key-upload input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="Confirm").click()
+    page.get_by_role("button", name="Certify").click()
+    expect(page.locator(".st-key-verdict")).to_contain_text("with 95% confidence")
+
+    page.get_by_test_id("stHeader").get_by_role("link", name="Spectrum").click()
+    page.locator(".st-key-density").get_by_role("combobox").click()
+    page.get_by_role("option", name="<b>mine.csv").click()
+    expect(page.get_by_text("The population is the 300 rows of <b>mine.csv")).to_be_visible()
+    slider(page, "m").press("ArrowLeft")
+    density = EmpiricalDensity((rows - rows.mean(axis=0)) / rows.std(axis=0) * (0.25 / 6) ** 0.5)
+    table = simulate(GaussianKernel(3), density, m=400).table
+
+    def check():
+        drawn = {trace["meta"]: trace["y"] for trace in from_plot(page, "spectrum", "plot?.data") or []}
+        for column in CURVES["spectrum"]:
+            np.testing.assert_allclose(drawn.get(column, []), table[column], rtol=1e-8)
+        assert link(page)["density"] == "upload"
+
+    eventually(page, check)

@@ -18,6 +18,7 @@ from kpca_core import (
 )
 from kpca_core.alignment import align, process_axis_error
 from kpca_core.common import ArgumentError
+from kpca_core.process import process_of
 
 KERNEL, DENSITY = GaussianKernel(b=3), NormalDensity(variance=0.25)
 
@@ -74,7 +75,7 @@ def test_the_error_of_a_narrow_kernels_axes_covers_their_angle_to_the_exact_cosi
     wave = np.cos(np.sqrt(100 / value - 100**2) * x)
     score = process_scores(kernel, density, x, n_components=2)[:, 0]
     cosine = abs(np.trapezoid(wave * score, x) / 2) / np.sqrt(value * np.trapezoid(wave**2, x) / 2)
-    assert process_axis_error(kernel, density, 2)[0] > np.arccos(cosine) > 0.1
+    assert process_axis_error(process_of(kernel, density), 2)[0] > np.arccos(cosine) > 0.1
 
 
 def test_a_tie_has_no_angle_and_its_eigenfunction_is_the_nearest_wave():

@@ -49,7 +49,10 @@ def test_a_normal_density_in_three_dimensions():
         (lambda: StudentDensity(1, df=2), "df"),
         (lambda: MixtureDensity(1, -1), "separation"),
         (lambda: NormalDensity(1, 0), "dimension"),
-        (lambda: named_density("uniform", dimension=2), "dimension"),
+        (lambda: named_density("circle", dimension=2), "dimension"),
+        (lambda: NormalDensity([1, -1]), "variance"),
+        (lambda: NormalDensity([1, 2], 3), "variance"),
+        (lambda: NormalDensity([]), "variance"),
         (lambda: named_density("cauchy"), "density"),
     ],
 )

@@ -7,7 +7,7 @@ from released.comparing import broken_calls, losses, parameters, saved
 
 INTERFACE = saved("interface.json")
 # The changelog gives these steps for an upgrade.
-GONE = {"kpca_lab.methods:FitChoices"}
+GONE = {"kpca_lab.methods:FitChoices", "kpca_core.process:require_pair"}
 MOVED = {
     f"kpca_core.{n}": f"kpca_core.rkhs.{n}" for n in ("ellipticity", "examples", "kernel_data", "normality")
 }

@@ -54,7 +54,7 @@ class TestContract:
         assert_array_equal(x, points(70, dimension))
 
     def test_what_it_claims_of_itself(self, kernel, dimension):
-        x = points(70, dimension)
+        x = points(70, dimension) - kernel.isotropic / 2  # A kernel of the angle needs both signs.
         assert kernel.diagonal(x).max() <= kernel.radius_squared(np.linalg.norm(x, axis=1).max()) * (
             1 + 1e-14
         )
@@ -74,7 +74,7 @@ class TestContract:
 
     @pytest.mark.parametrize("solver", ["auto", "low_rank"])
     def test_the_solvers_take_it(self, kernel, dimension, solver):
-        x, z = points(130, dimension), points(20, dimension, 1)
+        x, z = points(130, dimension) - kernel.isotropic / 2, points(20, dimension, 1)
         count = int(min(2, kernel.feature_dimension(dimension, True) - 1))
         study = analyze(kernel, x, z, n_components=3, centered=True, solver=solver)
         exact = textbook(kernel, x, z, max(count, 1), centered=True)

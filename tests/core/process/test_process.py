@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+import scipy.stats
 from numpy.testing import assert_allclose
 
 from kpca_core import (
@@ -23,7 +24,7 @@ from kpca_core import (
     process_spectrum,
     simulate,
 )
-from kpca_core.process.quadrature import by_quadrature
+from kpca_core.process.line import Line
 
 
 @pytest.mark.parametrize("b", [0.01, 0.75, 30, 300])
@@ -66,7 +67,7 @@ def test_a_centred_study_keeps_the_process_tail_below_the_expected_residual():
 def test_quadrature_and_the_closed_forms_check_each_other(kernel, density, rtol, centered):
     formula = process_spectrum(kernel, density, n_components=25, centered=centered)
     assert formula.method == "closed form" or (centered and isinstance(kernel, LaplacianKernel))
-    rule, _ = by_quadrature(kernel, density, 25, centered)
+    rule, _ = Line(kernel, density).by_quadrature(25, centered)
     for one, other in ((formula.eigenvalue, rule.eigenvalue), (formula.tail, rule.tail)):
         assert_allclose(other.shown, one.shown, rtol=rtol)
         assert np.all(np.abs(one.value - other.value) <= one.error + other.error + 1e-13 * one.value)
@@ -128,6 +129,10 @@ PAIRS = [
     (PolynomialKernel(4), UniformDensity(-1, 1)),
     (LinearKernel(), NormalDensity(2, 5)),
     (FunctionKernel(lambda x, y: 1 / (1 + (x - y.T) ** 2), bound=1), NormalDensity(1)),
+    (GaussianKernel(1), NormalDensity([1, 0.25, 0.1])),
+    (WindowKernel([[1, 0.3], [0.3, 0.5]]), NormalDensity([1, 0.2])),
+    (LinearKernel(), UniformDensity(1, 2, 4)),
+    (GaussianKernel(1), scipy.stats.gamma(2)),
 ]
 
 
@@ -135,6 +140,7 @@ PAIRS = [
 @pytest.mark.parametrize(("kernel", "density"), PAIRS, ids=lambda value: type(value).__name__)
 def test_the_expected_residual_is_the_limit_of_the_held_out_one(kernel, density, centered):
     study = simulate(kernel, density, m=60, n_held_out=50_000, n_components=3, centered=centered)
+    assert not study.process.samples_residual
     last = np.concatenate([rest for *_, rest in study.spectrum.project(study.held_out)])
     table = study.table
     assert abs(last.mean() - table["expected_residual"].loc[3]) < 4 * last.std() / np.sqrt(len(last))
@@ -142,7 +148,9 @@ def test_the_expected_residual_is_the_limit_of_the_held_out_one(kernel, density,
     assert (table["process_tail"] <= table["expected_residual"] + study.errors["expected_residual"]).all()
 
 
-@pytest.mark.parametrize(("kernel", "density"), PAIRS[:1] + PAIRS[2:3] + PAIRS[4:6] + PAIRS[9:11])
+@pytest.mark.parametrize(
+    ("kernel", "density"), PAIRS[:1] + PAIRS[2:3] + PAIRS[4:6] + PAIRS[9:11] + PAIRS[12:15]
+)
 def test_process_scores_are_uncorrelated_with_the_eigenvalues_as_variances(kernel, density):
     scores = process_scores(kernel, density, density.draw(50_000, np.random.default_rng(0)), n_components=3)
     roots = np.sqrt(process_spectrum(kernel, density, n_components=3).eigenvalue.value)
@@ -154,7 +162,7 @@ def test_process_scores_are_uncorrelated_with_the_eigenvalues_as_variances(kerne
     [
         (BrownianKernel(), NormalDensity(1), "negative"),
         (PolynomialKernel(2), StudentDensity(1), "moments of order 4"),
-        (LaplacianKernel(1), NormalDensity(1, 2), "more than one dimension"),
+        (BrownianKernel(), UniformDensity(0, 1, 2), "only on a line"),
         (WindowKernel(np.eye(2)), NormalDensity(1), "window has dimension 2"),
     ],
 )

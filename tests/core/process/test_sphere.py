@@ -16,7 +16,7 @@ from kpca_core import (
     process_spectrum,
     simulate,
 )
-from kpca_core.process.sphere import multiplicity
+from kpca_core.process.radial import multiplicity
 
 
 def test_the_neural_tangent_kernels_first_eigenvalues():

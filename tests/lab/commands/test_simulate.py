@@ -12,6 +12,7 @@ from kpca_core.densities import DENSITIES
 from kpca_core.kernels import KERNELS
 from kpca_core.solvers import SOLVERS
 from kpca_lab.cli import main
+from kpca_lab.reading import EXAMPLES
 from kpca_lab.simulation import experiment
 from support.command_line import refusal
 
@@ -103,8 +104,8 @@ def test_a_bad_setting_is_refused_by_name(name, value, capsys):
 def test_the_help_names_every_solver_kernel_and_density(capsys):
     with pytest.raises(SystemExit):
         main(["simulate", "--help"])
-    words = " ".join(capsys.readouterr().out.split())
-    assert all(f"one of {', '.join(names)} " in words for names in (SOLVERS, KERNELS, DENSITIES))
+    words = " ".join(capsys.readouterr().out.replace("-\n", "-\0").split()).replace("\0 ", "")
+    assert all(f"one of {', '.join(names)} " in words for names in (SOLVERS, KERNELS, DENSITIES | EXAMPLES))
 
 
 def test_centring_solver_and_tolerance_reach_the_core(capsys):

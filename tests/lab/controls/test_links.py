@@ -31,6 +31,9 @@ def test_stops_span_the_range_evenly_and_include_the_default(control):
     assert control.default in stops
     assert [control.parse(control.format(stop)) for stop in stops] == list(stops)
     if control.log:
+        if control.whole and control.high <= 100:  # A dimension has every number up to ten.
+            assert stops[:10] == tuple(range(1, 11))
+            stops = stops[9:]
         steps = np.divide(stops[1:], stops[:-1])
         assert 1.19 < steps.min() <= steps.max() < 1.34
 

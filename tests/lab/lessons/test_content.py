@@ -41,6 +41,7 @@ def test_every_claim_of_the_built_in_lessons_and_of_the_manual_holds():
     assert {name: len(lesson.steps) for name, lesson in catalogue.lessons.items()} == {
         "first-look": 5,
         "paper": 9,
+        "real-data": 5,
         "statistics": 7,
     }
     for lesson in [*catalogue.lessons.values(), read_lesson("uniform.toml", EXAMPLE.encode())]:

@@ -126,11 +126,16 @@ def test_a_folder_gives_its_good_lessons_and_names_the_rest(tmp_path):
     (folder / "loop.toml").symlink_to(folder / "loop.toml")
     os.mkfifo(folder / "pipe.toml")
     catalogue = read_catalogue(folder)
-    assert list(catalogue.lessons) == ["first-look", "paper", "statistics", "in", "windows"]
+    assert list(catalogue.lessons) == ["first-look", "paper", "real-data", "statistics", "in", "windows"]
     assert set(catalogue.mistakes) == {"latin", "large", "nested", "out", "loop", "pipe"}
     assert "line 2: this is not UTF-8" in catalogue.mistakes["latin"]
     assert "outside the lessons folder" in catalogue.mistakes["out"]
-    assert list(read_catalogue(tmp_path / "gone").lessons) == ["first-look", "paper", "statistics"]
+    assert list(read_catalogue(tmp_path / "gone").lessons) == [
+        "first-look",
+        "paper",
+        "real-data",
+        "statistics",
+    ]
 
     (folder / "latin.toml").write_text(TEXT)
     assert read_catalogue(folder).lessons["latin"].steps[1].controls["m"] == 200

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from kpca_core.densities import draw_sample
+from kpca_core.densities import DENSITIES, draw_sample
 from kpca_core.kernels import KERNELS
 from kpca_core.study.replicates import replicate_seeds
 from kpca_lab.simulation.experiment import Simulation
@@ -21,15 +21,20 @@ PAGES = {
     "sample_size": {"target": "0.9", "k": "2"},
     "coverage": {"samples": "20"},
 }
-PAIRS = [
-    (name, density, 1) for name in KERNELS for density in Simulation.from_values({"kernel": name}).densities
-]
+SUITED = {name: Simulation.from_values({"kernel": name}).densities for name in KERNELS}
+PAIRS = [(name, density, 1) for name in KERNELS for density in SUITED[name] if density in DENSITIES]
 PAIRS += [
     ("linear", "normal", 10),
     ("gaussian", "normal", 10),
     ("window", "normal", 2),
     ("linear", "sphere", 10),
 ]
+# Each page meets a table, and in turn the other routes in several dimensions.
+PAIRS += [
+    (name, "iris", 1) for name in KERNELS if name not in ("brownian", "matern52", "arccosine", "window")
+]
+PAIRS += [("matern32", "normal", 3), ("gaussian", "uniform", 3), ("gaussian", "student", 10)] * 2
+PAIRS += [("polynomial", "normal", 100), ("cosine", "mixture", 3), ("polynomial", "uniform", 2)]
 # The pages take turns, and every second round is centred.
 CASES = [(list(PAGES)[i % 8], *pair, i // 8 % 2 == 1) for i, pair in enumerate(PAIRS)]
 
@@ -43,7 +48,7 @@ def dense(settings, seed=0):
 def agree(found, expected, scale):
     """A value may be unknown only if it is small."""
     found, expected = np.asarray(found, dtype=float), np.asarray(expected)[: len(found)]
-    return np.allclose(np.nan_to_num(found), expected, rtol=1e-6, atol=1e-9 * scale)
+    return np.allclose(np.nan_to_num(found), expected, rtol=1e-6, atol=1e-9 * scale + 1e-30)
 
 
 @pytest.mark.parametrize(("page", "kernel", "density", "dimension", "centered"), CASES)

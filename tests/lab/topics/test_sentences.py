@@ -63,7 +63,7 @@ def test_the_parting_is_where_the_ratio_stays_below_a_half(ratios, k):
         (spectra([1, 0.4], train=8e-5), ["short by a factor of 1,000"]),
         (spectra([1, 0.9], train=0.1), ["There is no k", "computed, k = 2", "does not fall short"]),
         (spectra([1, 3], train=0), ["There is no k", "nothing left"]),
-        (spectra([1, 0.4, NAN], train=NAN), ["resolved, to k = 2", "too small to resolve"]),
+        (spectra([1, 0.4, NAN], train=NAN), ["resolved, to k = 2", "is not resolved"]),
         (spectra([NAN]), ["cannot be compared"]),
     ],
 )

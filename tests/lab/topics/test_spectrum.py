@@ -52,13 +52,15 @@ def test_every_link_settles_on_an_offered_pair_and_says_when_it_moved():
     ("values", "uses"),
     [
         ({}, {"b", "variance", "dimension"}),
-        ({"kernel": "laplacian"}, {"b", "variance"}),
+        ({"kernel": "laplacian"}, {"b", "variance", "dimension"}),
         ({"kernel": "brownian", "density": "circle"}, set()),
-        ({"kernel": "window", "density": "mixture"}, {"b", "aspect", "variance"}),
+        ({"kernel": "window", "density": "mixture"}, {"b", "aspect", "variance", "dimension"}),
+        ({"kernel": "brownian", "density": "uniform"}, {"variance"}),
+        ({"density": "iris", "dimension": 7}, {"b", "variance"}),
     ],
 )
 def test_a_pair_names_the_controls_that_it_uses(values, uses):
-    assert set(Simulation.from_values(values).uses) == uses
+    assert set(Simulation.from_values(values).sliders) == uses
 
 
 def test_a_costly_pair_cuts_m_with_a_note():

@@ -15,7 +15,7 @@ def run(page, **query):
     return visit(page, **{"m": "40", "draws": "10"} | query)
 
 
-@pytest.mark.parametrize(("page", "plots"), [("tail", 2), ("bias", 3)])
+@pytest.mark.parametrize(("page", "plots"), [("tail", 4), ("bias", 3)])
 @pytest.mark.parametrize(
     "query",
     [

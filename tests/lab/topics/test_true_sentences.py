@@ -5,15 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from kpca_core import PolynomialKernel, SphereDensity, simulate
+from kpca_core import LaplacianKernel, PolynomialKernel, SphereDensity, UniformDensity, simulate
+from kpca_core.common import silent
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Choices, explore_table, words
 from kpca_lab.methods.normality import equal_sets
 from kpca_lab.reading import example_table
-from kpca_lab.simulation.experiment import Simulation, settle
+from kpca_lab.simulation.experiment import Simulation, Store, settle
 from kpca_lab.text import number
 from kpca_lab.topics import capture, normality, residuals, spectrum
 from support.tables import read_frame
@@ -38,7 +39,9 @@ def studies(draw):
         "held_out": 100,
         "seed": draw(st.integers(0, 9)),
     }
-    return settle(asked)[0].run()
+    chosen = settle(asked)[0]
+    assume(not chosen.process.is_estimate and chosen.density_name != "digits")  # Those take seconds.
+    return chosen.run()
 
 
 @QUICK
@@ -98,3 +101,37 @@ def test_the_projection_that_is_drawn_agrees_with_the_headline(name):
         normality.typical_projection(experiment, "random") - 1
     ]
     assert (p <= 0.05) == normality.normality_heading(experiment).startswith(("No:", "No,"))
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({}, "the cause is rare regions"),
+        ({"dimension": 10, "b": 1, "m": 200}, "the cause is spreading"),
+        ({"density": "digits", "kernel": "laplacian", "m": 200}, "the cause is spreading"),
+        ({"density": "iris", "m": 3000, "components": 4}, "no μₖ is off"),
+    ],
+)
+def test_the_cause_that_is_named_is_the_one_that_is_drawn(values, cause):
+    shown = spectrum.causes(Store(lambda _, compute: compute(silent)), Simulation.from_values(values))
+    assert cause in shown.sentence
+    ratio, predicted = (np.array(trace.y, dtype=float) for trace in shown.plots[1].figure.data)
+    if k := said(r"At k = (\d+)", shown.sentence):
+        assert f"is {number(ratio[k - 1])} times λₖ" in shown.sentence
+        assert shown.sentence.endswith(f"predicts {number(predicted[k - 1])}.")
+        assert (0.7 < ratio[k - 1] / predicted[k - 1] < 1.4) == ("spreading" in cause)
+    else:
+        assert (np.abs(np.log(ratio)) < np.log(1.25)).all()
+
+
+def test_an_estimate_is_never_drawn_without_its_band():
+    study = simulate(LaplacianKernel(1), UniformDensity(0, 1, 2), m=50, n_components=8)
+    for section, name in (
+        (spectrum.section(study), "process_eigenvalue"),
+        (residuals.section(study), "process_tail"),
+        (residuals.section(study), "expected_residual"),
+    ):
+        band = next(trace for trace in section.plots[0].figure.data if trace.meta == f"{name}_error")
+        ends = [y for x, y in zip(band.x, band.y, strict=True) if x == 1]
+        value, error = study.table[name][1], study.errors[name][1]
+        assert (min(ends), max(ends)) == pytest.approx((value - error, value + error))
