@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from kpca_core.common import ArgumentError, Matrix, Vector, checks
 from kpca_core.densities.base import Density, Rule, quantile_rule
@@ -71,7 +72,15 @@ class ScipyDensity(Density):
         return np.asarray(self.distribution.rvs(size=(m, 1), random_state=rng))
 
     def pdf(self, x: ArrayLike) -> Vector:
-        return np.asarray(np.nan_to_num(self.distribution.pdf(x), posinf=0))
+        points = np.where(np.abs(x) < 1e-250, 0, x)  # Beside a pole, SciPy overflows.
+        return np.asarray(np.nan_to_num(self.distribution.pdf(points), posinf=0))
+
+    @cached_property
+    def has_formula(self) -> bool:
+        """The rule needs a smooth quantile function, which a gap or a step in the density denies it."""
+        shares = special.ndtr(np.linspace(-3, 3, 601))
+        ends, middles = (self.distribution.ppf(each) for each in (shares, (shares[1:] + shares[:-1]) / 2))
+        return np.allclose(np.diff(ends) * self.pdf(middles), np.diff(shares), rtol=0.05, atol=1e-5)
 
     def rule(self, count: int, depth: float) -> Rule:
         ends, depth = (self.distribution.ppf, self.distribution.isf), min(depth, self.deepest)
@@ -102,5 +111,5 @@ class ScipyDensity(Density):
             with np.errstate(all="ignore"):
                 near, far = math.log(1e3) / np.diff(np.log(np.abs(there(shares) - own.median())))
             if math.isinf(end) and abs(far - near) < 0.05 * far:
-                powers.append(round(float(far), 1))
+                powers.append(round(float(far), 2))
         return min(powers)

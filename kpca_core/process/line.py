@@ -83,7 +83,9 @@ class Line(Process):
             return share
         x, masses = self.density.rule(96, depth)
         terms = masses * self.kernel.diagonal(x[:, None])
-        return share + float(terms[[0, -1]] @ np.isinf(self.density.support) / (terms.sum() + TINY))
+        last, before = terms[[0, -1]], terms[[1, -2]]
+        beyond = last / np.maximum(1 - last / (before + TINY), 1e-6)  # as if the terms fell geometrically
+        return share + float(beyond @ np.isinf(self.density.support) / (terms.sum() + TINY))
 
     @remembered
     def by_quadrature(self, count: int, centered: bool) -> tuple[ProcessSpectrum, Spectrum]:

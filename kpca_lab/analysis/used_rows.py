@@ -48,6 +48,7 @@ class Rows:
     explored: Mask
     copies: list["Rows"] = field(default_factory=list)
     plan: Plan | None = None
+    is_opened: bool = False  # Whether the user has let a simulation use the held-out rows too.
     asked: set[Hashable] = field(default_factory=set)
     verdicts: dict[Hashable, First] = field(default_factory=dict)
 

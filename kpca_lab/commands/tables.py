@@ -103,13 +103,19 @@ def check_outputs(options: Namespace, names: Sequence[str]) -> None:
         taken.add(path.resolve())
 
 
+def _read_first(options: Namespace) -> tuple[Table, ReadOptions]:
+    how = ReadOptions(**table_flags.read_fields(options))
+    with naming_file(getattr(options, "file", None) or options.example):
+        return example_table(options.example, how) if "example" in options else read_file(
+            options.file, how
+        ), how
+
+
 def read_tables(
     options: Namespace, needed: Callable[[Table], Sequence[str]] | None = None, target: str | None = None
 ) -> Tables:
     """The second file has the first one's features, or the `needed` columns, however they look there."""
-    how = ReadOptions(**table_flags.read_fields(options))
-    with naming_file(getattr(options, "file", None) or options.example):
-        data = example_table(options.example, how) if "example" in options else read_file(options.file, how)
+    data, how = _read_first(options)
     stated = {name: getattr(options, name) for name in ("group", "split", "matrix") if name in options}
     data, _ = prepared(data, choices_from(stated), target=target)
     expected = Expected.of(data, needed(data) if needed else data.named("feature"))
@@ -134,8 +140,8 @@ def read_population(options: Namespace, densities: Sequence[object]) -> tuple[di
     if [*densities] != [DENSITY.default] or {"file", "example"} <= {*vars(options)}:
         raise ValueError("give only one of FILE, --example NAME and --density NAME")
     with printable_errors(), naming_flags(options):
-        tables = read_tables(Namespace(**{k: v for k, v in vars(options).items() if k != "held_out"}))
-        return {"density": "table", "population": population_of(tables.data)}, tables
+        data, how = _read_first(options)
+        return {"density": "table", "population": population_of(data)}, Tables(data, None, (how,))
 
 
 def further_table(options: Namespace, file: str, expected: Expected) -> tuple[Table, ReadOptions]:

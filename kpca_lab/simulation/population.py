@@ -13,6 +13,7 @@ from kpca_core.solvers.dense import leading_eigenpairs
 from kpca_lab.analysis.choices import Choices
 from kpca_lab.analysis.split import training_split
 from kpca_lab.reading import EXAMPLES, Table, example_table
+from kpca_lab.text import quoted
 
 MOST_ROWS = 5000
 
@@ -61,8 +62,15 @@ def population_of(table: Table, group: str | None = None) -> Population:
         f"The population is {which}, standardised and scaled until their variances sum to σ². Samples are "
         "drawn from it with replacement, so the results describe these rows, and not where they came from."
     )
+    grouped = f"{quoted(split.group)} names groups of rows, so it is no feature (--features can keep it)."
+    is_moved = split.group in table.named("feature") and split.group not in split.columns
     credit = [Note("credit", f"Data: {EXAMPLES[table.name].credit}")] if table.is_example else []
-    notes = Note("population", words, rows=len(rows)), *(credit or split.reading_notes), *split.notes
+    notes: tuple[str, ...] = (
+        Note("population", words, rows=len(rows)),
+        *(credit or split.reading_notes),
+        *split.notes,
+    )
+    notes += (Note("group_found", grouped, column=split.group),) if is_moved else ()
     return Population(hashlib.sha256(rows.tobytes()).hexdigest()[:16], rows, notes)
 
 

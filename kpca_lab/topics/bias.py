@@ -252,13 +252,16 @@ def job_for(asked: Simulation) -> Simulation:
 
 
 def offer(asked: Simulation, values: Values) -> tuple[str, Hashable] | None:
-    if (wanted := int(values[SAMPLES.name])) <= affordable_samples(asked):
+    if (wanted := int(values[SAMPLES.name])) <= affordable_samples(asked) or asked.process.is_estimate:
         return None
     seconds = math.ceil(wanted * seconds_per_sample(asked))
     return f"Draw all {wanted:,} (roughly {seconds:,} s)", (job_for(asked), wanted)
 
 
 def view(asked: Simulation, values: Values, store: Store) -> list[Section]:
+    if asked.process.is_estimate:
+        why = "**The bias cannot be measured here.** This pair's process is itself only a sample's estimate."
+        return [Section([], f"{why} Choose a table, or one dimension.")]
     job, wanted = job_for(asked), int(values[SAMPLES.name])
     if not (n_samples := wanted if values.get("agreed") else min(wanted, affordable_samples(asked))):
         return [Section([], f"Samples of {job.m:,} points take a while. Press the button, or lower m.")]

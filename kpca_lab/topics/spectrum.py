@@ -163,8 +163,9 @@ def cause_sentence(table: pd.DataFrame, typical: "pd.Series[float]") -> str:
     if abs(gap - spread) < abs(gap) / 3:
         why = "m points must share the whole trace among m eigenvalues"
         return f"**{opening}, and the cause is spreading**: {why}, which predicts {size}."
-    if gap - spread > -math.log(2):
-        return f"{opening}, largely by chance: spreading alone predicts {size}."
+    # Chance can put a single eigenvalue far from its prediction, but hardly a run of them.
+    if k < 4 or gap > spread or not (found / predicted).loc[k // 2 + 1 : k].median() < 0.8:
+        return f"{opening}, where spreading alone predicts {size}."
     cause = "spreading and rare regions" if abs(spread) > abs(gap) / 3 else "rare regions"
     return f"**{opening}, and the cause is {cause}** that the sample misses: spreading predicts {size}."
 

@@ -20,8 +20,8 @@ from kpca_lab.simulation.population import Population, population_of
 from kpca_lab.widgets.private import private, withholding_messages
 from kpca_lab.widgets.sources import Results, Source, Sources
 
-_SEALED = "Its held-out rows are left out until you certify, so looking costs no guarantee."
-_SPENT = "You have certified it, so all its rows are used, and none is fresh for another question."
+_SEALED = "Its held-out rows are left out, so looking costs no guarantee. Once you certify, you can add them."
+_SPENT = "Its held-out rows are among them, so none is fresh for another question."
 
 
 def own_tables() -> dict[str, str]:
@@ -50,7 +50,7 @@ def own_population(key: str) -> Population:
     assert table
     rows = private(UsedRows).rows(table)
     assert rows.plan
-    within, chosen = None if rows.verdicts else rows.plan.training, rows.plan.values[GROUP.name]
+    within, chosen = None if rows.is_opened else rows.plan.training, rows.plan.values[GROUP.name]
     group = None if chosen is None else next(iter(GROUP.named(chosen, table)), "")
     rows.explored |= True if within is None else within
     made_from = table.sha256, table.name, source.options, within is None
@@ -64,3 +64,14 @@ def _kept(made_from: Hashable, make: Callable[[], Population]) -> Population:
         with withholding_messages(ValueError), turn(True), st.spinner("Reading the table…"):
             results.population, results.simulated = (made_from, make()), Memo(settings().cache_bytes // 4)
     return results.population[1]
+
+
+def offer_every_row() -> None:
+    """Once the upload is certified, a button that adds its held-out rows to the population."""
+    table = private(Sources).tables[UPLOAD].table
+    assert table
+    if (rows := private(UsedRows).rows(table)).verdicts and not rows.is_opened:
+        about = (
+            "Your verdict stands. But no row will be fresh for another question, such as a classification."
+        )
+        st.button("Use the held-out rows too", "every_row", about, setattr, (rows, "is_opened", True))

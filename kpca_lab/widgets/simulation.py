@@ -19,6 +19,7 @@ from kpca_lab.simulation.controls import (
     PARAMETERS,
     SEED,
     SIMULATION,
+    UPLOAD,
     VARIANCE,
     B,
     M,
@@ -27,7 +28,7 @@ from kpca_lab.simulation.experiment import PIN, Simulation, pin_sentence
 from kpca_lab.topics import Topic
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.inputs import menu, slider, switch
-from kpca_lab.widgets.population import own_tables
+from kpca_lab.widgets.population import offer_every_row, own_tables
 from kpca_lab.widgets.presentation import is_shown, put_off
 from kpca_lab.widgets.state import control_state, page_store, use_controls
 
@@ -48,6 +49,8 @@ def simulation_sidebar(*, live: bool = False) -> Simulation:
         st.caption(
             f"κ(x, y) = {KERNELS[settings.kernel_name].formula}, on m points from {_source(settings)}."
         )
+        if settings.density_name == UPLOAD:
+            offer_every_row()
         _sliders(settings, live)
         seed_button("New sample", SEED)
         slider(COMPONENTS)

@@ -458,6 +458,7 @@ def test_the_m_slider_moves_on_an_upload(page, server):
     page.get_by_test_id("stHeader").get_by_role("link", name="Spectrum").click()
     page.locator(".st-key-density").get_by_role("combobox").click()
     page.get_by_role("option", name="<b>mine.csv").click()
+    page.get_by_role("button", name="Use the held-out rows too").click()
     expect(page.get_by_text("The population is the 300 rows of <b>mine.csv")).to_be_visible()
     slider(page, "m").press("ArrowLeft")
     density = EmpiricalDensity((rows - rows.mean(axis=0)) / rows.std(axis=0) * (0.25 / 6) ** 0.5)

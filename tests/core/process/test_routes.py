@@ -175,6 +175,23 @@ def test_the_quadratic_kernel_from_a_scipy_distribution_s_moments(own):
     assert_allclose(found, np.linalg.eigvalsh(moments * np.outer(scale, scale))[::-1], rtol=1e-7)
 
 
+@pytest.mark.parametrize("own", [scipy.stats.f(5, 5), scipy.stats.fisk(3), scipy.stats.t(2.04)])
+def test_a_heavy_tail_s_second_moment_is_within_its_error(own):
+    found = process_spectrum(LinearKernel(), own, n_components=1)
+    assert abs(found.eigenvalues[0] - own.moment(2)) <= found.error[0]
+
+
+def test_a_density_with_a_gap_or_a_pole():
+    nodes, weights = np.polynomial.legendre.leggauss(30)
+    x, roots = np.r_[(nodes + 1) / 2, (nodes + 5) / 2], np.sqrt(np.r_[weights / 3, weights / 6])
+    truth = np.linalg.eigvalsh(GaussianKernel(1)(x) * np.outer(roots, roots))[::-1][:3]
+    gap = scipy.stats.rv_histogram(([2, 0, 1], [0, 1, 2, 3]), density=False)
+    found = process_spectrum(GaussianKernel(1), gap, n_components=3).eigenvalue
+    assert (np.abs(found.shown - truth) <= found.error).all()
+    table = simulate(GaussianKernel(3), scipy.stats.beta(0.3, 3), n_components=2, n_held_out=100_000).table
+    assert_allclose(table["expected_residual"], table["held_out_residual"], rtol=0.05)
+
+
 @pytest.mark.parametrize(
     ("kernel", "density", "reason"),
     [

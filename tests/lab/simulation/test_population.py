@@ -54,6 +54,14 @@ def test_a_wide_table_keeps_its_distances():
     assert_allclose(pdist(population.rows), pdist(zscore(rows)) / 20)
 
 
+def test_a_column_of_groups_is_left_out_aloud():
+    rng, dose = np.random.default_rng(0), np.tile(np.arange(20), 10)
+    frame = pd.DataFrame(rng.normal(size=(20, 3))[dose] + rng.normal(0, 0.3, (200, 3))).assign(dose=dose)
+    population = population_of(read_frame(frame.sample(frac=1, random_state=0)))
+    assert population.rows.shape == (200, 3)
+    assert population.notes[-1].fields == {"column": "dose"}
+
+
 def test_the_commands_take_a_file_and_the_script_repeats_the_work(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my, rows.csv").write_text(CSV)
@@ -127,7 +135,8 @@ def test_looking_at_an_upload_costs_no_guarantee_and_leaves_no_trace():
     assert "the 84 training rows of mine.csv" in text(app)
     assert "with 95% confidence" in text(press(turn_to(app, "your_data"), "certify"))
 
-    press(turn_to(app, "spectrum"), "pin")
+    assert_allclose(drawn(turn_to(app, "spectrum")), dense(ROWS[training])[:60])  # Nothing is spent unasked.
+    press(app, "every_row", "pin")
     assert_allclose(drawn(app), dense(ROWS)[:60])
     assert "upload" not in repr(list(RESULTS._entries))
     rows = weakref.ref(app.session_state["control_state"].values["population"].rows)

@@ -107,6 +107,7 @@ def test_the_projection_that_is_drawn_agrees_with_the_headline(name):
     ("values", "cause"),
     [
         ({}, "the cause is rare regions"),
+        ({"kernel": "matern32"}, "the cause is rare regions"),
         ({"dimension": 10, "b": 1, "m": 200}, "the cause is spreading"),
         ({"density": "digits", "kernel": "laplacian", "m": 200}, "the cause is spreading"),
         ({"density": "iris", "m": 3000, "components": 4}, "no μₖ is off"),
