@@ -35,6 +35,13 @@ def _patches(rng: np.random.Generator, rows: int) -> np.ndarray:
     return np.array([image[i : i + 6, j : j + 6].ravel() for i, j in rng.integers(420, size=(rows, 2))])
 
 
+def _groups(size: int, noise: float) -> Draw:
+    return lambda rng, rows: (
+        np.repeat(rng.normal(size=(rows // size, 20)), size, axis=0) + noise * rng.normal(size=(rows, 20))
+    )
+
+
+GROUPED = {"groups of five": 5, "every row twice": 2}  # consecutive rows
 REAL = ("digits", "breast cancer", "diabetes", "patches")
 # By name: how to draw, the kernel, and its bandwidth as a multiple of the median.
 CASES: dict[str, tuple[Draw, str, float]] = {
@@ -46,9 +53,9 @@ CASES: dict[str, tuple[Draw, str, float]] = {
     "patches of a photograph": (_patches, "gaussian", 1),
     "uniform cube, d = 7": (lambda rng, rows: rng.random((rows, 7)), "gaussian", 1),
     "Student's t₃, d = 8": (lambda rng, rows: rng.standard_t(3, (rows, 8)), "gaussian", 1),
-    **{f"normal, d = {d}": (_normal(d), "gaussian", 1) for d in (30, 10, 5, 2, 1)},
+    **{f"normal, d = {d}": (_normal(d), "gaussian", 1) for d in (30, 15, 10, 5, 2, 1)},
     "d = 5, a quarter of the bandwidth": (_normal(5), "gaussian", 1 / 4),
-    "d = 10, half the bandwidth": (_normal(10), "gaussian", 1 / 2),
+    **{f"d = {d}, half the bandwidth": (_normal(d), "gaussian", 1 / 2) for d in (7, 10, 15)},
     "d = 10, a quarter of the bandwidth": (_normal(10), "gaussian", 1 / 4),
     "d = 2, a tenth of the bandwidth": (_normal(2), "gaussian", 1 / 10),
     "d = 3, Matérn 3/2": (_normal(3), "matern32", 1),
@@ -59,6 +66,8 @@ CASES: dict[str, tuple[Draw, str, float]] = {
     "rare flags, d = 40": (lambda rng, rows: 1.0 * (rng.random((rows, 40)) < 0.05), "gaussian", 1),
     "thirty unequal clusters": (_clusters, "gaussian", 1),
     "embeddings, cosine": (_embeddings, "cosine", 1),
+    "groups of five": (_groups(5, 0.7), "gaussian", 1),
+    "every row twice": (_groups(2, 0), "gaussian", 1),
     "two moons": (
         lambda rng, rows: datasets.make_moons(rows, noise=0.1, random_state=0)[0],
         "gaussian",

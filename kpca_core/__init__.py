@@ -11,6 +11,7 @@ from kpca_core.densities import (
     named_density,
 )
 from kpca_core.diagnostics.tail import estimate_tail
+from kpca_core.forecast import forecast_spectrum
 from kpca_core.kernels import (
     ArcCosineKernel,
     BrownianKernel,
@@ -68,6 +69,7 @@ __all__ = [
     "WindowKernel",
     "analyze",
     "estimate_tail",
+    "forecast_spectrum",
     "gram_spectrum",
     "named_density",
     "named_kernel",

@@ -56,15 +56,9 @@ def settings_text(settings: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in settings.items() if value is not None)
 
 
-def brief_rows(table: DataFrame, *named: int | None) -> DataFrame:
-    """The rows of a few values of k: the first, those that a verdict has `named`, and else the last."""
-    ks = {1, 2, *filter(None, named), *([] if all(named) else [len(table)])}
-    return table[table.index.isin(ks)]
-
-
-def brief_text(table: DataFrame, *named: int | None) -> str:
-    """Those rows, in few digits."""
-    return table_text(brief_rows(table, *named), ".3g")
+def brief_text(table: DataFrame, named: int) -> str:
+    """In few digits: the first two rows, and that of the k that a verdict has `named`, or else the last."""
+    return table_text(table[table.index.isin([1, 2, named or len(table)])], ".3g")
 
 
 def table_text(table: DataFrame, style: str = ".4e") -> str:

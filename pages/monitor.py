@@ -9,6 +9,7 @@ import streamlit as st
 from kpca_core.uses import rows_needed
 from kpca_lab.analysis import controls
 from kpca_lab.analysis.choices import choices_from
+from kpca_lab.analysis.controls import CENTERED
 from kpca_lab.controls import Setting
 from kpca_lab.reading import ReadOptions, Table, example_table
 from kpca_lab.reading.examples import WITH_NEW_ROWS
@@ -30,7 +31,7 @@ from kpca_lab.widgets.table_frame import TableFrame, answering, kept, open_table
 OF_METHODS = (controls.REG, controls.CV)
 TUNING = (
     topic.COMPONENTS,
-    topic.CENTERED,
+    CENTERED,
     *(c for c in controls.FIT if c not in (*OF_METHODS, controls.RETUNED)),
 )
 
@@ -46,7 +47,7 @@ def new_rows() -> tuple[Table | None, ReadOptions]:
 
 def answer(frame: TableFrame, new: Table | None, how: ReadOptions) -> tuple[Judging, Monitor]:
     data, values = frame.data, control_state().values
-    own = {c.name: values[c.name] for c in (topic.COMPONENTS, topic.CENTERED, *in_effect())}
+    own = {c.name: values[c.name] for c in (topic.COMPONENTS, CENTERED, *in_effect())}
     rate, hotelling = values[topic.FALSE_ALARMS.name], values[topic.HOTELLING.name]
     enough = partial(
         require_enough, false_alarms=rate, hotelling=hotelling, is_sealed=not frame.is_unconfirmed
@@ -92,7 +93,7 @@ def page() -> None:
         switch(topic.MAHALANOBIS, disabled=values[topic.HOTELLING.name])
         switch(topic.HOTELLING)
         idle = (controls.HELD_OUT_SHARE, controls.SEED) if data.held_out else ()
-        draw_controls([topic.COMPONENTS, *(c for c in in_effect() if c not in idle), topic.CENTERED])
+        draw_controls([topic.COMPONENTS, *(c for c in in_effect() if c not in idle), CENTERED])
     with answering(frame):
         question, result = answer(frame, new, how)
     plots = topic.plots(result, row := int(values[topic.ROW.name]))

@@ -11,38 +11,45 @@ from kpca_lab.analysis.choices import choices_from
 from kpca_lab.analysis.matrix import matrix_limits
 from kpca_lab.analysis.pipeline import previews
 from kpca_lab.controls import Choice
+from kpca_lab.hosting.scheduling import page_progress
 from kpca_lab.simulation.controls import EVERY_CURVE, LOG_LOG
 from kpca_lab.topics.your_data import FORMULAS, TITLE
 from kpca_lab.widgets import outputs, views
 from kpca_lab.widgets.inputs import menu, number_box, switch
 from kpca_lab.widgets.judging import TONES, Judging, judging
 from kpca_lab.widgets.outputs import headline, refusal, small_print
-from kpca_lab.widgets.presentation import is_shown
+from kpca_lab.widgets.presentation import is_shown, presentation
 from kpca_lab.widgets.private import withholding_messages
-from kpca_lab.widgets.sources import FIRST_EXAMPLE
+from kpca_lab.widgets.sources import FIRST_EXAMPLE, Loaded
 from kpca_lab.widgets.state import control_state
 from kpca_lab.widgets.table_frame import TableFrame, kept, open_table
 
+# By the name in a link: the tab, and what it shows. A second view in a tab has a title, and is folded away.
 VIEWS = {
-    "Tail": views.tail,
-    "Residuals": views.residuals,
-    "Spectrum": views.spectrum,
-    "Stability": views.stability,
-    "Learning curve": views.learning_curve,
-    "Scores": views.scores,
-    "Rebuilt": views.rebuilt,
-    "Bandwidths": views.bandwidths,
-    "Other tools": views.other_tools,
-    "Downloads": views.downloads,
+    "components": ("Components", "", views.components),
+    "learning-curve": ("More rows", "", views.more_rows),
+    "tail": ("Tail", "", views.tail),
+    "residuals": ("Residuals", "", views.residuals),
+    "spectrum": ("Spectrum", "", views.spectrum),
+    "bandwidths": ("Spectrum", "Across bandwidths", views.bandwidths),
+    "scores": ("Scores", "", views.scores),
+    "rebuilt": ("Scores", "Rows rebuilt from their scores", views.rebuilt),
+    "downloads": ("Downloads", "", views.downloads),
+    "other-tools": ("Downloads", "The same fit in other tools", views.other_tools),
 }
-VIEW = Choice("view", "", "", tuple((name.lower().replace(" ", "-"), name) for name in VIEWS))
+VIEW = Choice(
+    "view", "", "", (*((name, view[0]) for name, view in VIEWS.items()), ("stability", "Components"))
+)
+# A link that is silent on centring is uncentred, and one that names no table has the rings.
+LINKED_CENTRING = replace(controls.CENTERED, default=False, always_linked=True)
 
 
 def verdict(analysis: Analysis, question: Judging) -> None:
-    heading, detail = words.verdict_words(analysis)
+    with page_progress() as progress:
+        heading, *paragraphs = words.answer_words(analysis, progress)
+    paragraphs[-1] += "" if analysis.choices.centered else f" {words.mean_words(analysis)}"
     with st.container(key="verdict", gap="xsmall"):
-        tone = TONES.get(words.verdict_status(analysis), "plain")
-        headline(tone, heading, f"{detail} {words.mean_words(analysis)}")
+        headline(TONES.get(words.verdict_status(analysis), "plain"), heading, *paragraphs)
         if question.is_exploring and not analysis.is_indefinite:
             question.offer(*matrix_limits(analysis.study.kernel, analysis.choices))
         elif analysis.choices.retuned:
@@ -110,22 +117,48 @@ def answer(frame: TableFrame, question: Judging) -> Analysis:
     return replace(analysis, choices=replace(choices, retuned=True), validity=validity)
 
 
+def tabs(analysis: Analysis, data: Loaded, chosen: str) -> None:
+    def turn() -> None:
+        names = [name for name, (tab, _, _) in VIEWS.items() if tab == st.session_state["view"]]
+        control_state().edit(VIEW, names[-1] if st.session_state.get(f"open_{names[-1]}") else names[0])
+
+    st.session_state["view"] = current = dict(VIEW.options)[chosen]
+    titles = list(dict.fromkeys(tab for _, tab in VIEW.options))
+    with st.tabs(titles, key="view", on_change=turn)[titles.index(current)]:
+        for name, (tab, title, view) in VIEWS.items():
+            if tab == current and not title:
+                view(analysis, data)
+            elif tab == current:
+                st.session_state[f"open_{name}"] = name == chosen
+                with st.expander(title, key=f"open_{name}", on_change=turn):
+                    if name == chosen:
+                        view(analysis, data)
+
+
 def page() -> None:
     st.title(TITLE, anchor=False)
+    state, alone = control_state(), presentation().plot
+    state.values.setdefault("centered", not alone)
     frame = open_table(
-        FIRST_EXAMPLE,
+        FIRST_EXAMPLE if alone else "wine",
         *controls.QUESTION,
-        *controls.TUNING,
+        *(LINKED_CENTRING if control is controls.CENTERED else control for control in controls.TUNING),
         controls.GROUP,
         controls.SPLIT,
         controls.RETUNED,
         *controls.DECAY,
         controls.USE,
+        controls.FORECAST,
+        controls.BACKTEST,
         LOG_LOG,
         EVERY_CURVE,
         VIEW,
+        unnamed=FIRST_EXAMPLE,
     )
-    data, state = frame.data, control_state()
+    data, is_gram = frame.data, state.values["matrix"] == "gram"
+    if state.meant_for.get("gram", is_gram) != is_gram and not frame.linked:
+        state.values["centered"] = not is_gram
+    state.meant_for["gram"] = is_gram
     with frame.sidebar:
         choices = sidebar(frame)
     try:
@@ -136,25 +169,17 @@ def page() -> None:
         refusal("No verdict with these settings:", f"{str(error).removesuffix('.')}.", str(error))
         return
     finally:
-        frame.keep_link(FIRST_EXAMPLE, with_settings=False)
+        frame.keep_link(with_settings=False)
 
-    def turn_to_tab() -> None:
-        state.edit(VIEW, next(slug for slug, name in VIEW.options if name == st.session_state["view"]))
-
-    st.session_state["view"] = dict(VIEW.options)[state.values[VIEW.name]]
-    for tab, view in zip(
-        st.tabs(list(VIEWS), key="view", on_change=turn_to_tab), VIEWS.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                view(analysis, data)
+    tabs(analysis, data, "tail" if alone in ("tail", "nested") else state.values[VIEW.name])
     told_above = {
         *data.table.notes,
         *(data.held_out.notes if data.held_out else ()),
         *analysis.split.notes,
         *analysis.warnings,
     }
-    small_print(" ".join([fit_words(analysis), *(note for note in analysis.notes if note not in told_above)]))
+    notes = (note for note in analysis.notes if note not in told_above)
+    small_print(" ".join([fit_words(analysis), *notes]))
     outputs.method(FORMULAS)
 
 

@@ -9,16 +9,17 @@ from kpca_core.common import (
     Indices,
     Matrix,
     Progress,
+    Vector,
     checked_progress,
     checks,
     during,
-    group_means,
     group_weights,
     shuffled_groups,
     sums_after,
 )
 from kpca_core.kernels import Kernel
 from kpca_core.solvers import gram_spectrum
+from kpca_core.solvers.spectrum import scores_and_residuals
 from kpca_core.study import Study
 
 FOLDS = 10
@@ -36,38 +37,45 @@ def cross_validated(
     fold_of: Indices,
     seed: int,
     progress: Progress,
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For k = 1 … `count`: the folds' mean training residual, and the mean residual of the rows left out.
 
     They are `train` and `left_out`, each NaN if a fit cannot resolve it, and `at_most` is the second with its
     numerical error. `error` is its standard error, and `carriers`, (Σr)²/Σr², is how many rows carry it.
     `fold_of` has each row's fold. With `groups`, a group's mean takes a row's place.
+    The second table has the `row_residuals` of the rows left out, by their places in the sample.
     """
+    index = pd.RangeIndex(1, count + 1, name="k")
     if not fold_of.any():  # A single row or group leaves nothing to fit.
         names = ["train", "left_out", "at_most", "error", "carriers"]
-        return pd.DataFrame(np.nan, pd.RangeIndex(1, count + 1, name="k"), names)
-    fits, residuals, units = [], [], 0
+        return pd.DataFrame(np.nan, index, names), pd.DataFrame()
+    fits, rows, residuals, units = [], [], [], 0
     for fold in range(fold_of.max() + 1):
         out = fold_of == fold
         how: dict[str, Any] = {"centered": centered, "seed": seed, "settle_for": SETTLE_FOR}
         report = during(progress, "Cross-validating", max(fold / FOLDS, units / ENOUGH))
         spectrum = gram_spectrum(kernel, sample[~out], n_components=count, progress=report, **how)
         own = None if groups is None else np.unique(groups[out], return_inverse=True)[1]
-        blocks = [(scores**2, rest) for _, scores, rest in spectrum.project(sample[out])]
-        squares, rest = (np.concatenate(part) for part in zip(*blocks, strict=True))
-        weights, each = group_weights(own), sums_after(squares) + rest[:, None]
-        power = np.average(squares[:, : spectrum.axes.count], axis=0, weights=weights)
+        scores, rest = scores_and_residuals(spectrum, sample[out])
+        weights, each = group_weights(own), row_residuals(scores, rest)
+        power = np.average(scores[:, : spectrum.axes.count] ** 2, axis=0, weights=weights)
         mean = spectrum.residual_from_power(power, float(np.average(rest, weights=weights)))
-        residuals.append(pd.DataFrame(each if own is None else group_means(each, own)))
+        rows.append(each.set_axis(np.flatnonzero(out)))
+        residuals.append(each if own is None else each.groupby(own).mean())
         found = {"train": spectrum.tail.shown, "left_out": mean.shown, "at_most": mean.value + mean.error}
-        fits.append(pd.DataFrame(found).reindex(range(count)) * len(residuals[-1]))
+        fits.append(pd.DataFrame(found, index[: len(mean.value)]).reindex(index) * len(residuals[-1]))
         if (units := units + len(residuals[-1])) >= ENOUGH:
             break
-    pooled = pd.concat(residuals).reindex(columns=range(count))
+    pooled = pd.concat(residuals).reindex(columns=index)
     scaled = pooled / pooled.max()
     table = sum(fits[1:], fits[0]) / units
     table["error"], table["carriers"] = pooled.sem(), scaled.sum() ** 2 / (scaled**2).sum()
-    return table.set_axis(pd.RangeIndex(1, count + 1, name="k"))
+    return table, pd.concat(rows).sort_index()
+
+
+def row_residuals(scores: Matrix, rest: Vector) -> pd.DataFrame:
+    """Each row's residual after k = 0, 1, … components, from its `scores` and the `rest` beyond them all."""
+    return pd.DataFrame(sums_after(np.pad(scores**2, ((0, 0), (1, 0)))) + rest[:, None])
 
 
 _LARGEST_REFIT = 4000  # rows

@@ -27,7 +27,6 @@ from kpca_core.solvers import Spectrum, gram_spectrum
 ESTIMATE = ["estimated_tail", "estimated_tail_low", "estimated_tail_high"]
 LEAST_CARRIERS = 20  # rows or groups that must share the residual
 WIDEST = 20  # times the training residual, that the left-out one may be
-SETTLED = 0.1  # An eigenvalue that rises by less when the rows double has settled.
 
 
 def estimate_tail(
@@ -74,7 +73,7 @@ def estimate_tail(
     )
     count = len(spectrum.eigenvalues)
     fold_of = row_folds(len(points), FOLDS, units, seed, ordered=ordered)
-    folds = cross_validated(
+    folds, _ = cross_validated(
         kernel, points, count, centered=centered, groups=units, fold_of=fold_of, seed=seed, progress=report
     )
     return tail_table(spectrum, folds)
@@ -104,7 +103,7 @@ def nested_spectra(
 ) -> pd.DataFrame:
     """μₖ of an eighth, a quarter, a half and all of the `sample`, which has this `spectrum`, by size.
 
-    Each part lies within the next, and takes whole `groups`. `seed` draws them, and
+    Each part lies within the next, and takes whole `groups`. `seed` draws them.
     """
     places = shuffled_groups(np.arange(len(sample)) if groups is None else groups, seed)
     count, found = len(spectrum.eigenvalues), {}
@@ -124,12 +123,6 @@ def nested_spectra(
     return pd.DataFrame(
         found | {len(sample): spectrum.eigenvalue.shown}, index=pd.RangeIndex(1, count + 1, name="k")
     )
-
-
-def last_changes(nested: pd.DataFrame) -> "pd.Series[float]":
-    """By what factor the last doubling of the rows changed each positive μₖ of `nested` spectra."""
-    known = nested[nested.iloc[:, -1] > 0]
-    return known.iloc[:, -1] / (known.iloc[:, -2] if known.shape[1] > 1 else np.nan)
 
 
 def decay_exponents(

@@ -16,7 +16,8 @@ class Verdict:
     `total` is the training sample's mean squared feature length, about its mean if centred.
     `certified` is the least k whose `bound` meets the target, and `estimated` the least whose held-out mean
     does; each is None if there is none. Without a finite R² there is no `bound`. `rows_needed` is the fewest
-    held-out rows with which any distribution-free bound could reach the target.
+    held-out rows with which any distribution-free bound could reach the target, and `rows_likely` is about
+    how many this one would need, if the held-out mean is under the target and the bound is not.
     """
 
     keep: float
@@ -26,6 +27,7 @@ class Verdict:
     certified: int | None
     estimated: int | None
     rows_needed: int | None
+    rows_likely: int | None = None
 
 
 def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | None = None) -> Verdict:
@@ -35,7 +37,7 @@ def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | N
     once for each k: the bound and the truth both fall with k, so a wrong answer needs a miss at one fixed k,
     the last whose expected residual is above the target.
     """
-    plain, spectrum = estimated_verdict(study, keep, _at_most(study)), study.spectrum
+    plain, spectrum = estimated_verdict(study, keep, mean := _at_most(study)), study.spectrum
     if not study.premises.bounded or plain.total == 0:
         return plain
     largest = residual_range(spectrum, study.sample, study.radius_squared)
@@ -50,7 +52,12 @@ def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | N
         progress=progress,
     )
     rows_needed = int(np.ceil(np.log(study.delta) / np.log1p(-plain.target / largest)))
-    return replace(plain, bound=bound, certified=_first(bound <= plain.target), rows_needed=rows_needed)
+    found = replace(plain, bound=bound, certified=_first(bound <= plain.target), rows_needed=rows_needed)
+    if not mean[-1] < plain.target < bound[-1]:
+        return found
+    # The bet's capital grows by this much with each row. The best bet stakes everything, with half of it.
+    growth = np.log1p(-mean[-1] / largest) - np.log1p(-plain.target / largest)
+    return replace(found, rows_likely=int(np.ceil(np.log(2 / study.delta) / growth)))
 
 
 def estimated_verdict(study: Study, keep: float, residual: Vector) -> Verdict:

@@ -37,6 +37,11 @@ def _centred(values: Matrix) -> Matrix:
     return np.asarray(values - means - (means - means.mean())[:, None])
 
 
+def centred_gram(kernel: Kernel, points: Matrix) -> Matrix:
+    """The Gram matrix of these `points`, about their mean feature."""
+    return _centred(kernel.for_centring(points).matrix(points, points))
+
+
 @dataclass(frozen=True, eq=False)
 class MatrixKernel(Kernel):
     """κ(i, j) = `values`[i, j], so a point is a row's number, from 0. See `of_gram` and `of_distances`.

@@ -48,7 +48,8 @@ class Choices:
         degree: That of the polynomial kernel.
         aspect: That of the window kernel.
         standardize: Whether each feature gets mean 0 and deviation 1 on the training rows.
-        centered: Whether kernel PCA subtracts the mean in feature space.
+        centered: Whether kernel PCA subtracts the mean in feature space. By default it does, but it takes a
+            Gram matrix as it is given.
         components: How many components kernel PCA computes, at most 2,000.
         delta: Its bounds hold with probability 1 − δ.
         keep: The share of new data that its verdict asks for.
@@ -76,7 +77,7 @@ class Choices:
     degree: int = int(KERNEL_PARAMETERS["degree"].default)
     aspect: float = float(KERNEL_PARAMETERS["aspect"].default)
     standardize: bool = True
-    centered: bool = False
+    centered: bool = None  # type: ignore[assignment]
     components: int = 60
     delta: float = 0.05
     keep: float = 0.9
@@ -99,8 +100,8 @@ class Choices:
             raise ArgumentError("split", f"must be random, runs or order, got {self.split!r:.60}")
         if self.matrix not in (None, *MATRICES):
             raise ArgumentError("matrix", f"must be gram or distance, got {self.matrix!r:.60}")
-        if self.matrix == "distance":
-            object.__setattr__(self, "centered", True)
+        if self.matrix == "distance" or self.centered is None:
+            object.__setattr__(self, "centered", self.matrix != "gram")
         if self.radius_squared is not None:
             checks.positive("radius_squared", self.radius_squared)
         if self.undrawn is not None:
@@ -153,7 +154,7 @@ def choices_from(values: Mapping[str, Any]) -> Choices:
 
 def keywords_of(choices: Choices, names: tuple[str, ...]) -> dict[str, Any]:
     """Arguments that make these choices again: those `names`, and any other that is not at its default."""
-    changed = (field.name for field in fields(Choices) if getattr(choices, field.name) != field.default)
+    changed = (name for name, usual in vars(Choices()).items() if getattr(choices, name) != usual)
     return {name: getattr(choices, name) for name in (*names, "group", "split", *changed)}
 
 

@@ -192,8 +192,9 @@ FIT: tuple[Setting, ...] = (
 CENTERED = Switch(
     "centered",
     "Centre in feature space",
-    "Off, as in the paper, the first component mostly describes what all rows share. On, as in "
-    "scikit-learn, that is removed, and the components describe how rows differ.",
+    "On, as in scikit-learn, the components describe how rows differ. Off, as in the paper, the first mostly "
+    "describes what all rows share, and Theorem 6 applies. A Gram matrix is not centred unless you say so.",
+    default=True,
 )
 COMPONENTS = Count(
     "components",
@@ -240,6 +241,18 @@ DECAY = (
         "decay_to", "To k", "The last k of the power law's fit.", 3, MAX_COMPONENTS, 0, True, unset="auto"
     ),
 )
+FORECAST = Number(
+    "forecast",
+    "With this many rows",
+    "Forecast the eigenvalues of so many rows, up to ten times those that were fitted.",
+    1,
+    10**9,
+    0,
+    True,
+    unset="four times",
+    of_one_table=True,
+)
+BACKTEST = Switch("backtest", "Backtest", "See how the forecast did from each half of your rows to them all.")
 USE = Number(
     "use",
     "Components to use",

@@ -11,22 +11,34 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kpca_core import Kernel, MatrixKernel, Study, analyze, diagnostics, estimate_tail
-from kpca_core.common import Note, Progress, notebook_html, numbered_groups, shuffled_groups, silent
+from kpca_core.common import (
+    Matrix,
+    Note,
+    Progress,
+    Vector,
+    notebook_html,
+    numbered_groups,
+    shuffled_groups,
+    silent,
+)
 from kpca_core.common.arrays import ROUNDING_MARGIN
 from kpca_core.diagnostics import Verdict
 from kpca_core.diagnostics.bandwidth import Regime
 from kpca_core.diagnostics.folds import FOLDS as TAIL_FOLDS
-from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated
+from kpca_core.diagnostics.folds import SETTLE_FOR, cross_validated, row_residuals
+from kpca_core.diagnostics.noise import kept_share
 from kpca_core.diagnostics.tail import ESTIMATE, tail_table
 from kpca_core.diagnostics.verdict import estimated_verdict
+from kpca_core.forecast import Forecast
 from kpca_core.kernels import KERNELS
-from kpca_core.solvers.spectrum import oriented_scores
+from kpca_core.solvers.spectrum import column_signs, scores_and_residuals
 from kpca_lab.analysis.assumptions import Assumptions, Status, check_assumptions, kernel_cautions
 from kpca_lab.analysis.choices import FOLDS, Choices, typical_distance
 from kpca_lab.analysis.dependence import prepared
 from kpca_lab.analysis.matrix import matrix_kernel, matrix_limits
+from kpca_lab.analysis.noise import AboveNoise, parallel_analysis
 from kpca_lab.analysis.split import RUNS, Split, split_table, training_split
-from kpca_lab.analysis.words import verdict_words
+from kpca_lab.analysis.words import answer_words
 from kpca_lab.reading import Data
 from kpca_lab.reading.table import Table
 
@@ -36,6 +48,7 @@ _NOT_POSITIVE = Note(
     "not_positive", "An eigenvalue that is left unknown is negative, or too small to resolve."
 )
 T = TypeVar("T")
+_STRETCHES = 6  # of rows in order, for an interval
 _PREVIEWS = (600, 4000)  # rows
 _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
 
@@ -114,14 +127,77 @@ class Analysis:
         )
 
     def _repr_html_(self) -> str:
-        return notebook_html(self.table, *verdict_words(self), *self.warnings)
+        return notebook_html(self.table, *answer_words(self), *self.warnings)
 
     @_kept
     def tail(self, progress: Progress = silent) -> pd.DataFrame:
         """`estimate_tail`'s table, from the training rows alone."""
         if self.is_indefinite:
             return self.table.reindex(columns=["gram_eigenvalue", "train_residual", *ESTIMATE])
-        return tail_table(self.study.spectrum, _cross_validated(self.split, self.study, progress))
+        return tail_table(self.study.spectrum, self._folds(progress)[0])
+
+    @_kept
+    def _folds(self, progress: Progress = silent) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return _cross_validated(self.split, self.study, progress)
+
+    @_kept
+    def above_noise(self, progress: Progress = silent) -> AboveNoise | None:
+        """The components that stand out from noise in a centred fit; or None for a matrix."""
+        split, choices, own = self.split, self.choices, self
+        if choices.matrix:
+            return None
+        found = parallel_analysis(split, choices, len(self.table), progress)
+        if not found.count:
+            return found
+        if not choices.centered:
+            study = _study(self.study.kernel, split, replace(choices, centered=True), progress)
+            own = replace(self, study=study, _parts={})
+        if self.is_explored:
+            rows = own._folds(progress)[1]
+            units = pd.factorize(split.train.units[rows.index])[0]
+        else:
+            rows = row_residuals(*scores_and_residuals(own.study.spectrum, own.study.held_out, progress))
+            units = split.held_out.units
+        if split.order:  # Only long stretches are nearly independent.
+            units = units * _STRETCHES // (units.max() + 1)
+        lengths, left = rows.reindex(columns=[0, found.count]).to_numpy().T
+        share, low, high = kept_share(lengths, left, units, choices.delta)
+        spans = own.stability(progress)[: found.count]
+        stable = None if spans["angle"].hasnans else int(max(spans.index[spans["stable"]], default=0))
+        return replace(found, share=share, low=low, high=high, stable=stable)
+
+    @_kept
+    def loadings(self, progress: Progress = silent) -> pd.DataFrame:
+        """Each feature's correlation with the training rows' scores, on up to three leading components.
+
+        They are those that stand out from noise, or else one. Uncentred, they start from the second.
+        """
+        found, train, first = self.above_noise(progress), self.split.train.points, 2 - self.choices.centered
+        if found is None:
+            return pd.DataFrame()
+        known = int((self.table["gram_eigenvalue"] > 0).sum())
+        ks = range(first, min(first + min(found.count or 1, 3), known + 1))
+        scores = self._training_scores(progress)[0][:, first - 1 : ks.stop - 1]
+        left, right = (each - each.mean(axis=0) for each in (train, scores))
+        sizes = np.outer(*(np.linalg.norm(each, axis=0) for each in (left, right)))
+        return pd.DataFrame(left.T @ right / np.where(sizes > 0, sizes, np.inf), self.split.features, ks)
+
+    @_kept
+    def forecast(self, progress: Progress = silent) -> Forecast:
+        """What the training rows foretell of more. Its `at(rows)` is the table of `forecast_spectrum`."""
+        progress("Forecasting", 0)
+        study = self.study
+        found = Forecast.of(study.spectrum, study.sample, study.groups, study.seed)
+        found = replace(found, parts=()) if self.is_indefinite else found
+        _ = found.backtest  # Once, and not for each caller's copy.
+        return found
+
+    @_kept
+    def _training_scores(self, progress: Progress = silent) -> tuple[Matrix, Vector, Vector]:
+        """With each row's residual beyond them all, and the signs that the solver's axes were given."""
+        scores, rest = scores_and_residuals(self.study.spectrum, self.study.sample, progress)
+        signs = column_signs(scores, self.study.sample)
+        return scores * signs, rest, signs
 
     @_kept
     def nested_spectra(self, progress: Progress = silent) -> pd.DataFrame:
@@ -176,12 +252,11 @@ class Analysis:
         on an axis that rounding hides are NaN.
         """
         spectrum, train, fresh = self.study.spectrum, self.split.train, self.split.held_out
-        _, signs = oriented_scores(spectrum, train.points, progress)
-        points = np.vstack([train.points, fresh.points])
-        scores, residuals = np.empty((len(points), len(signs))), np.empty(len(points))
-        for block, part, remainder in spectrum.project(points, progress=progress):
-            scores[block] = part * signs
-            residuals[block] = remainder + np.square(part[:, self.k :]).sum(axis=1)
+        scores, residuals, signs = self._training_scores(progress)
+        if not self.is_explored:
+            more, rest = scores_and_residuals(spectrum, fresh.points, progress)
+            scores, residuals = np.vstack([scores, more * signs]), np.append(residuals, rest)
+        scores, residuals = scores.copy(), residuals + np.square(scores[:, self.k :]).sum(axis=1)
         scores[:, ROUNDING_MARGIN * spectrum.eigenvalue.rounding > spectrum.eigenvalues] = np.nan
         about = {
             "row": np.concatenate([train.rows, fresh.rows]),
@@ -209,8 +284,8 @@ def analyze_table(
 
     Examples:
         >>> from kpca_lab.reading import example_table
-        >>> analyze_table(example_table("rings")).verdict.certified
-        5
+        >>> analyze_table(example_table("wine")).above_noise().count
+        2
     """
     data, choices = prepared(data, choices, groups)
     split = split_table(data, choices, held_out)
@@ -241,10 +316,10 @@ def explore_table(data: Data, choices: Choices | None = None, progress: Progress
         assumptions = Assumptions(matrix_limits(kernel, choices))
         return _analysis(split, choices, study, table, verdict, assumptions)
     study = _study(kernel, split, choices, progress)
-    folds = _cross_validated(split, study, progress)
+    folds, rows = _cross_validated(split, study, progress)
     table = study.table[["gram_eigenvalue", "train_residual"]].assign(held_out_residual=folds["left_out"])
     verdict = estimated_verdict(study, choices.keep, folds["left_out"].fillna(folds["at_most"]).to_numpy())
-    parts = {"tail": tail_table(study.spectrum, folds)}
+    parts = {"_folds": (folds, rows)}
     return replace(_analysis(split, choices, study, table, verdict, assumptions), _parts=parts)
 
 
@@ -275,7 +350,7 @@ def previews(
         yield size, estimate_tail(choices.kernel_for(some.points), some.points, progress=progress, **how)
 
 
-def _cross_validated(split: Split, study: Study, progress: Progress) -> pd.DataFrame:
+def _cross_validated(split: Split, study: Study, progress: Progress) -> tuple[pd.DataFrame, pd.DataFrame]:
     how: dict[str, Any] = {"centered": study.centered, "seed": study.seed}
     how["fold_of"] = split.folds(TAIL_FOLDS, study.seed)
     groups = numbered_groups("groups", split.train.groups, len(study.sample))

@@ -7,13 +7,16 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
-from kpca_core.common import spans
+from kpca_core.common import Progress, silent, spans
+from kpca_core.diagnostics.noise import SHUFFLES
 from kpca_core.diagnostics.stability import STABLE_ANGLE
-from kpca_core.diagnostics.tail import ESTIMATE, SETTLED, last_changes
+from kpca_core.diagnostics.tail import ESTIMATE
+from kpca_core.forecast import LEAST_UNITS
 from kpca_lab.analysis.assumptions import RETUNED
-from kpca_lab.text import number
+from kpca_lab.analysis.noise import NARROWER, AboveNoise
+from kpca_lab.text import counted, k_is, number, quoted, signed
 
 if TYPE_CHECKING:
     from kpca_lab.analysis.pipeline import Analysis
@@ -26,6 +29,11 @@ def _percent(share: float) -> str:
 def _at_least(share: float) -> str:
     """Rounded down, so that a guarantee is never overstated."""
     return f"{math.floor(1000 * max(share, 0)) / 10:g}%"
+
+
+def _rounded(share: float, under: float = 1) -> str:
+    """A whole percentage, unless that would reach what the share is `under`."""
+    return f"{max(share, 0):.0%}" if round(share, 2) < under else _at_least(share)
 
 
 def _components(k: int) -> str:
@@ -45,71 +53,127 @@ def verdict_status(analysis: Analysis) -> str:
     return "certified" if analysis.status == "valid" else "indicative"
 
 
-def _estimate_words(analysis: Analysis) -> str:
-    """What the plain mean of the residuals says."""
-    verdict, share = analysis.verdict, _percent(analysis.verdict.keep)
-    where = "In cross-validation" if analysis.is_explored else "On the held-out rows"
-    if verdict.estimated is not None:
-        return f"{where}, {_components(verdict.estimated)} reached {share}, which is an estimate only."
-    if analysis.table["held_out_residual"].isna().any():
-        return f"{where}, no number of components that the solver could resolve reached {share}."
-    return f"{where}, even {_components(len(analysis.table))} fell short of {share}."
+def _what(analysis: Analysis, *, centered: bool = True) -> str:
+    what = "new data" if analysis.split.group is None else "a new group's data"
+    return f"the variance of {what}" if centered else what
 
 
-def _unbacked_words(analysis: Analysis, what: str) -> tuple[str, str]:
-    """A verdict that claims no confidence."""
-    k, share, limit = analysis.verdict.estimated, _percent(analysis.verdict.keep), analysis.assumptions.limit
-    if analysis.is_indefinite:
-        return "Cannot say: the matrix is no kernel.", limit
-    found = f"{_keep(k)} about {share}" if k else f"no computed number of components is seen to keep {share}"
-    rows = f"{len(analysis.split.held_out.rows):,} {'last' if analysis.split.kind == 'order' else 'held-out'}"
-    source = limit if analysis.is_explored else f"That is what the {rows} rows show. {limit}"
-    return f"Estimate only: {found} of {what}.", source if k else f"{_estimate_words(analysis)} {source}"
+def answer_words(analysis: Analysis, progress: Progress = silent) -> list[str]:
+    """A heading, and then paragraphs: what stands out from noise, what that keeps, and the verdict."""
+    heading, detail = verdict_words(analysis)
+    if (found := analysis.above_noise(progress)) is None:
+        return [heading, detail]
+    count = (
+        f"{'At least ' if found.is_least else ''}{_components(found.count)}"
+        if found.count
+        else "No component"
+    )
+    stands = f"{count} {'stand' if found.count > 1 else 'stands'} out from noise"
+    second = _kept_words(analysis, found) if found.count else _none_words(analysis, found)
+    return [stands + (" (estimate)." if analysis.split.order else "."), second, f"{heading} {detail}"]
+
+
+def _kept_words(analysis: Analysis, found: AboveNoise) -> str:
+    keep, span = ("It keeps", "Its direction") if found.count == 1 else ("They keep", "Their span")
+    keep = keep if analysis.choices.centered else f"Centred, {keep.lower()}"
+    words = f"{keep} about {_rounded(found.share)} of {_what(analysis)}"
+    if not math.isnan(found.low):
+        ends = f"{math.floor(100 * found.low)}% to {math.ceil(100 * found.high)}%"
+        words += f" ({_percent(1 - analysis.choices.delta)} interval {ends})"
+    if found.stable is None:
+        return f"{words}. Whether {span.lower()} is stable is unknown."
+    if found.stable == found.count:
+        return f"{words}. {span} is stable under resampling."
+    fewer = (
+        f", but that of the first {found.stable if found.stable > 1 else 'one'} is" if found.stable else ""
+    )
+    return f"{words}. {span} is not stable under resampling{fewer}."
+
+
+def _none_words(analysis: Analysis, found: AboveNoise) -> str:
+    words = "That does not rule out structure. The test misses clusters along a single column, and patterns "
+    words += f"too weak for {counted(found.rows, analysis.split.train.unit)} to show."
+    if found.narrower is None or analysis.b is None:
+        return words
+    kernel = f"A kernel four times narrower (b = {NARROWER**2 * analysis.b:.3g})"
+    return f"{words} {kernel} sees {found.narrower or 'none either'}."
+
+
+def shuffle_words(analysis: Analysis, found: AboveNoise) -> str:
+    """How the components were counted."""
+    rows = f"{found.rows:,} training rows"
+    if analysis.split.train.groups is not None:
+        rows += f", one of each {analysis.split.train.unit}" if analysis.split.group else ", without copies"
+    moved = "shifted in time" if analysis.split.order else "shuffled"
+    return (
+        f"A component stands out if it, and each before it, has a larger eigenvalue than in all {SHUFFLES} "
+        f"copies of the table with each column {moved}. This is parallel analysis, of {rows}, centred."
+        + ("" if analysis.split.order else " Pure noise passes it one time in 20.")
+    )
+
+
+def loadings_words(loadings: DataFrame) -> str:
+    """The two columns that each leading component follows most closely."""
+
+    def closest(values: Series[float]) -> str:
+        top = values.iloc[np.argsort(-values.abs().to_numpy(), kind="stable")[:2]]
+        return " and ".join(f"{quoted(name, 24)} ({signed(r)})" for name, r in top.items())
+
+    each = "; ".join(f"component {k} with {closest(values)}" for k, values in loadings.items())
+    return each and f"Closest correlations: {each}."
 
 
 def verdict_words(analysis: Analysis) -> tuple[str, str]:
-    """The verdict as a headline, and the sentences that back it."""
-    verdict, choices, count = analysis.verdict, analysis.choices, len(analysis.table)
-    share, rows, is_valid = _percent(verdict.keep), analysis.split.held_out.count, analysis.status == "valid"
-    units = f"{analysis.split.held_out.unit}s"
-    what = "new data" if analysis.split.group is None else "a new group's data"
-    what = f"the variance of {what}" if choices.centered else what
-    confidence, estimate = _percent(1 - choices.delta), _estimate_words(analysis)
-    if analysis.status in ("estimate", "cannot say"):
-        return _unbacked_words(analysis, what)
+    """How many components keep the share asked for: the estimate, and then what is certified."""
+    verdict, residuals = analysis.verdict, analysis.table["held_out_residual"]
+    if analysis.is_indefinite:
+        return "Cannot say: the matrix is no kernel.", analysis.assumptions.limit
+    aim = f"To keep {_percent(verdict.keep)} of {_what(analysis, centered=analysis.choices.centered)} takes"
+    if verdict.estimated is not None:
+        return f"{aim} about {_components(verdict.estimated)}.", _certificate_words(analysis)
+    if not (known := residuals.count()):
+        return f"{aim} an unknown number of components.", _certificate_words(analysis)
+    share = _rounded(1 - residuals.dropna().iloc[-1] / verdict.total, verdict.keep)
+    more = "Compute more (--components)." if known == analysis.choices.components else ""
+    if residuals.hasnans:
+        more = "The later ones are too small to resolve."
+    found = (
+        f"{aim} more than {_components(int(residuals.dropna().index[-1]))}, which would keep about {share}."
+    )
+    return found, f"{more} {_certificate_words(analysis)}".strip()
+
+
+def _certificate_words(analysis: Analysis) -> str:
+    verdict, choices, fresh = analysis.verdict, analysis.choices, analysis.split.held_out
+    share, confidence, is_valid = (
+        _percent(verdict.keep),
+        _percent(1 - choices.delta),
+        analysis.status == "valid",
+    )
+    if analysis.status == "estimate":
+        rows = f"{len(fresh.rows):,} {'last' if analysis.split.kind == 'order' else 'held-out'} rows"
+        source = "" if analysis.is_explored else f", from the {rows}"
+        return f"Estimate only{source}. {analysis.assumptions.limit}"
     if verdict.bound is None:
-        why = "This kernel's values have no bound known in advance, and every guarantee needs one."
-        return f"No number of components can be certified to keep {share} of {what}.", f"{why} {estimate}"
+        return "No number can be certified: this kernel's values have no bound that is known in advance."
     if verdict.certified is not None:
-        k = verdict.certified
-        headline = f"{_keep(k)} at least {share} of {what}, with {confidence} confidence."
-        detail = (
-            f"That is the fewest that the {rows:,} held-out {units} {'' if is_valid else 'would '}certify: "
-            "their bound on the expected "
-            f"residual, {verdict.bound[k - 1]:.3g}, meets the target of {verdict.target:.3g}."
+        found = f"{_keep(verdict.certified)} at least {share} of it"
+        why = RETUNED if choices.retuned else "The warning says why no confidence is guaranteed."
+        return (
+            f"Certified: {found}, with {confidence} confidence."
+            if is_valid
+            else f"Indicative only: {found}. {why}"
         )
-        if analysis.table["held_out_bound"].loc[k] > verdict.target:
-            detail += " The held-out bound for every k at once is higher."
-        if verdict.estimated is not None and verdict.estimated < k:
-            detail += f" {estimate}"
-        if not is_valid:
-            headline = f"Indicative only: {_keep(k)} at least {share} of {what}."
-            why = RETUNED if choices.retuned else "The warning says why no confidence is guaranteed."
-            detail = f"{detail} {why}"
-        return headline, detail
-    headline = f"This much data cannot certify that up to {_keep(count)} {share} of {what}."
-    best = 1 - float(verdict.bound[-1]) / verdict.total
-    detail = estimate
+    words, best = "", 1 - float(verdict.bound[-1]) / verdict.total
     if best >= 0.001 and is_valid:
-        detail = f"With {confidence} confidence, {_keep(count)} at least {_at_least(best)}. {estimate}"
-    if verdict.rows_needed is not None and rows < verdict.rows_needed:
-        detail += (
-            f" No method could certify it with under {verdict.rows_needed:,} held-out {units}, and "
-            f"there are {rows:,}."
-        )
-    elif verdict.estimated is not None:
-        detail += f" More held-out {units} than these {rows:,} would tighten the bound."
-    return headline, detail
+        words = f"With {confidence} confidence, {_keep(len(analysis.table))} at least {_at_least(best)}. "
+    if verdict.rows_likely:
+        needed = f"about {max(float(f'{verdict.rows_likely:.2g}'), fresh.count + 1):,.0f}"
+    elif verdict.rows_needed and verdict.rows_needed > fresh.count:
+        needed = f"at least {verdict.rows_needed:,}"
+    else:
+        return f"{words}That {share} is kept cannot be certified."
+    return f"{words}To certify {share} would take {needed} held-out {fresh.unit}s, not {fresh.count:,}."
 
 
 def mean_words(analysis: Analysis) -> str:
@@ -164,22 +228,47 @@ def tail_words(tail: DataFrame) -> tuple[str, str]:
     return f"Past {_components(k)}, your sample shows {amount} of what new data will have.", detail
 
 
-def nested_words(nested: DataFrame) -> str:
-    """Which eigenvalues have settled, and what the others did."""
-    changes, rule = last_changes(nested), f"doubling the rows to {nested.columns[-1]:,}"
-    if changes.isna().all():
-        return "The rows are too few to tell which eigenvalues have settled."
-    k, rising = int(((changes - 1).abs() <= SETTLED).cummin().sum()), changes[changes > 1 + SETTLED]
-    if k == len(changes):
-        return f"All the eigenvalues shown have settled: {rule} changed each by under {SETTLED:.0%}."
-    which = "The first eigenvalue has" if k == 1 else f"The first {k} eigenvalues have"
-    start = f"{which} settled to within {SETTLED:.0%}" if k else "Not even the first eigenvalue has settled"
-    if not len(rising):
-        return f"{start}. The later ones still scatter, but {rule} raised none by more than that."
-    words = f"{start}. Of the other {len(changes) - k}, {rule} raised {len(rising)} by over {SETTLED:.0%}"
-    if not len(rising := rising[np.isfinite(rising)]):
-        return f"{words}."
-    return f"{words}: number {rising.idxmax()} by a factor of {number(rising.max())}."
+def gain(analysis: Analysis, rows: int, progress: Progress = silent) -> tuple[int, float] | None:
+    """The verdict's k, or else the last before it that can be estimated, and the residual's fall there."""
+    forecast, tail = analysis.forecast(progress), analysis.tail(progress)
+    falls = (
+        (1 - forecast.residual(tail, rows) / forecast.residual(tail, forecast.m)).loc[: analysis.k].dropna()
+    )
+    return (int(falls.index[-1]), float(falls.iloc[-1])) if len(falls) else None
+
+
+def forecast_words(analysis: Analysis, rows: int, progress: Progress = silent) -> tuple[str, str]:
+    """What so many `rows` would gain, and what they would show."""
+    forecast = analysis.forecast(progress)
+    more = f"With {rows:,} rows in place of {forecast.m:,}"
+    heading = f"{more}, how far the residual on new data would fall is unknown."
+    if found := gain(analysis, rows, progress):
+        fall = f"about {found[1]:.0%}" if found[1] >= 0.01 else "under 1%"
+        heading = f"{more}, the residual on new data would be {fall} lower at {k_is(found[0])}."
+    if (known := forecast.at(rows).dropna()).empty:
+        why = (
+            "it fails its own checks"
+            if forecast.parts
+            else f"it needs a kernel, and {LEAST_UNITS} rows or groups"
+        )
+        return heading, f"The forecast of the eigenvalues is unknown: {why}."
+    own, value, low, high = map(number, known.iloc[-1])
+    detail = f"Eigenvalue {len(known)} would go from {own} to about {value} ({low} to {high})."
+    if len(known) < len(analysis.table):
+        detail += " Further on, the sample is too little to go by."
+    return heading, f"{detail} This forecast is our own, and unproved."
+
+
+def backtest_words(backtest: DataFrame) -> str:
+    """How the forecast did from half the rows."""
+    misses = backtest[["from_half", "half"]].div(backtest["gram_eigenvalue"], axis=0).map(np.log)
+    if (misses := misses[backtest["error"].notna()].dropna()).empty:
+        return "The forecast is withheld: the sample gives no part of it that passes the checks."
+    forecast, half = np.expm1(misses.abs().median())
+    return (
+        f"Up to {k_is(int(misses.index[-1]))}, the forecast from half of your rows to all of them typically "
+        f"missed by {forecast:.0%}. The half's own eigenvalues missed by {half:.0%}."
+    )
 
 
 def decay_range(tail: DataFrame, rows: int) -> tuple[int, int] | None:
@@ -224,29 +313,6 @@ def stability_words(stability: DataFrame) -> str:
     return words
 
 
-def learning_words(analysis: Analysis, curve: DataFrame) -> str:
-    """Would more rows help?"""
-    train, fresh = curve.iloc[-1]
-    start = (
-        f"With {_components(analysis.k)}, the held-out residual is {fresh:.3g} and the "
-        f"training residual {train:.3g}."
-    )
-    if math.isnan(train) or math.isnan(fresh):
-        return (
-            f"The residuals of {_components(analysis.k)} could not be resolved, so the gain from "
-            "more rows is unknown."
-        )
-    if fresh <= 1.1 * train:
-        return (
-            f"{start} More training rows would hardly help: the gap, which is about all that they "
-            "can close, is small."
-        )
-    return (
-        f"{start} More training rows could help: they can close part of that gap, which is "
-        f"{1 - train / fresh:.0%} of the held-out residual."
-    )
-
-
 def bounds_validity(analysis: Analysis) -> dict[str, str]:
     """Whether each bound in the table is valid or indicative."""
     return {name: status for name, status in analysis.validity.items() if name in analysis.table}
@@ -264,8 +330,9 @@ def validity_words(analysis: Analysis) -> list[str]:
         why = "the training rows come in groups or copies"
     reasons = {"valid": f"Valid, if the {units} are independent and from one distribution"}
     reasons["indicative"] = f"Only indicative, because {why}"
-    validity = bounds_validity(analysis)
-    return [
+    validity, k = bounds_validity(analysis), analysis.verdict.certified
+    is_higher = k and analysis.table["held_out_bound"].loc[k] > analysis.verdict.target
+    return ["The held-out bound for every k at once is higher than the verdict's."] * bool(is_higher) + [
         f"{reason}: {', '.join(name for name in validity if validity[name] == status)}."
         for status, reason in reasons.items()
         if status in validity.values()

@@ -26,9 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--denoised", metavar="FILE", default=SUPPRESS, help=about)
     about = "the components behind --denoised, and behind a saved model's residual (default: the verdict's)"
     add_flags(parser, controls.USE, default=SUPPRESS, help=about)
-    table_flags.add_fit_flags(
-        parser, controls.CENTERED, controls.COMPONENTS, controls.DELTA, controls.KEEP, width=False
-    )
+    table_flags.add_fit_flags(parser, controls.COMPONENTS, controls.DELTA, controls.KEEP, width=False)
     table_flags.add_matrix_flags(parser, verdict=True)
     table_flags.add_reading_flags(parser)
 

@@ -3,6 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from kpca_lab.analysis.choices import choices_from
+from kpca_lab.analysis.controls import CENTERED
 from kpca_lab.commands import table_flags, tables
 from kpca_lab.commands.flags import add_result_flags, terminal_progress
 from kpca_lab.controls import add_flags
@@ -10,7 +11,7 @@ from kpca_lab.reading import ReadOptions, example_table
 from kpca_lab.reading.examples import WITH_NEW_ROWS
 from kpca_lab.reading.further import Expected
 from kpca_lab.takeaway.monitor import NAMES, MonitorExport
-from kpca_lab.topics.monitor import CENTERED, COMPONENTS, FALSE_ALARMS, HOTELLING, MAHALANOBIS
+from kpca_lab.topics.monitor import COMPONENTS, FALSE_ALARMS, HOTELLING, MAHALANOBIS
 from kpca_lab.uses import monitor
 
 

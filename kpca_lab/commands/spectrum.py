@@ -2,6 +2,7 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
+from kpca_core.forecast import checked_rows
 from kpca_lab.analysis import controls, explore_table
 from kpca_lab.analysis.choices import choices_from
 from kpca_lab.commands import table_flags, tables
@@ -15,7 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_result_flags(parser)
     table_flags.add_kernel_flags(parser)
     group = parser.add_argument_group("fit")
-    add_flags(group, controls.CENTERED, controls.COMPONENTS)
+    add_flags(group, controls.COMPONENTS)
+    add_flags(group, controls.FORECAST, default=SUPPRESS, metavar="ROWS")
     add_flags(group, controls.SPLIT_SEED, type=int)
     table_flags.add_split_flags(group)
     about = "the first and last k of the decay exponent's fit (default: most of what is known)"
@@ -30,8 +32,10 @@ def run(options: Namespace) -> None:
         choices, decay = choices_from(vars(options)), getattr(options, "decay", None)
         data, _, how = tables.read_tables(options)
         analysis = explore_table(data, choices, progress)
+        if (rows := getattr(options, "forecast", None)) is not None:
+            checked_rows(rows, len(analysis.study.sample), "forecast")
         export = SpectrumExport(
-            analysis, how, tables.paths(options), (), progress, decay=decay and tuple(decay)
+            analysis, how, tables.paths(options), (), progress, decay=decay and tuple(decay), forecast=rows
         )
         show = tables.deliver(options, export, NAMES)
     show()

@@ -111,8 +111,9 @@ def add_fit_flags(parser: ArgumentParser, *own: Number | Switch, width: bool = T
 
 
 def add_matrix_flags(parser: ArgumentParser, *, verdict: bool = False) -> None:
-    """Declare that the table may be a matrix, and what a `verdict` on one needs."""
-    group = parser.add_argument_group("a matrix in place of features")
+    """Declare the centring, that the table may be a matrix, and what a `verdict` on one needs."""
+    group = parser.add_argument_group("centring, and a matrix in place of features")
+    add_flags(group, controls.CENTERED, default=SUPPRESS)
     group.add_argument("--matrix", choices=MATRICES, default=SUPPRESS, help=controls.MATRIX.help)
     if verdict:
         add_flags(group, controls.PAIRWISE)

@@ -77,7 +77,7 @@ class Switch:
     label: str
     help: str
     default: bool = False
-    always_linked = False
+    always_linked: bool = False
     expects = "true or false"
 
     def parse(self, text: str) -> bool:

@@ -53,6 +53,8 @@ YOUR_DATA = (
     "decay_from",
     "decay_to",
     "use",
+    "forecast",
+    "backtest",
     "false_alarms",
     "hotelling",
     "mahalanobis",

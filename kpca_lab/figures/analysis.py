@@ -1,4 +1,4 @@
-"""The figures of a user's table: spectrum, residuals, stability, learning curve, bandwidths and scores."""
+"""The figures of kernel PCA on a user's table."""
 
 import math
 
@@ -8,12 +8,15 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from kpca_core.common import checks
+from kpca_core.diagnostics.noise import SHUFFLES
 from kpca_core.diagnostics.stability import STABLE_ANGLE
+from kpca_core.forecast import Forecast
 from kpca_core.guarantees.records import OVER_RESIDUALS
 from kpca_lab.analysis import Analysis
+from kpca_lab.analysis.noise import AboveNoise
 from kpca_lab.figures import parts, spectra
 from kpca_lab.figures.parts import literal
-from kpca_lab.figures.style import BLUE, GREEN, GREY, LOOKS, PURPLE, STYLES, VERMILION
+from kpca_lab.figures.style import BLUE, GREEN, GREY, LOOKS, PURPLE, STYLES, VERMILION, Style
 
 __all__ = [
     "bandwidth_figure",
@@ -88,13 +91,76 @@ def stability_figure(stability: pd.DataFrame) -> go.Figure:
     )
 
 
-def learning_figure(curve: pd.DataFrame) -> go.Figure:
-    """A learning `curve`'s two residuals against the number of training rows."""
-    top = float(np.nan_to_num(curve.to_numpy()).max())
+def noise_figure(found: AboveNoise) -> go.Figure:
+    """The eigenvalues against those of the shuffled copies, with a line after the last that stands out."""
+    last_k = parts.round_end(max(2 * found.count, 10), len(found.spectra))
+    table = found.spectra[:last_k]
+    own = parts.curve("gram_eigenvalue", table.index, table["gram_eigenvalue"], name="Your table")
+    top = parts.curve("shuffled", table.index, table["shuffled_high"], mode="lines", showlegend=False)
     return parts.figure(
-        [parts.curve(str(column), curve.index, curve[column]) for column in curve],
-        xaxis=parts.short_log_axis("Training rows, m", curve.index),
-        yaxis=parts.linear_axis(spectra.RESIDUAL, top or 1) | {"exponentformat": "power"},
+        [own, top, parts.band(f"{SHUFFLES} shuffled copies", table.iloc[:, 1:], GREY) | {"opacity": 0.35}],
+        xaxis=parts.k_axis(last_k),
+        yaxis=parts.short_log_axis("Eigenvalue μ<sub>k</sub>", table.to_numpy().ravel()),
+        shapes=[parts.upright(found.count + 0.5, "noise from here")] if found.count < last_k else [],
+    )
+
+
+def loadings_figure(loadings: pd.DataFrame) -> go.Figure:
+    """Each component's correlation with the few columns that any of them follows most closely."""
+    closest = np.argsort(-loadings.abs().to_numpy(), axis=0, kind="stable")[: 9 // max(loadings.shape[1], 1)]
+    shown = loadings.iloc[pd.unique(closest.T.ravel())[::-1]]
+    places, names = list(range(len(shown))), [literal(name) for name in shown.index]
+    traces: list[parts.Spec] = [
+        parts.curve(Style(f"Component {k}", colour, marker=symbol), values, places, mode="markers")
+        | {"text": names, "hovertemplate": "%{text}: %{x:.2f}"}
+        for (k, values), (colour, symbol) in zip(shown.items(), LOOKS, strict=False)
+    ]
+    for trace in traces:
+        trace["marker"]["size"] = 9
+    x = {"title": {"text": "Correlation with the scores"}, "range": [-1.05, 1.05], "dtick": 0.5}
+    y = {"tickvals": places, "ticktext": names, "range": [-0.6, len(places) - 0.4], "zeroline": False}
+    return parts.figure(traces, xaxis=x, yaxis=y | {"automargin": True}, hovermode="closest")
+
+
+def forecast_figure(forecast: Forecast, rows: int, *, backtest: bool = False) -> go.Figure:
+    """The sample's eigenvalues under the forecast for so many `rows`, or else under that from its halves."""
+    table = forecast.backtest if backtest else forecast.at(rows)
+    reach = forecast.backtest["error"]
+    last_k = _view(table["gram_eigenvalue"] if backtest or reach.isna().all() else reach + 1)
+    table, k = table[:last_k].drop(columns="error", errors="ignore"), table.index[:last_k]
+    own = parts.positive(table["gram_eigenvalue"])
+    traces = [parts.curve("gram_eigenvalue", k, own, mode="markers", name=f"Your {forecast.m:,} rows")]
+    if backtest:
+        traces.append(parts.curve("shuffled", k, table["half"], mode="lines", name="Half of them"))
+        traces.append(parts.curve("forecast", k, table["from_half"], mode="lines", name="Forecast from half"))
+    else:
+        traces.append(
+            parts.curve("forecast", k, table["forecast"], mode="lines", name=f"Forecast for {rows:,}")
+        )
+        traces.append(parts.band("Its band", table[["forecast_low", "forecast_high"]], PURPLE))
+    return parts.figure(
+        traces,
+        xaxis=parts.k_axis(last_k),
+        yaxis=parts.short_log_axis("Eigenvalue μ<sub>k</sub>", table.to_numpy().ravel()),
+        shapes=parts.unknown_shade(reach[:last_k], last_k, "forecast unknown"),
+    )
+
+
+def learning_figure(
+    curve: pd.DataFrame, k: int | None = None, ahead: "pd.Series[float] | None" = None
+) -> go.Figure:
+    """A learning `curve`'s two residuals of `k` components, and any forecast `ahead`, by the rows."""
+    top = float(np.nan_to_num(curve.to_numpy()).max())
+    traces = [parts.curve(str(column), curve.index, curve[column]) for column in curve]
+    if ahead is not None:
+        traces.append(parts.curve("forecast", ahead.index, ahead, mode="lines"))
+    return parts.figure(
+        traces,
+        xaxis=parts.short_log_axis(
+            "Training rows, m", [*curve.index, *([] if ahead is None else ahead.index)]
+        ),
+        yaxis=parts.linear_axis(f"Residual at k = {k}" if k else spectra.RESIDUAL, top or 1)
+        | {"exponentformat": "power"},
     )
 
 

@@ -246,7 +246,10 @@ def short_log_axis(title: str, shown: ArrayLike) -> Spec:
     if high - low < 2:
         round_values = np.outer(10.0 ** np.arange(math.floor(low), high), [1, 2, 5]).ravel()
         ticks = round_values[(round_values >= 10**low) & (round_values <= 10**high)]
-        ticks = ticks if ticks.size > 1 else np.unique([values.min(), values.max()])
+        if ticks.size < 2:  # Evenly spaced round values, about three to six of them.
+            step = 10.0 ** math.floor(math.log10((10**high - 10**low) / 2))
+            step *= 1 if 10**high - 10**low < 7 * step else 2 if 10**high - 10**low < 14 * step else 5
+            ticks = step * np.arange(math.ceil(10**low / step), 10**high / step)
         axis |= {"tickmode": "array", "tickvals": ticks.tolist(), "ticktext": [f"{t:,.6g}" for t in ticks]}
     return axis
 

@@ -52,6 +52,7 @@ STYLES = {
     "process_eigenvalue": Style("Process λ<sub>k</sub>", BLUE, "dash", "square-open"),
     "gram_eigenvalue": Style("Gram μ<sub>k</sub>", VERMILION),
     "typical_eigenvalue": Style("Predicted μ<sub>k</sub>", PURPLE, "dashdot", width=2.5),
+    "forecast": Style("Forecast", PURPLE, "dashdot", "diamond", 2.5),
     "population": Style("Population", GREY),
     "ratio": Style("Ratio μ<sub>k</sub>/λ<sub>k</sub>", GREEN, marker="triangle-down"),
     "plain_eigenvalue": Style("Ordinary floating point", GREY, marker="x-thin-open"),

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pandas import DataFrame
 
 from kpca_core.diagnostics import effective_dimension
+from kpca_core.forecast import FORECAST, checked_rows
 from kpca_core.kernels import KERNELS
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.analysis.choices import OF_ANALYSIS, keywords_of, settings_of
-from kpca_lab.export import brief_rows, brief_text, table_records, table_text
+from kpca_lab.export import brief_text, table_records, table_text
 from kpca_lab.reading import ReadOptions
-from kpca_lab.takeaway.export import TableExport, lines, spaced, split_settings
+from kpca_lab.takeaway.export import TableExport, lines, spaced, split_settings, wrapped
 from kpca_lab.takeaway.other_tools import conventions
 from kpca_lab.takeaway.tables import in_file_order, spreadsheet_csv, whole_if_possible, worst_rows
 from kpca_lab.takeaway.templates import Script, leading
@@ -20,7 +22,18 @@ from kpca_lab.text import counted
 from kpca_lab.topics import Section, your_data
 from kpca_lab.uses import Model, model_of, rebuilt_table
 
-_BOTH = "tail", "nested", "dimension", "stability", "learning", "bandwidth", "scores"
+_BOTH = (
+    "noise",
+    "loadings",
+    "forecast",
+    "tail",
+    "nested",
+    "dimension",
+    "stability",
+    "learning",
+    "bandwidth",
+    "scores",
+)
 NAMES = (
     *("report.html", "reproduce.py", "analysis.json"),
     *(f"{name}.csv" for name in ("table", "errors", "worst_rows", "columns", *_BOTH)),
@@ -30,7 +43,9 @@ NAMES = (
 
 @dataclass(frozen=True, eq=False)
 class KernelPCAExport(TableExport[Analysis]):
-    """What both have. A user may choose the `scatter`, the k of the `decay`, and the components to `use`."""
+    """What both have. A user may choose the `scatter`, the k of the `decay`, the components to `use`, and
+    the rows of the `forecast`.
+    """
 
     json_name = "analysis.json"
     index = "k"
@@ -38,6 +53,7 @@ class KernelPCAExport(TableExport[Analysis]):
     scatter: your_data.Scatter | None = None
     decay: tuple[int, int] | None = None
     use: int | None = None
+    forecast: int | None = None
 
     def rows(self) -> DataFrame:
         return in_file_order(self.result.split, self.result.scores(self.progress))
@@ -61,6 +77,7 @@ class KernelPCAExport(TableExport[Analysis]):
 
     def sections(self) -> Iterator[Section]:
         yield your_data.tail(self.result, self.progress)
+        yield your_data.more_rows(self.result, self.progress, self.forecast)
         yield your_data.spectrum(self.result)
         yield your_data.decay(self.result, self.progress, self.decay)
 
@@ -69,7 +86,10 @@ class KernelPCAExport(TableExport[Analysis]):
         yield self._numbers()
 
     def _tables(self) -> dict[str, DataFrame]:
+        forecast = self.result.forecast(self.progress)
         return {
+            "forecast": forecast.at(checked_rows(self.forecast, forecast.m)),
+            "learning": self.result.learning_curve(self.progress).reset_index(),
             "nested": self.result.nested_spectra(self.progress).add_prefix("m_"),
             "dimension": effective_dimension(self.result.study.spectrum).reset_index(),
             "errors": self.result.study.errors,
@@ -82,9 +102,14 @@ class SpectrumExport(KernelPCAExport):
     title = "The true tail of a table"
     finding_word = "estimate"
 
-    @property
+    @cached_property
     def table(self) -> DataFrame:
-        return self.result.tail(self.progress)
+        table = self.result.tail(self.progress)
+        return (
+            table.join(self.result.forecast(self.progress).at(self.forecast)[FORECAST])
+            if self.forecast
+            else table
+        )
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -97,27 +122,37 @@ class SpectrumExport(KernelPCAExport):
 
     def verdict(self) -> Sequence[str]:
         asked = [your_data.decay(self.result, self.progress, self.decay).sentence] if self.decay else []
-        return *words.tail_words(self.table), *asked
+        ahead = words.forecast_words(self.result, self.forecast, self.progress) if self.forecast else ()
+        return *ahead, *words.tail_words(self.table), *asked
 
     def _record(self) -> dict[str, object]:
         decay = your_data.decay_law(self.result, self.progress, self.decay)
-        return {"warnings": self.warnings, "errors": table_records(self.result.study.errors), "decay": decay}
+        record = {"warnings": self.warnings, "errors": table_records(self.result.study.errors)}
+        k, fall = (self.forecast and words.gain(self.result, self.forecast, self.progress)) or (None, None)
+        ahead = self.forecast and {"rows": self.forecast, "k": k, "residual_fall": fall}
+        return {**record, "decay": decay, "forecast": ahead}
 
     def _brief(self) -> str:
-        return brief_text(self.table, int(self.table["estimated_tail"].gt(0).sum()))
+        table = self.table[["gram_eigenvalue", *FORECAST]] if self.forecast else self.table
+        return brief_text(table, int(table.iloc[:, -1].gt(0).sum()))
 
     def _rest(self) -> list[str]:
         decay = your_data.decay(self.result, self.progress, self.decay)
         return [table_text(self.table), lines([decay.sentence])]
 
     def _script(self) -> Script:
+        ahead = f".join(analysis.forecast().at({self.forecast}).iloc[:, 1:])" if self.forecast else ""
         return Script(
             [
                 "from kpca_lab.analysis import Choices, explore_table",
                 "from kpca_lab.export import table_text",
             ],
             {"choices = Choices": keywords_of(self.result.choices, OF_ANALYSIS)},
-            ["table = explore_table(data, choices).tail()", "print(table_text(table))"],
+            [
+                "analysis = explore_table(data, choices)",
+                f"table = analysis.tail(){ahead}",
+                "print(table_text(table))",
+            ],
             leading(self.table, "gram_eigenvalue", "train_residual", "estimated_tail"),
         )
 
@@ -140,18 +175,19 @@ class AnalysisExport(KernelPCAExport):
         return encoded(spreadsheet_csv(frame.assign(**whole), self.progress))  # type: ignore[arg-type]
 
     def verdict(self) -> Sequence[str]:
-        return words.verdict_words(self.result)
+        return words.answer_words(self.result, self.progress)
 
     def remarks(self) -> list[str]:
         return [*super().remarks(), *words.validity_words(self.result)]
 
     def sections(self) -> Iterator[Section]:
         analysis, progress = self.result, self.progress
-        brief = {words.mean_words(analysis): spaced(brief_rows(*self._own_numbers()))}
+        brief = {words.mean_words(analysis): spaced(self._own_numbers().reset_index())}
         yield Section(tables=brief)
+        yield your_data.components(analysis, progress)
         yield from super().sections()
         yield your_data.residuals(analysis)
-        for section in (your_data.stability, your_data.learning, your_data.bandwidths):
+        for section in (your_data.stability, your_data.bandwidths):
             yield section(analysis, progress)
         yield your_data.scores(analysis, progress, self.scatter)
 
@@ -173,27 +209,33 @@ class AnalysisExport(KernelPCAExport):
         tables = super()._tables() | {
             "tail": analysis.tail(progress),
             "stability": self._stability(),
-            "learning": analysis.learning_curve(progress).reset_index(),
             "worst_rows": worst_rows(analysis, analysis.scores(progress)),
         }
+        if found := analysis.above_noise(progress):
+            loadings = analysis.loadings(progress).add_prefix("component_")
+            tables |= {"noise": found.spectra, "loadings": loadings.reset_index(names="feature")}
         if (scan := analysis.bandwidth_scan(progress)) is not None:
             named = scan.rename(columns=lambda k: k if k == "regime" else f"gram_eigenvalue_{k}")
             tables["bandwidth"] = named.reset_index()
         return tables
 
     def _record(self) -> dict[str, object]:
-        analysis, verdict, (headline, detail) = self.result, self.result.verdict, self.verdict()
+        analysis, verdict, found = self.result, self.result.verdict, self.result.above_noise(self.progress)
+        headline, *detail = self.verdict()
         return {
+            "noise": found and vars(found) | {"spectra": table_records(found.spectra)},
             "verdict": {
+                "above_noise": found and found.count,
                 "status": words.verdict_status(analysis),
                 "components": verdict.certified,
                 "estimated_components": verdict.estimated,
+                "rows_to_certify": verdict.rows_likely,
                 "keep": verdict.keep,
                 "target": verdict.target,
                 "bound": None if verdict.bound is None else verdict.bound.tolist(),
                 "mean_share": analysis.mean_share,
                 "headline": headline,
-                "detail": detail,
+                "detail": " ".join(detail),
             },
             "validity": words.bounds_validity(analysis),
             "warnings": analysis.warnings,
@@ -201,16 +243,18 @@ class AnalysisExport(KernelPCAExport):
             "stability": table_records(self._stability()),
         }
 
-    def _own_numbers(self) -> tuple[DataFrame, int | None, int | None]:
-        """What the verdict rests on, and the k that it names."""
+    def _own_numbers(self) -> DataFrame:
+        """What the verdict rests on, at the k that it names, or else at the last."""
         verdict, table = self.result.verdict, self.table[["gram_eigenvalue", "held_out_residual"]]
         table = table.assign(estimated_share=1 - table["held_out_residual"] / verdict.total)
         if verdict.bound is not None:
             table = table.assign(verdict_bound=verdict.bound, least_share=1 - verdict.bound / verdict.total)
-        return table.clip(lower=0), verdict.estimated, verdict.certified
+        return table[table.index.isin([verdict.estimated, verdict.certified or len(table)])].clip(lower=0)
 
     def _brief(self) -> str:
-        return brief_text(*self._own_numbers())
+        found, loadings = self.result.above_noise(self.progress), self.result.loadings
+        made_of = [words.loadings_words(loadings(self.progress))] if found and found.count else []
+        return table_text(self._own_numbers(), ".3g") + (f"\n{wrapped(made_of)}" if made_of else "")
 
     def _rest(self) -> list[str]:
         analysis, stability = self.result, words.stability_words(self.result.stability(self.progress))
@@ -222,17 +266,16 @@ class AnalysisExport(KernelPCAExport):
         return Script(
             [
                 "from kpca_lab.analysis import Choices, analyze_table",
-                "from kpca_lab.analysis.words import verdict_words",
+                "from kpca_lab.analysis.words import answer_words",
                 "from kpca_lab.export import table_text",
             ],
             {"choices = Choices": keywords_of(self.result.choices, OF_ANALYSIS)},
             [
                 f"analysis = analyze_table(data, choices{second})",
-                "# Also there: analysis.tail(), .scores(), .stability(), .learning_curve() and "
-                ".bandwidth_scan().",
+                "# Also there: analysis.above_noise(), .forecast(), .tail(), .scores() and .stability().",
                 "table = analysis.table",
                 "print(table_text(table))",
-                'print(*verdict_words(analysis), sep="\\n")',
+                'print(*answer_words(analysis), sep="\\n")',
             ],
             leading(self.table, "gram_eigenvalue", "train_residual", "held_out_residual"),
             f"analysis.verdict.certified {f'== {k}' if k else 'is None'}",

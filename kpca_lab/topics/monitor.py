@@ -64,7 +64,6 @@ COMPONENTS = replace(
     default=monitoring.COMPONENTS,
     log=True,
 )
-CENTERED = replace(controls.CENTERED, default=True)
 ROW = Number(
     "row", "Blame for row", "One that raised an alarm.", 1, 10**9, 0, True, unset="episode", of_one_table=True
 )

@@ -1,7 +1,11 @@
 """How many components can I trust? The sections of the page, and of the report."""
 
+import numpy as np
+import pandas as pd
+
 from kpca_core.common import Progress
 from kpca_core.diagnostics import decay_exponents, effective_dimension
+from kpca_core.forecast import USUAL
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.figures import analysis as figures
 from kpca_lab.figures.tail import decay_figure, dimension_figure, nested_figure, tail_figure
@@ -14,6 +18,14 @@ The rows are split at random, with groups and copies kept whole. If neighbouring
 of them are held out.
 The scaling, the bandwidth and the components come from the **training** rows
 alone, and the **held-out** rows judge them.
+
+**A component stands out** if its eigenvalue beats those of 19 copies of the table whose columns were each
+shuffled. With independent columns, the first does so one time in 20. Past the first, this is a cautious rule
+of thumb.
+
+**The forecast** fits a process whose spectrum, spread by Marchenko and Pastur's equation, is your sample's,
+and spreads it again for more rows. It stops where it fails from half of your rows to all. It is our own, and
+unproved.
 
 **The estimated tail** is midway between the training residual and the cross-validated one, since fitting
 gains on its own rows about what it loses on new ones. Its band runs from the one to the other, widened
@@ -55,6 +67,36 @@ Scatter = tuple[int, int, str | None]  # Two components, and the column that col
 TAIL = "The Gram tail and the estimated process tail against k"
 
 
+def components(analysis: Analysis, progress: Progress) -> Section:
+    if (found := analysis.above_noise(progress)) is None:
+        return Section(
+            [], "A matrix has no columns to shuffle, so its components are not compared with noise."
+        )
+    plots = [Plot("noise", "The eigenvalues against those of shuffled copies", figures.noise_figure(found))]
+    if not (loadings := analysis.loadings(progress)).empty:
+        about = "The columns that the leading components follow"
+        plots.append(Plot("loadings", about, figures.loadings_figure(loadings)))
+    notes = [words.loadings_words(loadings)]
+    return Section(plots, words.shuffle_words(analysis, found), notes, "Which components stand out?")
+
+
+def more_rows(analysis: Analysis, progress: Progress, rows: int | None, *, backtest: bool = False) -> Section:
+    forecast, curve, k = analysis.forecast(progress), analysis.learning_curve(progress), analysis.k
+    rows, tail = rows or USUAL * forecast.m, analysis.tail(progress)
+    sizes = np.geomspace(curve.index[-1], rows, 12)
+    ahead = pd.Series([forecast.residual(tail, size).loc[k] for size in sizes], sizes)
+    ahead *= curve["held_out_residual"].iloc[-1] / ahead.iloc[0]
+    eigenvalues = figures.forecast_figure(forecast, rows, backtest=backtest)
+    residuals = figures.learning_figure(curve, k, None if ahead.hasnans else ahead)
+    plots = [
+        Plot("forecast", "The eigenvalues that more rows would give", eigenvalues),
+        Plot("learning", "Residuals against the number of training rows", residuals),
+    ]
+    heading, detail = words.forecast_words(analysis, rows, progress)
+    sentence = f"**{heading}** {words.backtest_words(forecast.backtest) if backtest else detail}"
+    return Section(plots, sentence, heading="Would more rows help?")
+
+
 def tail(analysis: Analysis, progress: Progress) -> Section:
     table, nested = analysis.tail(progress), analysis.nested_spectra(progress)
     plots = [
@@ -62,7 +104,7 @@ def tail(analysis: Analysis, progress: Progress) -> Section:
         Plot("nested", "The eigenvalues of growing parts of the sample", nested_figure(nested)),
     ]
     headline, detail = words.tail_words(table)
-    sentence = f"**{headline}** {detail} {words.nested_words(nested)}"
+    sentence = f"**{headline}** {detail}"
     return Section(plots, sentence, heading="How much does the sample hide?")
 
 
@@ -116,12 +158,6 @@ def stability(analysis: Analysis, progress: Progress) -> Section:
     table = analysis.stability(progress)
     plot = Plot("stability", "How far each leading subspace turns", figures.stability_figure(table))
     return Section([plot], words.stability_words(table), heading="Which subspaces are stable?")
-
-
-def learning(analysis: Analysis, progress: Progress) -> Section:
-    curve = analysis.learning_curve(progress)
-    plot = Plot("learning", "Residuals against the number of training rows", figures.learning_figure(curve))
-    return Section([plot], words.learning_words(analysis, curve), heading="Would more rows help?")
 
 
 def bandwidths(analysis: Analysis, progress: Progress) -> Section:

@@ -26,7 +26,7 @@ from kpca_lab.uses.alarms import count_words
 from kpca_lab.uses.model import Applied, Inputs, Model, alarm_words
 
 COMPONENTS, FALSE_ALARMS = 20, 0.01
-USUAL = Choices(centered=True, components=COMPONENTS)
+USUAL = Choices(components=COMPONENTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,7 +232,7 @@ def monitor(
 ) -> Monitor:
     """Fit to normal rows of `data`, set a limit on others or on `held_out`, and check the table `new`.
 
-    Without `choices`, the fit is centred and has 20 components. The limit is for the rate `false_alarms`.
+    Without `choices`, the fit has 20 components. The limit is for the rate `false_alarms`.
     The residual shares that with `mahalanobis`'s distance if the rows are enough, or else with `hotelling`'s
     T² if that is asked for. `groups` and `progress` are as for `analyze_table`.
 

@@ -146,10 +146,10 @@ def refusal(lead: str, text: str, token: object, *, tone: Tone = "bad") -> None:
         st.html(f"<script>/* {hash(token)} */ {asset('refusal.js')}</script>", unsafe_allow_javascript=True)
 
 
-def headline(tone: Tone, heading: str, text: str) -> None:
+def headline(tone: Tone, heading: str, *paragraphs: str) -> None:
     """A page's main finding: a large line, and the sentences that back it."""
     large = f'<b style="display: block; font-size: 1.25rem; margin-bottom: 0.2rem">{escape(heading)}</b>'
-    _box(tone, large + escape(text), "status")
+    _box(tone, large + "<br>".join(map(escape, paragraphs)), "status")
 
 
 def small_print(text: str) -> None:

@@ -87,7 +87,7 @@ class TableFrame:
         """How the file was read, with every control in view, and a button that calls `confirm`."""
         reading_details(private(Sources), self.data, confirm)
 
-    def keep_link(self, usual_table: str = "", *, with_settings: bool = True) -> None:
+    def keep_link(self, *, with_settings: bool = True) -> None:
         """Write the controls into the URL. Of an upload it tells only that there is one."""
         sources, values = private(Sources), control_state().values
         options, is_upload = self.data.options[0], sources.chosen == UPLOAD
@@ -95,10 +95,11 @@ class TableFrame:
         values[READING.name] = None if is_upload or options == GUESS else options
         values[SECOND_FILE.name] = self.data.held_out is not None or "second" in sources.gone
         values[NEW_FILE.name] = sources.chosen in sources.new or "new" in sources.gone
-        has_files = values[SECOND_FILE.name] or values[NEW_FILE.name]
-        usual = [TABLE] if values[TABLE.name] == usual_table and not has_files else []
-        telling = _of_one_table(self.controls) if with_settings else self.controls[len(_OF_SOURCE) :]
-        write_controls(self.controls, leave_out=(*usual, *(telling if is_upload else ())))
+        telling: Sequence[Control] = (
+            _of_one_table(self.controls) if with_settings else self.controls[len(_OF_SOURCE) :]
+        )
+        telling = [control for control in telling if is_upload and control.name != "centered"]
+        write_controls(self.controls, leave_out=telling)
 
     def chosen(self, control: Columns) -> Any:
         """The name that the user has chosen, or the names; or None."""
@@ -143,9 +144,10 @@ def _of_one_table(controls: Sequence[Control]) -> list[Control]:
     ]
 
 
-def open_table(example: str, *controls: Control) -> TableFrame:
+def open_table(example: str, *controls: Control, unnamed: str = "") -> TableFrame:
     """Read the link, and draw the pickers. The page opens on `example`, unless the user has chosen a table.
 
+    A link that names no table has that one too, or else the `unnamed` one.
     A page with the control SPLIT gives a verdict. Call it inside `withholding_messages()`, and `keep_link`
     once the controls are settled.
     """
@@ -154,6 +156,7 @@ def open_table(example: str, *controls: Control) -> TableFrame:
     # A link's columns are those of its own table. One written for an upload has none.
     is_own = sources.chosen == UPLOAD or sources.chosen in sources.held_out | sources.new
     if linked and (state.values[TABLE.name] or not is_own):
+        state.values[TABLE.name] = state.values[TABLE.name] or unnamed
         linked = _follow_link(sources, state.values, example)
     sources.suggest(example)
     sidebar = st.sidebar.container(gap="xsmall")

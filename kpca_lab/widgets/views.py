@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,9 +11,10 @@ import pandas as pd
 import streamlit as st
 
 from kpca_core.common import Progress
+from kpca_core.forecast import FURTHEST, USUAL
 from kpca_lab import takeaway
 from kpca_lab.analysis import Analysis, words
-from kpca_lab.analysis.controls import DECAY, USE
+from kpca_lab.analysis.controls import BACKTEST, DECAY, FORECAST, USE
 from kpca_lab.figures.parts import log_log
 from kpca_lab.figures.rebuilt import pairs_figure, pictures_figure, pixel_columns
 from kpca_lab.figures.tail import tail_figure
@@ -24,7 +25,7 @@ from kpca_lab.topics import Plot, Section, your_data
 from kpca_lab.uses.model import model_of, rebuilt_part
 from kpca_lab.widgets import outputs
 from kpca_lab.widgets.downloads import MAIN, Downloads
-from kpca_lab.widgets.inputs import number_box, switch
+from kpca_lab.widgets.inputs import number_box, slider, switch
 from kpca_lab.widgets.private import private
 from kpca_lab.widgets.sources import Loaded, is_large, remembered
 from kpca_lab.widgets.state import control_state
@@ -38,7 +39,7 @@ _ABOUT_FILES = (
 )
 _menu: Callable[..., Any] = partial(st.selectbox, persist_state="session")
 _MOST_REBUILT = 300  # rows that are drawn
-_HEIGHT = 340  # Pixels: what a laptop's screen has left under the verdict.
+_HEIGHT = 320  # Pixels: what a laptop's screen has left under the verdict.
 
 
 @dataclass
@@ -55,7 +56,7 @@ def preview(rows: int, table: pd.DataFrame) -> None:
     outputs.plots([Plot(f"preview_{rows}", your_data.TAIL, tail_figure(table))], height=_HEIGHT)
 
 
-def _show(make: Callable[[Progress], Section]) -> None:
+def _show(make: Callable[[Progress], Section], height: int = _HEIGHT) -> None:
     """The tab's name stands for the heading. A plot against k can be log-log."""
     with page_progress() as progress:
         shown = make(progress)
@@ -67,7 +68,7 @@ def _show(make: Callable[[Progress], Section]) -> None:
         )
         for plot in shown.plots
     ]
-    outputs.section(shown._replace(plots=plots, heading="", height=_HEIGHT))
+    outputs.section(shown._replace(plots=plots, heading="", height=height))
 
 
 def tail(analysis: Analysis, data: Loaded) -> None:
@@ -99,12 +100,26 @@ def spectrum(analysis: Analysis, data: Loaded) -> None:
     _show(lambda progress: your_data.decay(analysis, progress, _decay(analysis, progress)))
 
 
-def stability(analysis: Analysis, data: Loaded) -> None:
+def components(analysis: Analysis, data: Loaded) -> None:
+    _show(partial(your_data.components, analysis))
     _show(partial(your_data.stability, analysis))
 
 
-def learning_curve(analysis: Analysis, data: Loaded) -> None:
-    _show(partial(your_data.learning, analysis))
+def _rows(analysis: Analysis) -> int:
+    """For how many rows to forecast."""
+    m = len(analysis.study.sample)
+    return int(np.clip(control_state().values[FORECAST.name] or USUAL * m, m, FURTHEST * m))
+
+
+def more_rows(analysis: Analysis, data: Loaded) -> None:
+    m, rows = len(analysis.study.sample), _rows(analysis)
+    left, right = st.columns([3, 2], vertical_alignment="bottom")
+    with left:
+        control = replace(FORECAST, low=m, high=FURTHEST * m, default=USUAL * m)
+        slider(control, lambda rows: f"{rows / m:.2g} times yours", unset_as=rows)
+    with right:
+        backtest = switch(BACKTEST)
+    _show(lambda progress: your_data.more_rows(analysis, progress, rows, backtest=backtest), _HEIGHT - 50)
 
 
 def bandwidths(analysis: Analysis, data: Loaded) -> None:
@@ -141,6 +156,7 @@ def _buttons(analysis: Analysis, data: Loaded) -> Downloads:
     scatter = chosen.scatter if chosen.table == (data.key, len(analysis.table)) else None
     with page_progress() as progress:
         own = {"scatter": scatter, "decay": _decay(analysis, progress), "use": _use(analysis)}
+    own["forecast"] = _rows(analysis)
     export = partial(AnalysisExport, analysis, data.options, (), (), **own)  # type: ignore[arg-type]
     return Downloads(export, is_large(data), secrets.token_hex())
 

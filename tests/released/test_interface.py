@@ -37,9 +37,10 @@ def lost_members(value, members):
 def test_a_name_imports_and_takes_the_same_calls(path):
     value, then = imported(path), INTERFACE[path]
     if then.get("parameters") is not None:
-        # The limit on columns has been raised, which breaks no call.
+        # The limit on columns has been raised, which breaks no call. The changelog tells of the centring.
+        changed = ("100000, not 25000", "centered/default is None")
         assert [
-            how for how in broken_calls(then["parameters"], value) if "100000, not 25000" not in how
+            how for how in broken_calls(then["parameters"], value) if not any(each in how for each in changed)
         ] == []
     assert lost_members(value, then.get("members", {})) == []
     assert [item for item in then.get("holds", ()) if item not in value] == []

@@ -21,6 +21,11 @@ def _beside_the_tables(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def uncentred(line):
+    """With the changelog's step for an upgrade."""
+    return f"{line} --no-centered" if line.startswith("analyze") and "--centered" not in line else line
+
+
 def lost_from(path, text):
     return losses(parsed(path.name, path.read_text(encoding="utf-8")), parsed(path.name, text), path.name)
 
@@ -35,7 +40,7 @@ def test_every_flag_parses(name, uses, monkeypatch):
 
 @pytest.mark.parametrize("name", cases.PRINTED)
 def test_printed_output_keeps_its_keys_and_numbers(name):
-    assert lost_from(SAVED / "printed" / name, printed(cases.PRINTED[name])) == []
+    assert lost_from(SAVED / "printed" / name, printed(uncentred(cases.PRINTED[name]))) == []
 
 
 def test_a_mat_file_keeps_its_variables():
@@ -56,7 +61,7 @@ def test_a_half_written_sweep_resumes():
 
 @pytest.mark.parametrize("name", [name for name in cases.FOLDERS if name.endswith("-two-files")])
 def test_a_folder_keeps_its_files_and_their_numbers(name):
-    printed(f"{cases.FOLDERS[name]} --output results")
+    printed(f"{uncentred(cases.FOLDERS[name])} --output results")
     assert set(saved("folders/files.json")[name]) <= {path.name for path in Path("results").iterdir()}
     for path in (SAVED / "folders" / name).iterdir():
         if path.suffix != ".txt":

@@ -15,7 +15,6 @@ from kpca_core import (
 )
 from kpca_core.common.groups import row_folds
 from kpca_core.diagnostics import decay_exponents, effective_dimension, nested_spectra
-from kpca_core.diagnostics.tail import last_changes
 
 KERNEL, POINTS = GaussianKernel(0.1), np.random.default_rng(0).normal(size=(300, 5))
 
@@ -98,8 +97,7 @@ def test_the_leading_eigenvalues_settle_first():
     nested = nested_spectra(spectrum, POINTS)
     assert nested.columns.tolist() == [38, 75, 150, 300]
     assert_allclose(nested[300], spectrum.eigenvalues)
-    changes = last_changes(nested)
-    assert_allclose(changes, nested[300] / nested[150])
+    changes = nested[300] / nested[150]
     assert abs(changes[:5].median() - 1) < 0.1 < changes[40:].min() - 1
 
 

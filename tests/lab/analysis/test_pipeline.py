@@ -47,13 +47,13 @@ def test_held_out_rows_decide_nothing():
 @pytest.mark.parametrize(
     ("choices", "theorem", "held_out"),
     [
-        (Choices(), "indicative", "valid"),
-        (Choices(b=1), "indicative", "valid"),
-        (Choices(standardize=False), "indicative", "valid"),
-        (Choices(b=1e-3, standardize=False), "valid", "valid"),
-        (Choices(b=1e-3, standardize=False, retuned=True), "indicative", "indicative"),
-        (Choices(centered=True), None, "valid"),
-        (Choices(kernel="linear"), None, None),
+        (Choices(centered=False), "indicative", "valid"),
+        (Choices(centered=False, b=1), "indicative", "valid"),
+        (Choices(centered=False, standardize=False), "indicative", "valid"),
+        (Choices(centered=False, b=1e-3, standardize=False), "valid", "valid"),
+        (Choices(centered=False, b=1e-3, standardize=False, retuned=True), "indicative", "indicative"),
+        (Choices(), None, "valid"),
+        (Choices(centered=False, kernel="linear"), None, None),
     ],
 )
 def test_each_bound_is_marked(choices, theorem, held_out):
@@ -63,24 +63,25 @@ def test_each_bound_is_marked(choices, theorem, held_out):
 
 
 def test_the_verdict_in_words():
-    analysis = analyze_table(table_of(X))
-    assert (
-        words.verdict_words(analysis)[0]
-        == f"{analysis.k} components keep at least 90% of new data, with 95% confidence."
+    analysis = analyze_table(table_of(X), Choices(centered=False))
+    assert words.verdict_words(analysis) == (
+        f"To keep 90% of new data takes about {analysis.verdict.estimated} components.",
+        f"Certified: {analysis.k} components keep at least 90% of it, with 95% confidence.",
     )
     assert analysis.warnings == ()
-    retuned = analyze_table(table_of(X), Choices(retuned=True))
+    retuned = analyze_table(table_of(X), Choices(centered=False, retuned=True))
     assert words.verdict_status(retuned) == "indicative"
-    assert words.verdict_words(retuned)[0].startswith("Indicative only")
-    headline, detail = words.verdict_words(analyze_table(table_of(X[:30])))
-    assert "cannot certify" in headline
-    assert "under 29 held-out rows, and there are 9" in detail
+    assert words.verdict_words(retuned)[1].startswith("Indicative only")
+    few = analyze_table(table_of(X[:30]), Choices(centered=False, components=1))
+    headline, detail = words.verdict_words(few)
+    assert "more than 1 component," in headline
+    assert "at least 29 held-out rows, not 9" in detail  # ln 0.05 ÷ ln 0.9
 
 
 @pytest.mark.parametrize(
     ("values", "choices", "warning"),
     [
-        (X, Choices(keep=0.5), "mean alone"),
+        (X, Choices(keep=0.5, centered=False), "mean alone"),
         (X, Choices(b=1e4), "near the identity"),
         (X, Choices(b=1e-4, centered=True), "near constant"),
         (np.cumsum(X - X.mean(axis=0), axis=0), Choices(), "--split random"),
@@ -113,12 +114,14 @@ def test_every_kernel_answers_every_question(kernel, rows, centered):
         table_of(values), Choices(kernel, centered=centered, standardize=not brownian, components=6)
     )
     sentences = [
-        *words.verdict_words(analysis),
+        *words.answer_words(analysis),
+        words.loadings_words(analysis.loadings()),
+        words.backtest_words(analysis.forecast().backtest),
         words.mean_words(analysis),
         words.stability_words(analysis.stability()),
-        words.learning_words(analysis, analysis.learning_curve()),
+        *words.forecast_words(analysis, 4 * rows),
     ]
-    assert not any(" nan" in sentence or "None" in sentence for sentence in sentences)
+    assert not any("nan%" in sentence or " nan" in sentence or "None" in sentence for sentence in sentences)
     assert len(analysis.scores()) == rows
     assert (analysis.bandwidth_scan() is None) == ("b" not in KERNELS[kernel].uses)
 
@@ -148,9 +151,9 @@ def test_a_sorted_example_is_known_to_be_independent_and_the_same_rows_from_a_us
 
 
 def test_the_verdict_explains_a_tabled_bound_that_misses_its_target():
-    first = analyze_table(table_of(X), Choices(components=8))
+    first = analyze_table(table_of(X), Choices(components=8, centered=False))
     tight, tabled = first.verdict.bound[3], first.table["held_out_bound"].loc[4]
     for target, explained in ((tight + tabled) / 2, True), (1.001 * tabled, False):
-        analysis = analyze_table(table_of(X), Choices(components=8, keep=float(1 - target)))
+        analysis = analyze_table(table_of(X), Choices(components=8, centered=False, keep=float(1 - target)))
         misses = analysis.table["held_out_bound"].loc[analysis.verdict.certified] > target
-        assert ("every k at once" in words.verdict_words(analysis)[1]) == misses == explained
+        assert ("every k at once" in words.validity_words(analysis)[0]) == misses == explained

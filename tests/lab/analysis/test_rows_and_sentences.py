@@ -78,7 +78,7 @@ def test_a_residual_too_small_to_resolve_has_met_the_target():
     )
     analysis = analyze_table(read_frame(rows), Choices(centered=True))
     assert analysis.verdict.estimated == 2
-    assert "2 components reached 90%" in words.verdict_words(analysis)[1]
+    assert "takes about 2 components" in words.verdict_words(analysis)[0]
 
 
 def test_the_headline_leads_with_what_to_use_and_names_the_response():

@@ -41,9 +41,9 @@ def run_script(path, monkeypatch, *arguments):
 
 
 def test_the_json_describes_the_data(capsys, file):
-    found, frame = report(capsys, file), pd.read_csv(file)
+    found, frame = report(capsys, file, "--no-centered"), pd.read_csv(file)
     assert list(found) == [
-        *("settings", "table", "notes", "data"),
+        *("settings", "table", "notes", "data", "noise"),
         *("verdict", "validity", "warnings", "errors", "stability", "note_kinds", "warning_kinds"),
     ]
     data = found["data"]
@@ -61,7 +61,7 @@ def test_the_eigenvalues_are_those_of_the_gram_matrix(capsys, tmp_path):
     np.savez(tmp_path / "both.npz", a=points[:30], b=points[30:])
     both = tmp_path / "both.npz"
     parts = [both, "--part", "a", "--held-out", both, "--held-out-part", "b"]
-    found = report(capsys, *parts, "--b", 0.4, "--no-standardize")
+    found = report(capsys, *parts, "--b", 0.4, "--no-standardize", "--no-centered")
     gram = np.exp(-0.4 * np.square(points[:30, None] - points[:30]).sum(axis=2))
     expected = np.linalg.eigvalsh(gram / 30)[::-1][:5]
     assert [row["gram_eigenvalue"] for row in found["table"]] == pytest.approx(expected)
@@ -70,7 +70,10 @@ def test_the_eigenvalues_are_those_of_the_gram_matrix(capsys, tmp_path):
 
 
 def test_a_given_b_is_queried_unless_it_is_declared_retuned(capsys, file):
-    given, retuned = (report(capsys, file, "--b", 0.1, "--keep", 0.5, *more) for more in ([], ["--retuned"]))
+    given, retuned = (
+        report(capsys, file, "--b", 0.1, "--keep", 0.5, "--no-centered", *more)
+        for more in ([], ["--retuned"])
+    )
     assert ["--retuned" in " ".join(found["notes"]) for found in (given, retuned)] == [True, False]
     assert [found["verdict"]["status"] for found in (given, retuned)] == ["certified", "indicative"]
 
@@ -97,7 +100,7 @@ def test_a_terminal_gets_no_control_character(capsys, tmp_path):
 def test_every_field_has_its_flag_and_its_default():
     parse = cli._parser("analyze").parse_args
     plain = vars(parse(["analyze", "f"]))
-    assert set(OF_ANALYSIS) - set(plain) == {"b"}
+    assert set(OF_ANALYSIS) - set(plain) == {"b", "centered"}
     assert choices_from(plain) == Choices()
     flags = "--file-format text --encoding ascii --separator tab --decimal , --thousands . --no-header "
     flags += "--skip-rows 2 --part p --transposed --missing -999 x --label l --features a b --ignore c"

@@ -10,12 +10,13 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
-from kpca_core import GaussianKernel, estimate_tail
+from kpca_core import GaussianKernel, estimate_tail, forecast_spectrum
 from kpca_lab.cli import main
 from support.command_line import printed, refusal
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 KERNEL = GaussianKernel(0.1)
+PLAIN = ["--b", "0.1", "--no-standardize", "--no-centered"]
 
 
 @pytest.fixture
@@ -31,15 +32,26 @@ def run(tmp_path, capsys):
 
 def test_the_command_is_estimate_tail_on_every_row_with_features_or_their_matrix(run):
     truth = estimate_tail(KERNEL, X, n_components=8)
-    for values, flags in ((X, ["--b", "0.1", "--no-standardize"]), (KERNEL(X), ["--matrix", "gram"])):
+    for values, flags in ((X, PLAIN), (KERNEL(X), ["--matrix", "gram"])):
         report, table = run("spectrum", values, *flags, "--decay", "2", "8")
         assert_allclose(table[truth.columns], truth, rtol=1e-4)
         assert ("verdict" in report, report["warnings"], report["decay"]["last"]) == (False, [], 8)
 
 
+def test_a_forecast_joins_the_table_with_features_or_their_matrix(run, capsys):
+    truth = forecast_spectrum(KERNEL, X, rows=900, n_components=8)
+    for values, flags in ((X, PLAIN), (KERNEL(X), ["--matrix", "gram"])):
+        report, table = run("spectrum", values, *flags, "--forecast", "900")
+        assert truth.notna().all(axis=None)
+        assert_allclose(table[truth.columns], truth, rtol=0.05)
+        assert 0 < report["forecast"]["residual_fall"] < 0.5
+    for rows in ("149", "1501"):
+        assert "--forecast must be" in refusal(capsys, "spectrum", "--example", "iris", "--forecast", rows)
+
+
 def test_a_gram_matrix_is_certified_only_on_the_users_word(run):
     flags = "--matrix", "gram", "--keep", "0.7"
-    own, table = run("analyze", X, "--b", "0.1", "--no-standardize", "--keep", "0.7")
+    own, table = run("analyze", X, *PLAIN, "--keep", "0.7")
     stated, same = run("analyze", KERNEL(X), *flags, "--pairwise")
     assert (stated["verdict"]["status"], stated["verdict"]["components"]) == (
         "certified",

@@ -65,9 +65,11 @@ def verdict(app):
 def test_a_link_restores_an_examples_analysis_and_never_certifies_a_retuned_one():
     query = {"table": "iris", "components": "8", "keep": "0.8", "seed": "3", "b": "0.05", "view": "spectrum"}
     sender = your_data(**query)
-    analysis = analyze_table(example_table("iris"), Choices(components=8, keep=0.8, seed=3, b=0.05))
+    analysis = analyze_table(
+        example_table("iris"), Choices(components=8, keep=0.8, seed=3, b=0.05, centered=False)
+    )
     assert words.verdict_words(analysis)[0] in verdict(sender)
-    assert query_of(sender) == query
+    assert query_of(sender) == query | {"centered": "false"}
 
     sender.number_input(key="seed_box").set_value(4).run()
     assert query_of(sender).items() >= {"seed": "4", "retuned": "true"}.items()
@@ -81,4 +83,4 @@ def test_bad_values_in_a_link_to_a_table_get_a_note():
     for words_of_note in ("keep must be", "the default, median,"):
         assert words_of_note in " ".join(warning.value for warning in app.warning)
     assert "table is not on this server" in text(app, "alert")
-    assert query_of(app) == {"components": "5", "table": "../secret.csv"}
+    assert query_of(app) == {"components": "5", "table": "../secret.csv", "centered": "false"}

@@ -30,13 +30,13 @@ def test_every_figure_is_valid_and_its_svg_has_its_words(choices):
         wanted = [
             trace.name or trace.text[0]
             for trace in checked.data
-            if checked.layout.showlegend or not trace.name
+            if (checked.layout.showlegend and trace.showlegend is not False) or not trace.name
         ] + [shape.label.text for shape in checked.layout.shapes]
         assert {text for text in wanted if "<" not in text} <= set(words)
 
 
 def test_the_residuals_are_the_tables_and_each_bound_is_marked():
-    analysis = numbers_analysis(POINTS, keep=0.5)
+    analysis = numbers_analysis(POINTS, keep=0.5, centered=False)
     figure = figures.residuals_figure(analysis)
     traces = {trace.meta: trace for trace in figure.data}
     for column in ("train_residual", "held_out_residual", "theorem6", "split_bound", "held_out_bound"):

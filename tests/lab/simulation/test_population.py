@@ -133,7 +133,7 @@ def test_looking_at_an_upload_costs_no_guarantee_and_leaves_no_trace():
     turn_to(app, "spectrum").selectbox("density").set_value("upload").run()
     assert_allclose(drawn(app), dense(ROWS[training])[:60])
     assert "the 84 training rows of mine.csv" in text(app)
-    assert "with 95% confidence" in text(press(turn_to(app, "your_data"), "certify"))
+    assert "95% confidence" in text(press(turn_to(app, "your_data"), "certify"))
 
     assert_allclose(drawn(turn_to(app, "spectrum")), dense(ROWS[training])[:60])  # Nothing is spent unasked.
     press(app, "every_row", "pin")

@@ -86,14 +86,14 @@ def test_a_long_file_is_thinned_without_losing_its_worst_row():
 
 
 def test_the_digits_are_rebuilt_as_pictures_and_other_tables_as_points():
-    (sheet,) = figures(
+    _, sheet = figures(
         visit("your_data", table="digits", view="rebuilt", components="30", standardize="false")
     )
     before, after = np.array(sheet.data[0].z, dtype=float).reshape(2, 9, 8, 9)[:, :8, :, :8]
     row = int(sheet.layout.xaxis.ticktext[1])
     np.testing.assert_array_equal(before[:, 1].ravel(), example_table("digits").frame.loc[row][:64])
     assert 0.9 < np.corrcoef(before.ravel(), after.ravel())[0, 1] < 1
-    (points,) = figures(visit("your_data", table="iris", view="rebuilt", kernel="linear", use="4"))
+    _, points = figures(visit("your_data", table="iris", view="rebuilt", kernel="linear", use="4"))
     np.testing.assert_allclose(points.data[2].x, points.data[1].x)
 
 

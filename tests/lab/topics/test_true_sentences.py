@@ -16,7 +16,7 @@ from kpca_lab.methods.normality import equal_sets
 from kpca_lab.reading import example_table
 from kpca_lab.simulation.experiment import Simulation, Store, settle
 from kpca_lab.text import number
-from kpca_lab.topics import capture, normality, residuals, spectrum
+from kpca_lab.topics import capture, normality, residuals, spectrum, your_data
 from support.tables import read_frame
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -74,14 +74,19 @@ def test_what_is_said_of_a_simulation(study):
 )
 def test_what_is_said_of_a_table_s_eigenvalues(kernel, rows, columns, seed):
     frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, columns))).add_prefix("v")
-    nested = explore_table(read_frame(frame), Choices(kernel, components=20)).nested_spectra()
-    drawn, sentence = nested[nested[rows] > 0], words.nested_words(nested)
-    change = drawn[rows] / drawn.iloc[:, -2]
-    settled = len(drawn) if sentence.startswith("All") else said(r"The first (\d+) eigenvalues", sentence)
-    settled = settled or int(sentence.startswith("The first eigenvalue has"))
-    assert change[:settled].between(0.9, 1.1).all()
-    assert not change[settled : settled + 1].between(0.9, 1.1).any()
-    assert (said(r"raised (\d+) by", sentence) or 0) == np.sum(change > 1.1)
+    frame["v0"] += frame.sum(axis=1) * (seed % 3)
+    analysis = explore_table(read_frame(frame), Choices(kernel, components=20, split="random"))
+    heading, section = words.answer_words(analysis)[0], your_data.components(analysis, silent)
+    own, copies = (np.array(trace.y, dtype=float) for trace in section.plots[0].figure.data[:2])
+    count = said(r"(\d+) component", heading) or 0
+    assert np.all(own[:count] > copies[:count])
+    assert not np.any(own[count : count + 1] > 1.001 * copies[count : count + 1])
+
+    section = your_data.more_rows(analysis, silent, 3 * rows)
+    drawn = {trace.name: np.array(trace.y, dtype=float) for trace in section.plots[0].figure.data}
+    forecast, k = drawn[f"Forecast for {3 * rows}"], said(r"Eigenvalue (\d+) would", section.sentence) or 0
+    assert np.isfinite(forecast).sum() == k
+    assert not k or f"to about {number(forecast[k - 1])} (" in section.sentence
 
 
 @pytest.mark.parametrize(("dimension", "rank"), [(2, 5), (3, 9)])

@@ -29,7 +29,7 @@ from support.tables import patients
 AWKWARD = ["**a**", "<b>a</b>", "=1+1", 'a"b', "![x](y)", "`a`"]
 FEW = 12
 CONTROLS = {c.name: c for c in (*QUESTION, *TUNING, Choice("view", "", "", ()))}
-VIEWS = ["Tail", "Residuals", "Spectrum", "Stability", "Learning curve", "Scores", "Bandwidths"]
+VIEWS = ["Tail", "Residuals", "Spectrum", "Stability", "Learning curve", "Scores", "Bandwidths", "Rebuilt"]
 
 
 def csv(names=("u", "v", "w"), seed=0, rows=160):
@@ -38,7 +38,7 @@ def csv(names=("u", "v", "w"), seed=0, rows=160):
 
 
 def start():
-    """The page, with few components, which keeps it quick."""
+    """The page, with few components, which keeps it quick. It is uncentred, so that few rows certify."""
     app = AppTest.from_file(ROOT / "pages" / "your_data.py", default_timeout=60)
     app.query_params["components"] = str(FEW)
     return app.run()
@@ -83,17 +83,22 @@ def labelled(widgets, label):
 def expected(content, held_out=None, **choices):
     second = held_out and read_table(held_out, "second.csv")
     analysis = analyze_table(
-        read_table(content, "mine.csv"), Choices(**{"components": FEW} | choices), held_out=second
+        read_table(content, "mine.csv"),
+        Choices(**{"components": FEW, "centered": False} | choices),
+        held_out=second,
     )
-    return "".join(words.verdict_words(analysis))
+    return "".join(words.answer_words(analysis))
 
 
-def test_a_newcomer_gets_a_verdict_and_the_tail_and_no_costly_work(monkeypatch):
-    for costly in ("stability", "learning_curve", "bandwidth_scan", "scores"):
+def test_a_newcomer_gets_a_centred_answer_in_seven_tabs_and_no_costly_work(monkeypatch):
+    for costly in ("tail", "forecast", "learning_curve", "bandwidth_scan", "scores"):
         monkeypatch.setattr(Analysis, costly, None)
-    app = start()
-    assert re.match(r"\d+ components keep at least 90% of new data, with 95% confidence", verdict(app))
-    assert len(app.get("plotly_chart")) == 2
+    app = AppTest.from_file(ROOT / "pages" / "your_data.py", default_timeout=60).run()
+    assert re.match(
+        r"3 components stand out from noise\.They keep.*To keep 90% of the variance", verdict(app)
+    )
+    assert (len(app.tabs), len(app.get("plotly_chart"))) == (7, 3)
+    assert app.query_params == {"table": "wine", "centered": "true"}
     labelled(app.selectbox, "Table").set_value("iris").run()
     assert EXAMPLES["iris"].credit in texts(app)[0]
     assert verdict(app)
@@ -122,7 +127,7 @@ def test_retuning_is_indicative_until_the_first_settings_return():
         "held_out_share": 0.4,
     }
     for name, value in changes.items():
-        assert verdict(show(app, **{name: value})).startswith("Indicative only"), name
+        assert "Indicative only" in verdict(show(app, **{name: value})), name
         assert verdict(app.button(key="first_settings").click().run()) == first, name
 
 
@@ -130,7 +135,7 @@ def test_the_question_is_not_retuning_and_uploading_again_does_not_forgive():
     app = show(upload(start(), csv()), keep=0.8, delta=0.1, components=30)
     assert verdict(app).startswith(expected(csv(), keep=0.8, delta=0.1, components=30))
     show(app, seed=1).button(key="remove").click().run()
-    assert verdict(upload(app, csv(), "renamed.csv")).startswith("Indicative only")
+    assert "Indicative only" in verdict(upload(app, csv(), "renamed.csv"))
 
 
 def test_roles_can_be_changed_which_is_retuning():
@@ -138,7 +143,7 @@ def test_roles_can_be_changed_which_is_retuning():
     first = verdict(app)
     labelled(app.selectbox, "Label").set_value("w")
     labelled(app.button, "Use these roles").click()
-    assert verdict(show(app, how_read=True)).startswith("Indicative only")
+    assert "Indicative only" in verdict(show(app, how_read=True))
     assert list(app.dataframe[0].value["role"]) == ["feature", "feature", "label"]
     assert verdict(app.button(key="first_settings").click().run()) == first
 
@@ -153,10 +158,10 @@ def test_a_guess_can_be_overridden():
 def test_an_unseen_second_file_is_a_fresh_test():
     app = upload(show(upload(start(), csv()), b=0.1), csv(seed=1), "second.csv", second=True)
     assert verdict(app).startswith(expected(csv(), csv(seed=1), b=0.1))
-    assert verdict(show(app, b=0.12)).startswith("Indicative only")
+    assert "Indicative only" in verdict(show(app, b=0.12))
     upload(app, csv(["p", "q"]), second=True)
     assert "has no column “u”" in texts(app, "alert")[0]
-    assert "160 held-out rows" in verdict(app)
+    assert "judged on 160 others" in " ".join(texts(app))
 
 
 def test_a_failed_upload_names_its_cause_and_changes_nothing():
@@ -193,12 +198,12 @@ def test_users_text_reaches_nothing_that_reads_markdown_nor_the_url():
     assert "“<b>a</b>”" in texts(app, "alert")[0]
     for view in [*VIEWS, "Other tools", "Downloads"]:
         show(app, view=view.lower().replace(" ", "-"), how_read=True)
-        assert len(app.get("plotly_chart")) == (view in VIEWS) + (view in ("Tail", "Spectrum"))
+        assert bool(app.get("plotly_chart")) == (view in VIEWS)
         marked = [e.value for kind in ("markdown", "caption", "info", "subheader") for e in app.get(kind)]
         marked += [str(getattr(element, "label", "")) for element in [*app.main, *app.sidebar]]
         assert not [text for text in marked for word in AWKWARD if word in text]
     assert len(app.get("download_button")) > 10
-    assert app.query_params == {"table": "upload"}
+    assert app.query_params == {"table": "upload", "centered": "false"}
 
 
 def test_results_are_bounded_and_belong_to_their_session(monkeypatch):
@@ -267,7 +272,7 @@ def test_an_upload_is_explored_for_free_and_its_held_out_rows_are_never_read():
         assert not app.get("plotly_chart")
         estimates.append(verdict(press(app, "confirm")))
     assert estimates[0] == estimates[1]
-    assert estimates[0].startswith("Estimate only")
+    assert "Estimate only" in estimates[0]
 
     app = press(send(show(start(), keep=0.7), frame.to_csv(index=False).encode()), "confirm")
     labelled(show(app, how_read=True).selectbox, "Label").set_value("grade")
@@ -287,7 +292,7 @@ def test_an_upload_is_explored_for_free_and_its_held_out_rows_are_never_read():
 def test_holding_out_an_explored_row_is_only_indicative(change):
     app = press(send(show(start(), keep=0.7), csv(rows=400)), "confirm")
     assert "only indicative" in " ".join(texts(show(app, **change)))
-    assert verdict(press(app, "certify")).startswith("Indicative only")
+    assert "Indicative only" in verdict(press(app, "certify"))
 
 
 def test_a_spent_second_file_is_known_however_it_is_saved():
@@ -295,9 +300,7 @@ def test_a_spent_second_file_is_known_however_it_is_saved():
     app = upload(upload(show(start(), keep=0.7), csv()), second, "second.csv", second=True)
     assert "95% confidence" in verdict(app)
     again = pd.read_csv(io.BytesIO(second)).sample(frac=1, random_state=0).to_csv(index=False, sep=";")
-    assert verdict(upload(show(app, b=0.1), again.encode(), "again.csv", second=True)).startswith(
-        "Indicative"
-    )
+    assert "Indicative" in verdict(upload(show(app, b=0.1), again.encode(), "again.csv", second=True))
     assert "95% confidence" in verdict(upload(app, csv(seed=2), "third.csv", second=True))
 
 
@@ -319,7 +322,7 @@ def test_editing_a_column_does_not_make_spent_rows_fresh():
         frame.drop(columns="w"),
         frame.assign(u=np.exp(frame["u"])).sample(frac=1, random_state=0),
     ):
-        assert verdict(upload(app, edited.to_csv(index=False).encode())).startswith("Indicative")
+        assert "Indicative" in verdict(upload(app, edited.to_csv(index=False).encode()))
 
 
 def test_a_matrix_is_recognised_and_one_step_analyses_it():
@@ -329,7 +332,7 @@ def test_a_matrix_is_recognised_and_one_step_analyses_it():
     )
     before = " ".join(texts(press(app, "remedy_looks_like_matrix"), "note"))
     assert re.search("Certify will give only an estimate.*its own two rows alone", before)
-    assert verdict(press(app, "certify")).startswith("Estimate only")
+    assert "Estimate only" in verdict(press(app, "certify"))
     assert "95% confidence" in verdict(show(app, pairwise=True))
     for view in VIEWS:
         show(app, view=view.lower().replace(" ", "-"))
@@ -385,7 +388,7 @@ def test_rows_that_were_fitted_beside_a_second_file_are_not_fresh():
     upload(app, csv(seed=1), "second.csv", second=True)
     press(show(app, b=0.1), "remove_held_out")
     assert "only indicative" in " ".join(texts(app))
-    assert verdict(press(app, "certify")).startswith("Indicative only")
+    assert "Indicative only" in verdict(press(app, "certify"))
 
 
 def test_a_second_file_that_is_a_copy_is_pointed_out_before_certify():
@@ -409,7 +412,7 @@ def test_confirm_brings_every_correction_with_it():
     labelled(app.number_input, "Rows to skip").set_value(0)
     options = press(app, "confirm").session_state["private_Sources"].data().options[0]
     assert (options.label, options.missing, options.skip_rows) == ("w", ("-999",), 0)
-    assert verdict(app).startswith("Estimate only")
+    assert "Estimate only" in verdict(app)
 
 
 def test_distances_that_are_not_euclidean_have_downloads():
@@ -418,3 +421,16 @@ def test_distances_that_are_not_euclidean_have_downloads():
     app = press(send(start(), distances.to_csv().encode()), "remedy_looks_like_matrix", "confirm")
     assert verdict(show(app, view="downloads")).startswith("Cannot say")
     assert len(app.get("download_button")) > 4
+
+
+def test_a_link_that_is_silent_on_the_table_and_on_centring_has_the_rings_uncentred():
+    assert start().query_params == {"table": "rings", "centered": "false", "components": str(FEW)}
+
+
+def test_a_gram_matrix_is_taken_as_given_though_features_were_centred():
+    gram = GaussianKernel(0.1)(np.random.default_rng(0).normal(size=(80, 2)))
+    app = send(show(start(), centered=True), pd.DataFrame(gram).add_prefix("s").to_csv().encode())
+    assert verdict(press(app, "confirm", "remedy_looks_like_matrix")).startswith(
+        "To keep 90% of new data takes"
+    )
+    assert verdict(show(app, centered=True)).startswith("To keep 90% of the variance")

@@ -69,14 +69,14 @@ def test_a_model_gives_what_its_fit_gave_whatever_the_order_of_the_columns(capsy
     pd.testing.assert_frame_equal(found[shared], expected[shared], check_dtype=False, rtol=1e-7, atol=1e-9)
 
 
-@pytest.mark.parametrize("centring", ["", "--centered", "--centered --b 1e-6"])
+@pytest.mark.parametrize("centring", ["--no-centered", "", "--centered --b 1e-6"])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_kernel_is_saved_and_so_is_a_single_column(capsys, kernel, centring):
     scaled = kernel == "cosine"  # It sees only a number's sign.
     scaling = "--standardize" if scaled else "--no-standardize"
     saved(capsys, flags=f"--kernel {kernel} --features a {scaling} --components 1 {centring}")
     b, table = 1e-6 if "--b" in centring else None, read_file("rows.csv", ReadOptions(features=("a",)))
-    choices = Choices(kernel, b, standardize=scaled, components=1, centered=bool(centring))
+    choices = Choices(kernel, b, standardize=scaled, components=1, centered="no" not in centring)
     expected = analyze_table(table, choices).scores().sort_values("row")
     np.testing.assert_allclose(applied(capsys)["score_1"], expected["score_1"], rtol=1e-6, atol=1e-9)
 
