@@ -1,4 +1,4 @@
-"""Analysing large tables of 20 normal columns. Run: python benchmarks/analysis.py"""
+"""Analysing large tables of 20 normal columns, with the whole headline. Run: python benchmarks/analysis.py"""
 
 import time
 from functools import partial
@@ -8,9 +8,15 @@ from reading import written
 from sklearn.decomposition import KernelPCA
 from timing import header, medians, peak_gigabytes, row, verdict
 
-from kpca_lab.analysis import Choices, analyze_table
+from kpca_lab.analysis import Analysis, Choices, analyze_table
 from kpca_lab.analysis.pipeline import previews
-from kpca_lab.reading import read_table
+from kpca_lab.analysis.words import answer_words
+from kpca_lab.reading import Table, read_table
+
+
+def answered(table: Table) -> Analysis:
+    answer_words(analysis := analyze_table(table))
+    return analysis
 
 
 def main() -> None:
@@ -26,7 +32,7 @@ def main() -> None:
         f"≤ 2, {verdict(ratio <= 2)}",
     )
 
-    start, known = time.perf_counter(), analyze_table(large).table["gram_eigenvalue"].count()
+    start, known = time.perf_counter(), answered(large).table["gram_eigenvalue"].count()
     seconds, peak = (
         time.perf_counter() - start,
         peak_gigabytes(),
@@ -44,7 +50,7 @@ def main() -> None:
         for name in ("arpack", "randomized")
     ]
     fits = (lambda peer=peer: peer.fit(train).transform(fresh) for peer in peers)
-    ours, *theirs = medians(partial(analyze_table, middling), *fits, rounds=1)
+    ours, *theirs = medians(partial(answered, middling), *fits, rounds=1)
     ratio, known = ours / min(theirs), analysis.table["gram_eigenvalue"].count()
     measured = f"{ours:.1f} s / {min(theirs):.1f} s = {ratio:.2f}×, {known} known"
     row(
@@ -53,7 +59,7 @@ def main() -> None:
         f"≤ 0.5, 60, {verdict(ratio <= 0.5 and known == 60)}",
     )
 
-    centred = analyze_table(middling, Choices(centered=True)).study.spectrum
+    centred = analysis.study.spectrum
     errors = np.abs(peers[0].eigenvalues_ / len(train) - centred.eigenvalues)
     measured = (
         f"{np.max(errors / centred.eigenvalues):.1%} real, "

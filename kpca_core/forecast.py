@@ -36,7 +36,6 @@ FURTHEST, USUAL = 10, 4  # times the sample's rows
 FITTED_ROWS = 1200  # the most whose whole spectrum is computed
 LEAST_UNITS = 12
 _WORST_BACKTEST = 0.25  # in logarithms
-_MOST_UNEVEN = 1.1  # the units' pull on a component: its standard deviation ÷ its mean
 _ANGLES = np.exp(1j * np.pi * np.array([1, 0.6, 0.35, 0.2]))
 
 
@@ -103,12 +102,15 @@ class _Whole:
         weights = self.values[:, None] / (self.values[:, None] - z)
         return np.asarray(self.shares @ weights.real + 1j * (self.shares @ weights.imag))
 
-    def unevenness(self, count: int) -> Vector:
-        """For each k, how much the units differ in their pull. Rarely visited regions make it large."""
+    def is_even(self, count: int) -> np.ndarray:
+        """For each k, whether the units share in the component. They do not where regions are rarely visited.
+
+        Their pulls must vary little about their mean: all of them, or all but a few outliers.
+        """
         pull = self.leverages(-self.values[:count]).real
-        sums = pd.DataFrame(pull / (1 - pull)).groupby(self.units).sum()
-        sums = sums.clip(upper=sums.quantile(0.98), axis=1)
-        return padded((sums.std() / sums.mean()).to_numpy(), count, np.inf)
+        sums = pd.DataFrame(pull / (1 - pull)).groupby(self.units).sum().reindex(columns=range(count))
+        most = sums.clip(upper=sums.quantile(0.98), axis=1)
+        return np.asarray((sums.std() < 1.5 * sums.mean()) | (most.std() < 1.1 * most.mean()))
 
     def typical(self, rows: int, count: int) -> Vector:
         """The first `count` eigenvalues that so many `rows` would typically give."""
@@ -128,7 +130,7 @@ class _Whole:
         scale = 1 + 3 * np.abs(dimension) / m
         terms, wanted = grid / (grid - u[:, None]) / scale[:, None], dimension / scale
         linear = np.vstack([terms.real, terms.imag, 300 * grid * top / self.values.sum()])
-        wanted, bends = np.r_[wanted.real, wanted.imag, 300], 0.2 * np.diff(np.eye(len(grid)), 2, axis=0)
+        wanted, bends = np.r_[wanted.real, wanted.imag, 300], 0.3 * np.diff(np.eye(len(grid)), 2, axis=0)
 
         def misfit(logs: Vector) -> Vector:
             return np.concatenate([linear @ np.exp(np.minimum(logs, 60)) - wanted, bends @ logs])
@@ -190,7 +192,7 @@ class Forecast:
         # The larger sample's k-th eigenvalue is about as hard to forecast as this one's k/1.4-th.
         window = np.exp(-0.5 * np.square(np.log((k[:, None] / 1.4 + 4) / (k + 4)) / 0.3)) * is_known
         error = np.sqrt(window @ np.nan_to_num(misses**2, nan=1) / np.maximum(window.sum(axis=1), 1e-300))
-        is_known &= (error < _WORST_BACKTEST) & (whole.unevenness(count) < _MOST_UNEVEN)
+        is_known &= (error < _WORST_BACKTEST) & whole.is_even(count)
         return table.assign(error=np.where(np.logical_and.accumulate(is_known), error, np.nan))
 
     @one_thread()

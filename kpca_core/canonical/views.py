@@ -58,7 +58,7 @@ class Projection:
 
     def __call__(self, points: Matrix) -> Matrix:
         values = np.empty((len(points), len(self.offset)))
-        for block in blocks(len(points), len(self.anchors), 2**18):
+        for block in blocks(len(points), len(self.anchors), max(2**18, self.anchors.size)):
             similarity = self.kernel.matrix(points[block] - self.origin, self.anchors)
             values[block] = similarity @ self.coefficients - self.offset
         require_finite(values)

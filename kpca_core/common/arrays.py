@@ -16,9 +16,27 @@ EPS = float(np.finfo(np.float64).eps)
 TINY = 1e-305  # just above where float64 starts to lose digits
 
 
+WIDE = 64  # columns, past which a kernel's values cost what their matrix product does
+
+
 def cdist(x: Matrix, y: Matrix, metric: Literal["euclidean", "sqeuclidean"] = "euclidean") -> Matrix:
-    """SciPy's, which is slow to load and is not needed by every program."""
-    return scipy.spatial.distance.cdist(x, y, metric)
+    """SciPy's. Wide rows go by a far quicker matrix product, unless they are so near that it cancels."""
+    if x.shape[1] <= WIDE or min(len(x), len(y)) <= 8:
+        return scipy.spatial.distance.cdist(x, y, metric)
+    left, right = (points - y[:1000].mean(axis=0) for points in (x, y))
+    sizes = np.add.outer(*(np.einsum("ij,ij->i", points, points) for points in (left, right)))
+    squares: Matrix = -2 * left @ right.T + sizes
+    is_near = squares < 0.05 * sizes
+    for i in np.flatnonzero(is_near.any(axis=1)):
+        squares[i, is_near[i]] = cdist(x[i : i + 1], y[is_near[i]], "sqeuclidean")
+    return np.sqrt(squares, out=squares) if metric == "euclidean" else squares
+
+
+def row_order(points: Matrix) -> Indices:
+    """The places of the rows in lexicographic order. A few columns usually settle it."""
+    order = np.lexsort(points.T[:8][::-1])
+    is_settled = points.shape[1] <= 8 or np.diff(points[order, :8], axis=0).any(axis=1).all()
+    return order if is_settled else np.lexsort(points.T[::-1])
 
 
 def sums_after(terms: NDArray[np.float64]) -> NDArray[np.float64]:

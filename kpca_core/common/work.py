@@ -4,7 +4,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from time import monotonic
 from typing import Any, Literal, TypeVar
@@ -13,6 +13,7 @@ import scipy.linalg  # noqa: F401  (loads its BLAS, so that it is found)
 from threadpoolctl import ThreadpoolController
 
 from kpca_core.common import checks
+from kpca_core.common.arrays import WIDE
 from kpca_core.common.messages import ArgumentError
 
 SMALL = 2000  # points on which more threads gain nothing
@@ -53,6 +54,11 @@ def one_thread(*, spare: Literal["numpy", "scipy"] | None = None) -> Iterator[No
                 _holders[library.filepath] -= 1
                 if not _holders[library.filepath]:
                     library.set_num_threads(_original[library.filepath])
+
+
+def kernel_threads(dimension: int) -> AbstractContextManager[None]:
+    """For computing a kernel's values. More threads help only on wide rows, where the time goes on BLAS."""
+    return one_thread(spare="numpy" if dimension > WIDE else None)
 
 
 Progress = Callable[[str, float], None]

@@ -6,8 +6,6 @@ from scipy.special import bdtrc, ndtri
 
 from kpca_core.common import Indices, Matrix, group_means
 
-_MOST_PAIRS = 20_000
-
 
 def shared_rows(sample: Matrix, held_out: Matrix) -> int:
     """How many rows of `held_out` are also in `sample`."""
@@ -110,9 +108,8 @@ def order_dependence(
         level: How often independent rows raise a false alarm.
     """
     classes = np.zeros(len(rows), dtype=np.intp) if stretches is None else stretches
-    first = (np.arange(len(rows)) if groups is None else np.unique(groups, return_index=True)[1])[
-        :_MOST_PAIRS
-    ]
+    first = np.arange(len(rows)) if groups is None else np.unique(groups, return_index=True)[1]
+    first = first[: np.clip(2_000_000 // rows.shape[1], 3000, 20_000)]  # Ranks are slow.
     if (count := len(first)) < 8:
         return None
     own = classes[first]

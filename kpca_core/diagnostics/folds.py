@@ -1,5 +1,6 @@
 """The residual on new data, from refits: by cross-validation, and as the sample grows."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,8 @@ from kpca_core.common import (
     shuffled_groups,
     sums_after,
 )
-from kpca_core.kernels import Kernel
-from kpca_core.solvers import gram_spectrum
+from kpca_core.solvers import EXACT_UP_TO, Spectrum, gram_spectrum, solve
+from kpca_core.solvers.problem import sample_problem
 from kpca_core.solvers.spectrum import scores_and_residuals
 from kpca_core.study import Study
 
@@ -28,33 +29,35 @@ ENOUGH = 2000  # No further fold is fitted once so many rows, or groups, have be
 
 
 def cross_validated(
-    kernel: Kernel,
+    whole: Spectrum,
     sample: Matrix,
-    count: int,
     *,
-    centered: bool,
     groups: Indices | None,
     fold_of: Indices,
     seed: int,
     progress: Progress,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """For k = 1 … `count`: the folds' mean training residual, and the mean residual of the rows left out.
+    """By k of the `whole` sample's fit: the folds' mean training residual, and that of the rows left out.
 
     They are `train` and `left_out`, each NaN if a fit cannot resolve it, and `at_most` is the second with its
     numerical error. `error` is its standard error, and `carriers`, (Σr)²/Σr², is how many rows carry it.
     `fold_of` has each row's fold. With `groups`, a group's mean takes a row's place.
     The second table has the `row_residuals` of the rows left out, by their places in the sample.
     """
+    count = len(whole.eigenvalues)
     index = pd.RangeIndex(1, count + 1, name="k")
+    # A fold of a large sample with a flat spectrum has one too, and no symmetry left.
+    is_flat = whole.solver == "iterative" and len(sample) > EXACT_UP_TO
     if not fold_of.any():  # A single row or group leaves nothing to fit.
         names = ["train", "left_out", "at_most", "error", "carriers"]
         return pd.DataFrame(np.nan, index, names), pd.DataFrame()
     fits, rows, residuals, units = [], [], [], 0
     for fold in range(fold_of.max() + 1):
         out = fold_of == fold
-        how: dict[str, Any] = {"centered": centered, "seed": seed, "settle_for": SETTLE_FOR}
+        how: dict[str, Any] = {"centered": whole.centered, "seed": seed, "settle_for": SETTLE_FOR}
         report = during(progress, "Cross-validating", max(fold / FOLDS, units / ENOUGH))
-        spectrum = gram_spectrum(kernel, sample[~out], n_components=count, progress=report, **how)
+        problem = sample_problem(whole.kernel, sample[~out], n_components=count, progress=report, **how)
+        spectrum = solve(replace(problem, may_tie=not is_flat), "iterative" if is_flat else "auto")
         own = None if groups is None else np.unique(groups[out], return_inverse=True)[1]
         scores, rest = scores_and_residuals(spectrum, sample[out])
         weights, each = group_weights(own), row_residuals(scores, rest)

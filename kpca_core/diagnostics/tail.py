@@ -71,11 +71,8 @@ def estimate_tail(
         settle_for=SETTLE_FOR,
         progress=report,
     )
-    count = len(spectrum.eigenvalues)
     fold_of = row_folds(len(points), FOLDS, units, seed, ordered=ordered)
-    folds, _ = cross_validated(
-        kernel, points, count, centered=centered, groups=units, fold_of=fold_of, seed=seed, progress=report
-    )
+    folds, _ = cross_validated(spectrum, points, groups=units, fold_of=fold_of, seed=seed, progress=report)
     return tail_table(spectrum, folds)
 
 

@@ -10,7 +10,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from kpca_core.common import Matrix, Vector, checks
-from kpca_core.common.arrays import cdist
+from kpca_core.common.arrays import WIDE, cdist, row_order
 from kpca_core.common.checks import Parameter
 from kpca_core.kernels.base import B, Kernel, NamedKernel, StationaryKernel, bandwidth_of
 
@@ -146,8 +146,15 @@ class AnchoredGaussian(Kernel):
 
 def _scaled_distances(x: Matrix, y: Matrix, b: float) -> Matrix:
     """−b‖xᵢ − yⱼ‖², to a small absolute error."""
+    # One matrix product is far quicker, but it cancels: use it only near the origin, or a common centre.
+    if x.shape[1] > WIDE:
+        own, others = (b * np.einsum("ij,ij->i", points, points) for points in (x, y))
+        if max(own.max(), others.max()) < 16:
+            exponent: Matrix = (2 * b * x) @ y.T
+            exponent -= others
+            exponent -= own[:, None]
+            return exponent
     if x.shape[1] > 3 and min(len(x), len(y)) > 8:
-        # One matrix product is far quicker, but it cancels: use it only near a common centre.
         centre = (x if len(x) < len(y) else y).mean(axis=0)
         left, right = (np.ones((len(points), len(centre) + 2)) for points in (x, y))
         for points, padded, slot in ((x, left, -1), (y, right, -2)):
@@ -171,8 +178,12 @@ def median_distance(sample: ArrayLike, *, seed: int = 0) -> float:
         chosen = np.random.default_rng(checks.whole("seed", seed, least=0)).choice(
             len(points), MEDIAN_ROWS, replace=False
         )
-        rows = points[np.lexsort(points.T[::-1])[chosen]]
-    distances = scipy.spatial.distance.pdist(rows)
+        rows = points[row_order(points)[chosen]]
+    distances = (
+        cdist(rows, rows)[np.triu_indices(len(rows), 1)]
+        if rows.shape[1] > WIDE
+        else scipy.spatial.distance.pdist(rows)
+    )
     if not distances.any():  # the few rows that differ were not drawn
         distances = cdist(rows[:1], points)[0]
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0

@@ -29,7 +29,7 @@ class FeatureMap:
     def __call__(self, points: Matrix) -> Matrix:
         """One row of features for each point."""
         features = np.empty((len(points), len(self.anchors)))
-        for block in blocks(len(points), len(self.anchors), 2**18):
+        for block in blocks(len(points), len(self.anchors), max(2**18, self.anchors.size)):
             similarity = self.kernel.matrix(points[block], self.anchors)
             features[block] = solve_triangular(
                 self.lower, similarity.T, lower=True, overwrite_b=True, check_finite=False

@@ -9,6 +9,7 @@ from scipy.linalg.blas import dsbmv, dsymv
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from kpca_core.common import EPS, Matrix, Vector, one_thread
+from kpca_core.common.work import kernel_threads
 from kpca_core.kernels import GaussianKernel
 from kpca_core.kernels.definiteness import require_definite, require_finite
 from kpca_core.solvers import dense
@@ -23,34 +24,41 @@ _CUTOFF = 6.3  # times 1/√b. Kernel values further out are under 1e-17
 _FARTHEST = 1e4  # likewise. Further from the origin, rounding a Gauss node would change the kernel by 1e-12
 
 
-@one_thread(spare="scipy")
 def solve(problem: Problem) -> Spectrum:
     """Iterate on one triangle of the Gram matrix."""
     dense.require_room(problem)
     if is_small(problem):
-        return dense.solve(problem)
-    points, roots = problem.points, np.sqrt(problem.weights)
+        with one_thread(spare="scipy"):
+            return dense.solve(problem)
+    points, step = problem.points, min(max(64, problem.points.shape[1]), 1024)
     size = len(points)
     triangle = np.empty((size, size))
     squares, unit = 0.0, float(problem.kernel.diagonal(points).max()) or 1.0
-    for start in range(0, size, 64):
-        problem.progress("Building the Gram matrix", 1 - (1 - start / size) ** 2)
-        rows = slice(start, start + 64)
-        block = triangle[rows, start:] = problem.kernel.matrix(points[rows], points[start:])
-        if not problem.kernel.proven_definite:
-            require_finite(block)
-        block /= unit  # so that its squares neither overflow nor vanish
-        column_squares = problem.weights[rows] @ np.square(block, out=block) * problem.weights[start:]
-        squares += column_squares[:64].sum() + 2 * column_squares[64:].sum()
+    with kernel_threads(points.shape[1]):
+        for start in range(0, size, step):
+            problem.progress("Building the Gram matrix", 1 - (1 - start / size) ** 2)
+            rows = slice(start, start + step)
+            block = triangle[rows, start:] = problem.kernel.matrix(points[rows], points[start:])
+            if not problem.kernel.proven_definite:
+                require_finite(block)
+            block /= unit  # so that its squares neither overflow nor vanish
+            column_squares = problem.weights[rows] @ np.square(block, out=block) * problem.weights[start:]
+            squares += column_squares[:step].sum() + 2 * column_squares[step:].sum()
+    return _on_triangle(problem, triangle, unit * math.sqrt(squares))
+
+
+@one_thread(spare="scipy")
+def _on_triangle(problem: Problem, triangle: Matrix, norm: float) -> Spectrum:
+    roots = np.sqrt(problem.weights)
     if not problem.kernel.proven_definite:
-        require_definite(problem.kernel, points, triangle)
+        require_definite(problem.kernel, problem.points, triangle)
 
     def multiply(vector: Vector) -> Vector:
         product: Vector = dsymv(1.0, triangle.T, roots * vector, lower=1)
         return roots * product
 
     try:
-        return _iterate("iterative", problem, multiply, unit * math.sqrt(squares))
+        return _iterate("iterative", problem, multiply, norm)
     except UnsuitableError:  # a dense cluster of eigenvalues can defeat the iteration
         return dense.solve(problem)
 
@@ -138,7 +146,7 @@ def _iterate(name: str, problem: Problem, multiply: Product, norm: float, entry_
 
     # Lanczos can miss a copy of a repeated eigenvalue. Either what is left of the Frobenius norm rules
     # that out, or a fresh search, orthogonal to all that was found, must come up with nothing larger.
-    for _ in range(count):
+    for _ in range(count if problem.may_tie else 0):
         if squares - np.sum(np.square(values / scale)) + 1e3 * EPS <= (values[-1] / scale) ** 2:
             break
         known = np.linalg.qr(np.vstack([removed, vectors.T[values > floor]]).T)[0].T

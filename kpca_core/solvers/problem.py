@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kpca_core.common import Indices, Matrix, Progress, Vector, checked_progress, checks, silent
+from kpca_core.common.arrays import row_order
 from kpca_core.kernels import Kernel, checked_kernel
 from kpca_core.kernels.definiteness import require_definite
 
@@ -22,6 +23,7 @@ class Problem:
     A sample is one such measure, and a quadrature rule is another. `rank` is how many eigenvalues can
     differ from zero. `least_rank` makes a low-rank factor go on past the accuracy asked for.
     `entry_error` is how far the kernel's values may be off, if they came with fewer digits than float64's.
+    Unless eigenvalues `may_tie` exactly, an iteration need not search for copies of those that it has found.
     """
 
     kernel: Kernel
@@ -37,6 +39,7 @@ class Problem:
     least_rank: int = 0
     settle_for: float | None = None
     entry_error: float = 0.0
+    may_tie: bool = True
 
     @property
     def n_axes(self) -> int:
@@ -88,7 +91,7 @@ def distinct_points(sample: Matrix) -> tuple[Matrix, Vector]:
     if is_new.all():
         return rows, np.full(m, 1 / m)
     if dimension > 1:
-        rows = rows[np.lexsort(rows.T[::-1])]
+        rows = rows[row_order(rows)]
         is_new = (rows[1:] != rows[:-1]).any(axis=1)
     starts = np.flatnonzero(np.concatenate([[True], is_new]))
     return rows[starts], np.diff(starts, append=m) / m
@@ -96,7 +99,7 @@ def distinct_points(sample: Matrix) -> tuple[Matrix, Vector]:
 
 def distinct_indices(sample: Matrix) -> Indices:
     """For each row, its place among the `distinct_points`."""
-    order = np.lexsort(sample.T[::-1])
+    order = row_order(sample)
     rows, places = sample[order], np.empty(len(sample), dtype=np.intp)
     places[order] = np.cumsum(np.concatenate([[False], (rows[1:] != rows[:-1]).any(axis=1)]))
     return places

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +17,12 @@ from kpca_core.common import (
     Progress,
     Vector,
     blocks,
-    one_thread,
     padded,
     silent,
     sums_after,
 )
-from kpca_core.common.arrays import disagreement
+from kpca_core.common.arrays import WIDE, disagreement
+from kpca_core.common.work import kernel_threads
 from kpca_core.kernels import Kernel
 from kpca_core.kernels.base import in_domain
 from kpca_core.solvers.expansion import ExpansionAxes
@@ -96,7 +98,6 @@ class Spectrum(Eigenvalues):
                 np.maximum(remainder, 0),
             )
 
-    @one_thread()
     def mean_residual(
         self,
         points: ArrayLike,
@@ -170,12 +171,23 @@ class Spectrum(Eigenvalues):
         return self.eigenvalue.rounding[:count] / np.where(gaps > TIE * values[:-1], gaps, np.inf)
 
 
+# The last wide points that each fit projected. A verdict reads its held-out rows four times.
+_recent: WeakKeyDictionary[Axes, tuple[bytes, list[tuple[slice, Matrix, Vector]]]] = WeakKeyDictionary()
+
+
 def _projections(axes: Axes, points: Matrix, progress: Progress) -> Iterator[tuple[slice, Matrix, Vector]]:
-    for block in blocks(len(points), axes.width):
-        with one_thread():  # most of the time goes on the kernel's values, which BLAS does not compute
+    dimension, found = points.shape[1], []
+    mark = blake2b(points.tobytes()).digest() if dimension > max(WIDE, axes.count) else b""
+    if mark and (known := _recent.get(axes)) and known[0] == mark:
+        yield from ((block, scores.copy(), remainder.copy()) for block, scores, remainder in known[1])
+        return
+    for block in blocks(len(points), axes.width, max(2**20, axes.width * dimension)):
+        with kernel_threads(dimension):
             scores, remainder = axes.project(points[block])
+        found += [(block, scores.copy(), remainder.copy())] if mark else []
         yield block, scores, remainder
         progress("Projecting points", block.stop / len(points))
+    _recent[axes] = mark, found
 
 
 def _mean_squares(axes: Axes, points: Matrix, weights: Vector, progress: Progress) -> tuple[Vector, float]:

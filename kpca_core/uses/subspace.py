@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kpca_core.canonical.views import Projection
-from kpca_core.common import EPS, Matrix, Progress, Vector, blocks, one_thread, silent
+from kpca_core.common import EPS, Matrix, Progress, Vector, blocks, silent
 from kpca_core.common.arrays import ROUNDING_MARGIN
+from kpca_core.common.work import kernel_threads
 from kpca_core.solvers import Spectrum, gram_spectrum
 from kpca_core.solvers.expansion import ExpansionAxes
 from kpca_core.solvers.spectrum import oriented_scores
@@ -128,7 +129,6 @@ class Subspace:
         own = replace(own, coefficients=own.coefficients[:, :count], offset=own.offset[:count])
         return replace(self, projection=own, eigenvalues=self.eigenvalues[:count])
 
-    @one_thread()
     def measure(self, points: Matrix, k: int | None = None, progress: Progress = silent) -> Measures:
         """The scores of the `points` on every axis, and the rest for the first `k`.
 
@@ -144,7 +144,8 @@ class Subspace:
         )
         for block in blocks(len(points), max(len(own.anchors), self.count), 2**22):
             own.kernel.check_domain("a row", shifted := points[block] - own.origin)
-            values, lengths = with_mean(points[block]), own.kernel.diagonal(shifted) + self.mean_squared
+            with kernel_threads(points.shape[1]):
+                values, lengths = with_mean(points[block]), own.kernel.diagonal(shifted) + self.mean_squared
             scores[block], squares = values[:, :-1], np.square(values[:, :-1][:, :k])
             residuals[block] = lengths - 2 * values[:, -1] - squares.sum(axis=1)
             t_squared[block] = squares @ (1 / self.eigenvalues[:k])

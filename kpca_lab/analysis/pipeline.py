@@ -351,11 +351,10 @@ def previews(
 
 
 def _cross_validated(split: Split, study: Study, progress: Progress) -> tuple[pd.DataFrame, pd.DataFrame]:
-    how: dict[str, Any] = {"centered": study.centered, "seed": study.seed}
-    how["fold_of"] = split.folds(TAIL_FOLDS, study.seed)
     groups = numbered_groups("groups", split.train.groups, len(study.sample))
+    fold_of = split.folds(TAIL_FOLDS, study.seed)
     return cross_validated(
-        study.kernel, study.sample, len(study.table), groups=groups, progress=progress, **how
+        study.spectrum, study.sample, groups=groups, fold_of=fold_of, seed=study.seed, progress=progress
     )
 
 

@@ -382,7 +382,7 @@ def _unlabelled(table: Table, features: list[str], target: str) -> Part | None:
 
 
 def _constant(points: Matrix) -> Mask:
-    return np.array(list(map(is_constant, points.T)))
+    return np.array(list(map(is_constant, np.ascontiguousarray(points.T))))
 
 
 def standardised(split: Split, *, numbers: bool = True) -> Split:

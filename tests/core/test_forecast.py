@@ -43,13 +43,12 @@ def test_a_few_digits_foretell_them_all(m, fitted, monkeypatch):
     assert table["gram_eigenvalue"].iloc[-1] > 1.6 * truth[-1]
 
 
-def test_copies_in_a_group_foretell_no_more_than_one_of_each():
-    how = {"n_components": 40, "centered": True}
-    twice = forecast_spectrum(
-        LAPLACIAN, DIGITS[:100].repeat(2, 0), rows=1600, groups=np.arange(200) // 2, **how
-    )
-    once = forecast_spectrum(LAPLACIAN, DIGITS[:100], rows=800, **how)
-    assert_allclose(twice["forecast"], once["forecast"], rtol=0.1, equal_nan=False)
+def test_groups_of_copies_foretell_new_rows_and_not_more_of_the_same():
+    how, truth = {"rows": 1600, "n_components": 60, "centered": True}, dense(LAPLACIAN, DIGITS[:800], 60)
+    twice = DIGITS[:100].repeat(2, 0)
+    grouped = forecast_spectrum(LAPLACIAN, twice, groups=np.arange(200) // 2, **how)["forecast"]
+    assert (grouped / truth).between(1 / 1.5, 1.5).all()
+    assert not forecast_spectrum(LAPLACIAN, twice, **how)["forecast"][60] < 1.5 * truth[-1]
 
 
 def test_a_gram_matrix_foretells_what_its_points_do():

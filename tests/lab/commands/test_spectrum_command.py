@@ -42,8 +42,8 @@ def test_a_forecast_joins_the_table_with_features_or_their_matrix(run, capsys):
     truth = forecast_spectrum(KERNEL, X, rows=900, n_components=8)
     for values, flags in ((X, PLAIN), (KERNEL(X), ["--matrix", "gram"])):
         report, table = run("spectrum", values, *flags, "--forecast", "900")
-        assert truth.notna().all(axis=None)
-        assert_allclose(table[truth.columns], truth, rtol=0.05)
+        assert table[truth.columns].notna().all(axis=None)
+        assert_allclose(table["forecast"], truth["forecast"], rtol=0.05)  # The file has six digits.
         assert 0 < report["forecast"]["residual_fall"] < 0.5
     for rows in ("149", "1501"):
         assert "--forecast must be" in refusal(capsys, "spectrum", "--example", "iris", "--forecast", rows)

@@ -29,4 +29,4 @@ def test_the_report_stands_alone_and_keeps_the_users_text():
     assert len(ids) == len(set(ids))
     assert {*AWKWARD, "<i>x</i>", *answer_words(analysis)} <= set(page.texts)
     assert f"SHA-256 of <b>a</b>.csv: {analysis.data.sha256}" in page.texts
-    assert f"{analysis.table['held_out_residual'][2]:.3g}" in page.texts
+    assert f"{analysis.table['held_out_residual'].iloc[-1]:.5g}" in page.texts
