@@ -64,7 +64,7 @@ def forecast_spectrum(
     Examples:
         >>> from kpca_core import LinearKernel
         >>> sample = np.random.default_rng(0).normal(size=(200, 100))
-        >>> table = forecast_spectrum(LinearKernel(), sample, rows=2000)  # the edge is (1 + √(100/rows))²
+        >>> table = forecast_spectrum(LinearKernel(), sample, rows=600)  # the edge is (1 + √(100/rows))²
         >>> table.loc[1, ["gram_eigenvalue", "forecast"]].round().tolist()
         [3.0, 2.0]
     """

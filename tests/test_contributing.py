@@ -62,7 +62,7 @@ def test_the_kernel_has_flags_and_a_process_spectrum_and_the_bound_a_column(pyth
 
 
 def test_the_kernel_and_the_bound_reach_a_table_s_folder(python):
-    report = printed(python, "analyze --example wine --kernel cauchy --power 2 --output wine")
+    report = printed(python, "analyze --example wine --kernel cauchy --power 2 --no-centered --output wine")
     assert report["validity"]["cautious_bound"] == "indicative"
     assert "match those recorded" in python("wine/reproduce.py")
 

@@ -88,7 +88,7 @@ def test_the_notebook_runs_and_shows_figures_and_tables(monkeypatch):
     ratio = 3 / (4 + 7**0.5)  # The paper's B, for b = 3 and a = 1.
     assert figures[0]["data"][0]["y"][:2] == pytest.approx([1 - ratio, (1 - ratio) * ratio])
     assert len(figures) >= 4
-    assert any("with 95% confidence" in each.get("text/html", "") for each in shown)
+    assert any("With 95% confidence" in each.get("text/html", "") for each in shown)
 
 
 def test_the_index_leads_to_every_page():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, stdtrit
+from scipy.special import stdtrit
 
 from kpca_core.common import Indices, Matrix, Progress, Vector, group_means, one_thread, padded, silent
 from kpca_core.kernels import Kernel
@@ -53,16 +53,15 @@ def standing_out(spectra: pd.DataFrame) -> int:
 
 
 def kept_share(
-    lengths: Vector, residuals: Vector, units: Indices, delta: float
+    lengths: Vector, residuals: Vector, units: Indices, total: float, fitted: int, delta: float
 ) -> tuple[float, float, float]:
-    """The share of new rows' squared `lengths` that their `residuals` leave, and a 1 − `delta` interval.
+    """The share of the variance that new rows' `residuals` leave, and a 1 − `delta` interval.
 
-    That is Student's, for the log-odds of a ratio of means over the independent `units`. One unit has none.
+    The variance is `total`, from so many `fitted` units, and the rows' squared `lengths` give its error. The
+    interval is Student's, for the logarithm of a ratio of means over independent `units`. One unit has none.
     """
-    length, residual = group_means(np.column_stack([lengths, residuals]), units).T
-    share = float(np.clip(1 - residual.sum() / (length.sum() or np.nan), 1e-12, 1 - 1e-12))
-    error = (
-        pd.Series((residual - (1 - share) * length) / (length.mean() or np.nan)).std() / len(length) ** 0.5
-    )
-    room = stdtrit(len(length) - 1, 1 - delta / 2) * error / (share * (1 - share))
-    return share, float(expit(logit(share) - room)), float(expit(logit(share) + room))
+    means = pd.DataFrame(group_means(np.column_stack([lengths, residuals]), units))
+    variation = (means.std() / means.mean()).fillna(0) / np.sqrt([fitted, len(means)])
+    room = stdtrit(len(means) - 1, 1 - delta / 2) * np.hypot(*variation)
+    share, low, high = np.maximum(1 - means[1].mean() / total * np.exp([0, room, -room]), 0).tolist()
+    return share, low, high

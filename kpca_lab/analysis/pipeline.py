@@ -158,10 +158,14 @@ class Analysis:
         else:
             rows = row_residuals(*scores_and_residuals(own.study.spectrum, own.study.held_out, progress))
             units = split.held_out.units
+        fitted, total = (
+            split.train.count,
+            own.study.spectrum.eigenvalues[0] + own.study.spectrum.tail.value[0],
+        )
         if split.order:  # Only long stretches are nearly independent.
-            units = units * _STRETCHES // (units.max() + 1)
+            units, fitted = units * _STRETCHES // (units.max() + 1), _STRETCHES
         lengths, left = rows.reindex(columns=[0, found.count]).to_numpy().T
-        share, low, high = kept_share(lengths, left, units, choices.delta)
+        share, low, high = kept_share(lengths, left, units, total, fitted, choices.delta)
         spans = own.stability(progress)[: found.count]
         stable = None if spans["angle"].hasnans else int(max(spans.index[spans["stable"]], default=0))
         return replace(found, share=share, low=low, high=high, stable=stable)
@@ -285,7 +289,7 @@ def analyze_table(
     Examples:
         >>> from kpca_lab.reading import example_table
         >>> analyze_table(example_table("wine")).above_noise().count
-        2
+        3
     """
     data, choices = prepared(data, choices, groups)
     split = split_table(data, choices, held_out)

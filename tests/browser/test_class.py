@@ -136,5 +136,5 @@ def test_a_slider_moved_while_the_server_is_down_counts_once_it_is_back(page, co
     page.locator(".st-key-m input").press("ArrowRight")
     with cold_server(port=port):
         page.wait_for_url(re.compile("m=25&"))
-        page.wait_for_function("document.querySelector('.js-plotly-plot').data[1].x.length === 25")
+        page.wait_for_function("document.querySelector('.js-plotly-plot')?.data?.[1].x.length === 25")
         expect(page.locator(".st-key-m .value")).to_have_text("25")

@@ -453,7 +453,7 @@ def test_the_m_slider_moves_on_an_upload(page, server):
     page.locator(".st-key-upload input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name="Certify").click()
-    expect(page.locator(".st-key-verdict")).to_contain_text("with 95% confidence")
+    expect(page.locator(".st-key-verdict")).to_contain_text("With 95% confidence")
 
     page.get_by_test_id("stHeader").get_by_role("link", name="Spectrum").click()
     page.locator(".st-key-density").get_by_role("combobox").click()

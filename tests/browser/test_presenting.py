@@ -78,7 +78,7 @@ def test_on_a_phone_the_glossary_keeps_the_view_and_a_refused_copy_is_admitted(p
     page.set_viewport_size({"width": 390, "height": 844})
     page.add_init_script(f"{NO_CLIPBOARD}; document.execCommand = () => false")
     page.goto(f"{server}/your-data?components=8&seed=5")
-    expect(page.locator(".st-key-tail_plot .js-plotly-plot")).to_be_visible()
+    expect(page.locator(".st-key-noise_plot .js-plotly-plot")).to_be_visible()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     link = page.url
     menu, copy = page.get_by_test_id("stMainMenu").bounding_box(), page.locator("#copy").bounding_box()

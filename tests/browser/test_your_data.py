@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from kpca_lab.analysis import Choices, analyze_table, words
-from kpca_lab.reading import ReadOptions, read_table
+from kpca_lab.reading import ReadOptions, example_table, read_table
 from kpca_lab.settings import Settings
 from support.tables import patients
 
@@ -24,7 +24,7 @@ def test_an_upload_gets_a_verdict_and_a_download_and_survives_another_page(serve
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
     menu.get_by_role("link", name="Your data").click()
     expect(verdict).to_be_in_viewport(ratio=1)
-    expect(page.locator(".st-key-tail_plot")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".st-key-noise_plot")).to_be_in_viewport(ratio=0.99)
 
     page.get_by_role("spinbutton", name="Keep (%)").fill("80")
     page.keyboard.press("Enter")
@@ -35,12 +35,12 @@ def test_an_upload_gets_a_verdict_and_a_download_and_survives_another_page(serve
     page.get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name="Certify").click()
     expect(verdict).to_contain_text(words.verdict_words(analysis)[1])
-    assert page.url == f"{server}/your-data?table=upload"
+    assert page.url == f"{server}/your-data?table=upload&centered=true"
 
     menu.get_by_role("link", name="Residuals").click()
     page.wait_for_url("**/residuals?*m=300*")
     menu.get_by_role("link", name="Your data").click()
-    expect(verdict).to_contain_text("".join(words.verdict_words(analysis)))
+    expect(verdict).to_contain_text("".join(words.answer_words(analysis)))
     expect(page.get_by_role("spinbutton", name="Keep (%)")).to_have_value("80")
 
     page.get_by_role("tab", name="Downloads").click()
@@ -50,6 +50,19 @@ def test_an_upload_gets_a_verdict_and_a_download_and_survives_another_page(serve
     scores, truth = pd.read_csv(download.value.path()), analysis.scores().sort_values("row")
     assert list(scores["id"]) == [f"r{row}" for row in truth["row"]]
     np.testing.assert_allclose(scores[["residual", "score_2"]], truth[["residual", "score_2"]], atol=1e-9)
+
+
+def test_the_slider_forecasts_more_rows_and_the_backtest_is_a_switch_away(server, page):
+    analysis = analyze_table(example_table("wine"))
+    page.goto(f"{server}/your-data")
+    page.get_by_role("tab", name="More rows").click()
+    expect(page.get_by_text(words.forecast_words(analysis, 500)[0])).to_be_visible()
+    page.locator(".st-key-forecast input").press("End")
+    expect(page.get_by_text(words.forecast_words(analysis, 1250)[0])).to_be_visible()
+    page.get_by_text("Backtest", exact=True).click()
+    expect(page.get_by_text(words.backtest_words(analysis.forecast().backtest))).to_be_visible()
+    page.reload()
+    expect(page.get_by_text(words.forecast_words(analysis, 1250)[0])).to_be_visible()
 
 
 def drop(page, name, content):
@@ -70,7 +83,7 @@ def test_a_grouped_table_is_corrected_retuned_and_certified_and_its_scores_match
         read_table(content, "ward.csv", ReadOptions(label="grade")), Choices(keep=0.7, b=0.1)
     )
 
-    page.goto(f"{server}/your-data?keep=0.7")
+    page.goto(f"{server}/your-data?keep=0.7&centered=true")
     expect(verdict).to_be_visible()
     drop(page, "ward.csv", content)
     expect(page.get_by_text("Rows with the same “patient_id” stay together")).to_be_visible()
@@ -84,7 +97,7 @@ def test_a_grouped_table_is_corrected_retuned_and_certified_and_its_scores_match
     page.keyboard.press("Enter")
     expect(page.get_by_text("with b = 0.1.")).to_be_visible()
     page.get_by_role("button", name="Certify").click()
-    expect(verdict).to_contain_text("".join(words.verdict_words(truth)))
+    expect(verdict).to_contain_text("".join(words.answer_words(truth)))
     expect(verdict).to_contain_text("with 95% confidence")
 
     page.get_by_role("tab", name="Downloads").click()

@@ -86,9 +86,18 @@ def test_the_interval_holds_its_level_with_few_rows():
     rng, held = np.random.default_rng(0), []
     for _ in range(400):
         kept, left = rng.chisquare(3, 12), rng.chisquare(5, 12)
-        _, low, high = kept_share(kept + left, left, np.arange(12), 0.05)
+        _, low, high = kept_share(kept + left, left, np.arange(12), rng.chisquare(8, 28).mean(), 28, 0.05)
         held.append(low < 3 / 8 < high)
     assert 0.92 < np.mean(held) < 0.98
+
+
+@pytest.mark.parametrize("work", [analyze_table, explore_table])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_share_that_they_keep_is_the_one_that_the_verdict_goes_by(work, seed):
+    rows = planted(np.random.default_rng(seed), 60)
+    found = work(rows).above_noise()
+    under, over = (work(rows, Choices(keep=found.share + step)).verdict.estimated for step in (-1e-6, 1e-6))
+    assert (under, over) == (found.count, found.count + 1)
 
 
 def test_so_many_held_out_rows_would_certify():
