@@ -101,7 +101,7 @@ def noise_figure(found: AboveNoise) -> go.Figure:
         [own, top, parts.band(f"{SHUFFLES} shuffled copies", table.iloc[:, 1:], GREY) | {"opacity": 0.35}],
         xaxis=parts.k_axis(last_k),
         yaxis=parts.short_log_axis("Eigenvalue μ<sub>k</sub>", table.to_numpy().ravel()),
-        shapes=[parts.upright(found.count + 0.5, "noise from here")] if found.count < last_k else [],
+        shapes=[parts.upright(found.count + 0.5, "no longer above")] if found.count < last_k else [],
     )
 
 
