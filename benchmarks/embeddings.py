@@ -1,7 +1,7 @@
 """The commands on 10,000 embeddings of 768 numbers. Run: python benchmarks/embeddings.py [KERNEL]
 
-Each job has a process of its own, for its peak memory. A command's time includes reading and printing,
-and no job's includes its imports.
+Each job has a process of its own, for its peak memory, and the quicker of two runs counts. A command's time
+includes reading and printing, and no job's includes its imports.
 """
 
 import io
@@ -55,7 +55,7 @@ def main() -> None:
         peer, peak = min(pool.apply(timed, ("", path, kernel)) for _ in range(2))
         row("scikit-learn, randomised", f"{peer:.1f}", 1, f"{peak:.2f}", "")
         for line, most in LINES.items():
-            seconds, peak = pool.apply(timed, (line, path, kernel))
+            seconds, peak = min(pool.apply(timed, (line, path, kernel)) for _ in range(2))
             is_met = seconds <= most * peer and peak < 2
             row(
                 f"`{line}`",

@@ -95,7 +95,7 @@ class _Whole:
         for unit in np.flatnonzero(np.bincount(units) > 1):  # Turned so, a group's rows are uncorrelated.
             own = np.flatnonzero(units == unit)
             vectors[own] = np.linalg.eigh(gram[np.ix_(own, own)])[1].T @ vectors[own]
-        self.shares, self.reach = np.square(vectors), int(0.8 * len(kept))
+        self.shares, self.reach = np.square(vectors), int(0.75 * len(kept))
 
     def leverages(self, z: np.ndarray) -> np.ndarray:
         """For each row and each z, the diagonal of K(K − zI)⁻¹. At z = −ridge, that is its pull on a fit."""
@@ -146,7 +146,7 @@ class _Whole:
     def forecast(self, own: Vector, m: int, rows: int) -> Vector:
         """At so many `rows`, with the detail of the `own` eigenvalues of the `m` that these are among."""
         k = np.arange(1, len(own) + 1)
-        trust = np.maximum(np.exp(-k / 15) * (k <= m / 2), 1 - self.size / m)
+        trust = np.maximum(np.exp(-k / 15) * (k <= m / 2), max(1 - self.size / m, (m / rows) ** 4))
         detail = np.nan_to_num(np.where(own > 0, own, np.nan) / self.typical(m, len(own)), nan=1)
         return -np.sort(-self.typical(rows, len(own)) * detail**trust)
 
@@ -207,11 +207,19 @@ class Forecast:
         room = np.exp(2 * error + 2 / np.sqrt(self.units) + further)
         return table.assign(forecast=value, forecast_low=value / room, forecast_high=value * room)
 
+    @cached_property
+    @one_thread()
+    def excess(self) -> Vector:
+        """By k, how much more the first k eigenvalues add up to than a hundred times the rows' would."""
+        return np.cumsum(
+            self.own - (self.parts[0].forecast(self.own, self.m, 100 * self.m) if self.parts else np.nan)
+        )
+
     def residual(self, tail: pd.DataFrame, rows: float) -> "pd.Series[float]":
         """By k, the residual on new data of a fit to so many `rows`, from the table of `estimate_tail`.
 
-        It is as far above the process tail as the training residual is below. That gap shrinks as a power of
-        the rows, which the halves' training residuals give.
+        It falls towards the process tail: the estimated one, or the forecast one if that is higher. The gap
+        shrinks as a power of the rows, which the halves' training residuals give.
         """
         middle = tail["estimated_tail"].where((tail["estimated_tail"] > 0) & bool(self.parts))
         if not self.parts:
@@ -219,4 +227,7 @@ class Forecast:
         gap, halves = (middle - tail["train_residual"]).clip(lower=0), self.parts[1:]
         fewer = sum(padded(sums_after(half.values), len(tail), 0) for half in halves) / 2
         power = np.log(((middle - fewer) / gap).clip(lower=1)) / np.log(2 * self.m / self.parts[0].size)
-        return pd.Series(middle + gap * (self.m / rows) ** power.fillna(1).clip(0.3, 1), dtype=float)
+        room = (2 * gap - np.nan_to_num(self.excess)).clip(0, gap)
+        return pd.Series(
+            middle + gap - room * (1 - (self.m / rows) ** power.fillna(1).clip(0.3, 1)), dtype=float
+        )

@@ -45,7 +45,7 @@ def follow_the_tutorial(page: Page, url: str) -> None:
     expect(page.get_by_role("button", name="The file is merely sorted")).to_be_hidden()
     page.get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name="Certify").click()
-    take(page, "verdict", "To certify 90% would take")
+    take(page, "verdict", "To certify 90% with")
     page.get_by_role("tab", name="More rows").click()
     take(page, "forecast", "This forecast is our own")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import expit, logit, stdtrit
 
 from kpca_core.common import Indices, Matrix, Progress, Vector, group_means, one_thread, padded, silent
 from kpca_core.kernels import Kernel
@@ -36,15 +36,27 @@ def shuffled_spectra(
     spectra = []
     for done in range(SHUFFLES + 1):
         progress("Shuffling the columns", done / (SHUFFLES + 1))
-        moved = (
-            (rows + rng.integers(size, size=rows.shape[1])) % size if ordered else rng.permuted(rows, axis=0)
-        )
-        points = sample[(moved if done else rows)[:, sources], columns]
+        moved = rows + rng.integers(size, size=rows.shape[1]) if ordered else rng.permuted(rows, axis=0)
+        moved = (moved if done else rows)[:, sources]
+        points = _wrapped(sample, moved) if ordered else sample[moved, columns]
         values = np.linalg.eigvalsh(centred_gram(kernel_for(points), points))[::-1] / len(points)
         spectra.append(padded(np.where(values > 1e-10 * values[0], values, 0), count, 0))
     found = spectra[0], np.min(spectra[1:], axis=0), np.max(spectra[1:], axis=0)
     names = ["gram_eigenvalue", "shuffled_low", "shuffled_high"]
     return pd.DataFrame(np.transpose(found), pd.RangeIndex(1, count + 1, name="k"), names).replace(0, np.nan)
+
+
+def _wrapped(sample: Matrix, rows: Indices) -> Matrix:
+    """Each column at its own `rows`, which start again after the last.
+
+    A column that wanders, as a random walk does, carries on from where it ended. A jump would break up its
+    trend, and unrelated trends would stand out. The 20 is empirical.
+    """
+    size, points = len(sample), np.take_along_axis(sample, rows % len(sample), axis=0)
+    memory = 1 - np.diff(sample, axis=0).var(axis=0) / np.maximum(2 * sample.var(axis=0), 1e-300)
+    joined = points + (rows >= size) * (sample[-1] - sample[0]) * memory.clip(0, 1) ** (size / 20)
+    spread = points.std(axis=0) / np.maximum(joined.std(axis=0), 1e-300)
+    return np.asarray(points.mean(axis=0) + (joined - joined.mean(axis=0)) * spread)
 
 
 def standing_out(spectra: pd.DataFrame) -> int:
@@ -53,15 +65,16 @@ def standing_out(spectra: pd.DataFrame) -> int:
 
 
 def kept_share(
-    lengths: Vector, residuals: Vector, units: Indices, total: float, fitted: int, delta: float
+    lengths: Vector, residuals: Vector, units: Indices, delta: float
 ) -> tuple[float, float, float]:
-    """The share of the variance that new rows' `residuals` leave, and a 1 − `delta` interval.
+    """The share of new rows' squared `lengths` that their `residuals` leave, and a 1 − `delta` interval.
 
-    The variance is `total`, from so many `fitted` units, and the rows' squared `lengths` give its error. The
-    interval is Student's, for the logarithm of a ratio of means over independent `units`. One unit has none.
+    That is Student's, for the log-odds of a ratio of means over the independent `units`. One unit has none.
     """
-    means = pd.DataFrame(group_means(np.column_stack([lengths, residuals]), units))
-    variation = (means.std() / means.mean()).fillna(0) / np.sqrt([fitted, len(means)])
-    room = stdtrit(len(means) - 1, 1 - delta / 2) * np.hypot(*variation)
-    share, low, high = np.maximum(1 - means[1].mean() / total * np.exp([0, room, -room]), 0).tolist()
-    return share, low, high
+    length, residual = group_means(np.column_stack([lengths, residuals]), units).T
+    share = float(np.clip(1 - residual.sum() / (length.sum() or np.nan), 1e-12, 1 - 1e-12))
+    error = (
+        pd.Series((residual - (1 - share) * length) / (length.mean() or np.nan)).std() / len(length) ** 0.5
+    )
+    room = stdtrit(len(length) - 1, 1 - delta / 2) * error / (share * (1 - share))
+    return share, float(expit(logit(share) - room)), float(expit(logit(share) + room))

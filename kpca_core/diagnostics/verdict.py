@@ -62,10 +62,7 @@ def fewest_components(study: Study, keep: float = 0.9, *, progress: Progress | N
 
 def estimated_verdict(study: Study, keep: float, residual: Vector) -> Verdict:
     """The verdict that an estimate of the residual on new data gives, with no bound."""
-    keep, total = (
-        checks.probability("keep", keep),
-        float(study.spectrum.eigenvalues[0] + study.spectrum.tail.value[0]),
-    )
+    keep, total = checks.probability("keep", keep), study.spectrum.total
     return Verdict(keep, total, (1 - keep) * total, None, None, _first(residual <= (1 - keep) * total), None)
 
 

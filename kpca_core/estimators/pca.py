@@ -174,7 +174,7 @@ class KernelPCA(KernelTransformer):
         raise ArgumentError("n_components", f"{wanted} {words}", joint="=")
 
     def _shares(self, spectrum: Spectrum) -> Vector:
-        trace = spectrum.eigenvalues[0] + spectrum.tail.value[0]
+        trace = spectrum.total
         if self.kernel == PRECOMPUTED and (negative := self.negative_share_):  # Of the positive ones' sum.
             trace = trace * (1 - negative) / (1 - 2 * negative) if negative < 0.5 else np.nan
         shares: Vector = spectrum.eigenvalues / (trace or np.nan)

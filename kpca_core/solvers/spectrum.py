@@ -55,6 +55,11 @@ class Eigenvalues:
         return self.eigenvalue.error
 
     @property
+    def total(self) -> float:
+        """The sum of all the eigenvalues."""
+        return float(self.eigenvalues[0] + self.tail.value[0])
+
+    @property
     def ties(self) -> Indices:
         """Each k at which an eigenvalue above 0 equals the next, so that the first k axes are not unique."""
         return ties_among(self.eigenvalue.shown)

@@ -20,7 +20,8 @@ class AboveNoise:
 
     `is_least` says that more may, among more rows or more components. Where none does, `narrower` is how many
     do at a quarter of the bandwidth. Otherwise they keep the `share` of new data's variance, from `low` to
-    `high`, and `stable` is the most of them whose span survives resampling. What is unknown is None or NaN.
+    `high`, and `stable` is the most of them whose span survives resampling. That variance is `spread` times
+    the training rows'. What is unknown is None or NaN.
     """
 
     count: int
@@ -32,6 +33,7 @@ class AboveNoise:
     low: float = math.nan
     high: float = math.nan
     stable: int | None = None
+    spread: float = math.nan
 
 
 def parallel_analysis(split: Split, choices: Choices, most: int, progress: Progress) -> AboveNoise:

@@ -109,12 +109,13 @@ class Analysis:
 
     @property
     def k(self) -> int:
-        """The number of components that the scores and the learning curve are for."""
-        return (
-            self.verdict.certified
-            or self.verdict.estimated
-            or min(len(self.table), max(self.study.spectrum.rank, 1))
-        )
+        """The number of components that the scores' residuals are for."""
+        return self.verdict.certified or self.verdict.estimated or self.last_k
+
+    @property
+    def last_k(self) -> int:
+        """The most components that the fit has."""
+        return min(len(self.table), max(self.study.spectrum.rank, 1))
 
     @cached_property
     def fit_key(self) -> Hashable:
@@ -141,50 +142,47 @@ class Analysis:
         return _cross_validated(self.split, self.study, progress)
 
     @_kept
+    def _centred(self, progress: Progress = silent) -> "Analysis":
+        """For an uncentred analysis, one with the centred fit in the place of its own."""
+        study = _study(self.study.kernel, self.split, replace(self.choices, centered=True), progress)
+        return replace(self, study=study, _parts={})
+
+    @_kept
     def above_noise(self, progress: Progress = silent) -> AboveNoise | None:
-        """The components that stand out from noise in a centred fit; or None for a matrix."""
-        split, choices, own = self.split, self.choices, self
-        if choices.matrix:
+        """The components that stand out from noise in a centred fit; or None for a matrix or one column."""
+        split, choices = self.split, self.choices
+        if choices.matrix or len(set(split.sources)) < 2:
             return None
         found = parallel_analysis(split, choices, len(self.table), progress)
         if not found.count:
             return found
-        if not choices.centered:
-            study = _study(self.study.kernel, split, replace(choices, centered=True), progress)
-            own = replace(self, study=study, _parts={})
+        own = self if choices.centered else self._centred(progress)
         if self.is_explored:
             rows = own._folds(progress)[1]
             units = pd.factorize(split.train.units[rows.index])[0]
         else:
             rows = row_residuals(*scores_and_residuals(own.study.spectrum, own.study.held_out, progress))
             units = split.held_out.units
-        fitted, total = (
-            split.train.count,
-            own.study.spectrum.eigenvalues[0] + own.study.spectrum.tail.value[0],
-        )
         if split.order:  # Only long stretches are nearly independent.
-            units, fitted = units * _STRETCHES // (units.max() + 1), _STRETCHES
+            units = units * _STRETCHES // (units.max() + 1)
         lengths, left = rows.reindex(columns=[0, found.count]).to_numpy().T
-        share, low, high = kept_share(lengths, left, units, total, fitted, choices.delta)
+        share, low, high = kept_share(lengths, left, units, choices.delta)
         spans = own.stability(progress)[: found.count]
         stable = None if spans["angle"].hasnans else int(max(spans.index[spans["stable"]], default=0))
-        return replace(found, share=share, low=low, high=high, stable=stable)
+        spread = float(lengths.mean() / own.study.spectrum.total)
+        return replace(found, share=share, low=low, high=high, stable=stable, spread=spread)
 
     @_kept
     def loadings(self, progress: Progress = silent) -> pd.DataFrame:
-        """Each feature's correlation with the training rows' scores, on up to three leading components.
-
-        They are those that stand out from noise, or else one. Uncentred, they start from the second.
-        """
-        found, train, first = self.above_noise(progress), self.split.train.points, 2 - self.choices.centered
-        if found is None:
+        """Each feature's correlation with the centred training scores, on up to three that stand out."""
+        if not ((found := self.above_noise(progress)) and found.count):
             return pd.DataFrame()
-        known = int((self.table["gram_eigenvalue"] > 0).sum())
-        ks = range(first, min(first + min(found.count or 1, 3), known + 1))
-        scores = self._training_scores(progress)[0][:, first - 1 : ks.stop - 1]
-        left, right = (each - each.mean(axis=0) for each in (train, scores))
+        own = self if self.choices.centered else self._centred(progress)
+        scores = own._training_scores(progress)[0][:, : min(found.count, 3)]
+        left, right = (each - each.mean(axis=0) for each in (self.split.train.points, scores))
         sizes = np.outer(*(np.linalg.norm(each, axis=0) for each in (left, right)))
-        return pd.DataFrame(left.T @ right / np.where(sizes > 0, sizes, np.inf), self.split.features, ks)
+        values = left.T @ right / np.where(sizes > 0, sizes, np.inf)
+        return pd.DataFrame(values, self.split.features, range(1, scores.shape[1] + 1))
 
     @_kept
     def forecast(self, progress: Progress = silent) -> Forecast:
@@ -193,7 +191,7 @@ class Analysis:
         study = self.study
         found = Forecast.of(study.spectrum, study.sample, study.groups, study.seed)
         found = replace(found, parts=()) if self.is_indefinite else found
-        _ = found.backtest  # Once, and not for each caller's copy.
+        _ = found.backtest, found.excess  # Once, and not for each caller's copy.
         return found
 
     @_kept
@@ -217,18 +215,26 @@ class Analysis:
         return diagnostics.subspace_stability(self.study, progress=progress)
 
     @_kept
+    def learning_k(self, progress: Progress = silent) -> int:
+        """`k`, or the most before it whose residual can be forecast. It is at most half the rows."""
+        forecast = self.forecast(progress)
+        k = min(self.k, max(forecast.m // 2, 1))
+        return int(max(forecast.residual(self.tail(progress), forecast.m).loc[:k].dropna().index, default=k))
+
+    @_kept
     def learning_curve(self, progress: Progress = silent) -> pd.DataFrame:
-        """For each m: the training and held-out residuals of `k` components."""
+        """For each m: the training and held-out residuals of `learning_k` components."""
+        k = self.learning_k(progress)
         if self.is_indefinite:
             return pd.DataFrame(
                 np.nan, pd.Index([len(self.study.sample)], name="m"), ["train_residual", "held_out_residual"]
             )
         if not self.is_explored:
-            return diagnostics.learning_curve(self.study, self.k, progress=progress)
+            return diagnostics.learning_curve(self.study, k, progress=progress)
         study, groups = self.study, self.study.groups
         out = self.split.folds(FOLDS, study.seed) == 0
         own, others = (None, None) if groups is None else (groups[~out], groups[out])
-        how: dict[str, Any] = {"n_components": self.k, "centered": study.centered, "seed": study.seed}
+        how: dict[str, Any] = {"n_components": k, "centered": study.centered, "seed": study.seed}
         how["progress"] = progress
         inner = analyze(
             study.kernel, study.sample[~out], study.sample[out], groups=own, held_out_groups=others, **how

@@ -13,7 +13,7 @@ from kpca_core.common import Progress, silent, spans
 from kpca_core.diagnostics.noise import SHUFFLES
 from kpca_core.diagnostics.stability import STABLE_ANGLE
 from kpca_core.diagnostics.tail import ESTIMATE
-from kpca_core.forecast import LEAST_UNITS
+from kpca_core.forecast import FITTED_ROWS, LEAST_UNITS
 from kpca_lab.analysis.assumptions import RETUNED
 from kpca_lab.analysis.noise import NARROWER, AboveNoise
 from kpca_lab.text import counted, k_is, number, quoted, signed
@@ -70,6 +70,8 @@ def answer_words(analysis: Analysis, progress: Progress = silent) -> list[str]:
     )
     stands = f"{count} {'stand' if found.count > 1 else 'stands'} out from noise"
     second = _kept_words(analysis, found) if found.count else _none_words(analysis, found)
+    if analysis.choices.centered and abs(found.spread - 1) > 0.1:
+        detail += f" That target is set by the training rows' variance; new rows have {found.spread:.2g} times that."
     return [stands + (" (estimate)." if analysis.split.order else "."), second, f"{heading} {detail}"]
 
 
@@ -80,6 +82,9 @@ def _kept_words(analysis: Analysis, found: AboveNoise) -> str:
     if not math.isnan(found.low):
         ends = f"{math.floor(100 * found.low)}% to {math.ceil(100 * found.high)}%"
         words += f" ({_percent(1 - analysis.choices.delta)} interval {ends})"
+    own, _, noise = found.spectra.to_numpy()[found.count - 1]
+    if own < 1.1 * noise:
+        words += f". Component {found.count} only just stands out"
     if found.stable is None:
         return f"{words}. Whether {span.lower()} is stable is unknown."
     if found.stable == found.count:
@@ -108,7 +113,11 @@ def shuffle_words(analysis: Analysis, found: AboveNoise) -> str:
     return (
         f"A component stands out if it, and each before it, has a larger eigenvalue than in all {SHUFFLES} "
         f"copies of the table with each column {moved}. This is parallel analysis, of {rows}, centred."
-        + ("" if analysis.split.order else " Pure noise passes it one time in 20.")
+        + (
+            " Unrelated columns that drift can pass it."
+            if analysis.split.order
+            else " Pure noise passes it one time in 20."
+        )
     )
 
 
@@ -120,7 +129,7 @@ def loadings_words(loadings: DataFrame) -> str:
         return " and ".join(f"{quoted(name, 24)} ({signed(r)})" for name, r in top.items())
 
     each = "; ".join(f"component {k} with {closest(values)}" for k, values in loadings.items())
-    return each and f"Closest correlations: {each}."
+    return each and f"Closest correlations, centred: {each}."
 
 
 def verdict_words(analysis: Analysis) -> tuple[str, str]:
@@ -136,7 +145,7 @@ def verdict_words(analysis: Analysis) -> tuple[str, str]:
     share = _rounded(1 - residuals.dropna().iloc[-1] / verdict.total, verdict.keep)
     more = "Compute more (--components)." if known == analysis.choices.components else ""
     if residuals.hasnans:
-        more = "The later ones are too small to resolve."
+        more = "Later ones cannot be resolved from these rows."
     found = (
         f"{aim} more than {_components(int(residuals.dropna().index[-1]))}, which would keep about {share}."
     )
@@ -166,14 +175,14 @@ def _certificate_words(analysis: Analysis) -> str:
         )
     words, best = "", 1 - float(verdict.bound[-1]) / verdict.total
     if best >= 0.001 and is_valid:
-        words = f"With {confidence} confidence, {_keep(len(analysis.table))} at least {_at_least(best)}. "
+        words = f"With {confidence} confidence, {_keep(analysis.last_k)} at least {_at_least(best)}. "
+    rows = f"held-out {fresh.unit}s, not {fresh.count:,}."
     if verdict.rows_likely:
-        needed = f"about {max(float(f'{verdict.rows_likely:.2g}'), fresh.count + 1):,.0f}"
-    elif verdict.rows_needed and verdict.rows_needed > fresh.count:
-        needed = f"at least {verdict.rows_needed:,}"
-    else:
-        return f"{words}That {share} is kept cannot be certified."
-    return f"{words}To certify {share} would take {needed} held-out {fresh.unit}s, not {fresh.count:,}."
+        needed = max(float(f"{verdict.rows_likely:.2g}"), fresh.count + 1)
+        return f"{words}To certify {share} with {analysis.last_k} would take about {needed:,.0f} {rows}"
+    if verdict.rows_needed and verdict.rows_needed > fresh.count:
+        return f"{words}Any certificate of {share} needs at least {verdict.rows_needed:,} {rows}"
+    return f"{words}That {share} is kept cannot be certified."
 
 
 def mean_words(analysis: Analysis) -> str:
@@ -186,7 +195,7 @@ def mean_words(analysis: Analysis) -> str:
             "features' squared length. "
             "Shares are of the training rows' variance about it."
         )
-    kept = f"Uncentred, as in the paper, the mean alone keeps {analysis.mean_share:.0%}"
+    kept = f"Uncentred, as in the paper, the mean alone keeps {_rounded(analysis.mean_share, 2)}"
     noise = " For pure noise at the Gaussian kernel's median bandwidth that is about 60%."
     return f"{kept}, whatever the data's structure.{'' if analysis.choices.matrix else noise}"
 
@@ -229,12 +238,10 @@ def tail_words(tail: DataFrame) -> tuple[str, str]:
 
 
 def gain(analysis: Analysis, rows: int, progress: Progress = silent) -> tuple[int, float] | None:
-    """The verdict's k, or else the last before it that can be estimated, and the residual's fall there."""
-    forecast, tail = analysis.forecast(progress), analysis.tail(progress)
-    falls = (
-        (1 - forecast.residual(tail, rows) / forecast.residual(tail, forecast.m)).loc[: analysis.k].dropna()
-    )
-    return (int(falls.index[-1]), float(falls.iloc[-1])) if len(falls) else None
+    """The learning curve's k, and how far the residual would fall there."""
+    forecast, tail, k = analysis.forecast(progress), analysis.tail(progress), analysis.learning_k(progress)
+    fall = float(1 - forecast.residual(tail, rows).loc[k] / forecast.residual(tail, forecast.m).loc[k])
+    return None if math.isnan(fall) else (k, fall)
 
 
 def forecast_words(analysis: Analysis, rows: int, progress: Progress = silent) -> tuple[str, str]:
@@ -249,7 +256,7 @@ def forecast_words(analysis: Analysis, rows: int, progress: Progress = silent) -
         why = (
             "it fails its own checks"
             if forecast.parts
-            else f"it needs a kernel, and {LEAST_UNITS} rows or groups"
+            else f"it needs a kernel, and {LEAST_UNITS} rows, or as many groups within {FITTED_ROWS:,} rows"
         )
         return heading, f"The forecast of the eigenvalues is unknown: {why}."
     own, value, low, high = map(number, known.iloc[-1])
@@ -267,7 +274,7 @@ def backtest_words(backtest: DataFrame) -> str:
     forecast, half = np.expm1(misses.abs().median())
     return (
         f"Up to {k_is(int(misses.index[-1]))}, the forecast from half of your rows to all of them typically "
-        f"missed by {forecast:.0%}. The half's own eigenvalues missed by {half:.0%}."
+        f"missed by {forecast:.0%}. The half's own eigenvalues missed by {half:.0%}. The method is unproved."
     )
 
 

@@ -212,8 +212,9 @@ class AnalysisExport(KernelPCAExport):
             "worst_rows": worst_rows(analysis, analysis.scores(progress)),
         }
         if found := analysis.above_noise(progress):
-            loadings = analysis.loadings(progress).add_prefix("component_")
-            tables |= {"noise": found.spectra, "loadings": loadings.reset_index(names="feature")}
+            tables["noise"] = found.spectra
+        if not (loadings := analysis.loadings(progress)).empty:
+            tables["loadings"] = loadings.add_prefix("component_").reset_index(names="feature")
         if (scan := analysis.bandwidth_scan(progress)) is not None:
             named = scan.rename(columns=lambda k: k if k == "regime" else f"gram_eigenvalue_{k}")
             tables["bandwidth"] = named.reset_index()
@@ -249,12 +250,13 @@ class AnalysisExport(KernelPCAExport):
         table = table.assign(estimated_share=1 - table["held_out_residual"] / verdict.total)
         if verdict.bound is not None:
             table = table.assign(verdict_bound=verdict.bound, least_share=1 - verdict.bound / verdict.total)
-        return table[table.index.isin([verdict.estimated, verdict.certified or len(table)])].clip(lower=0)
+        return table[table.index.isin([verdict.estimated, verdict.certified or self.result.last_k])].clip(
+            lower=0
+        )
 
     def _brief(self) -> str:
-        found, loadings = self.result.above_noise(self.progress), self.result.loadings
-        made_of = [words.loadings_words(loadings(self.progress))] if found and found.count else []
-        return table_text(self._own_numbers(), ".3g") + (f"\n{wrapped(made_of)}" if made_of else "")
+        made_of = wrapped([words.loadings_words(self.result.loadings(self.progress))])
+        return table_text(self._own_numbers(), ".3g") + (made_of and f"\n{made_of}")
 
     def _rest(self) -> list[str]:
         analysis, stability = self.result, words.stability_words(self.result.stability(self.progress))

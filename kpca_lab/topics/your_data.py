@@ -70,7 +70,7 @@ TAIL = "The Gram tail and the estimated process tail against k"
 def components(analysis: Analysis, progress: Progress) -> Section:
     if (found := analysis.above_noise(progress)) is None:
         return Section(
-            [], "A matrix has no columns to shuffle, so its components are not compared with noise."
+            [], "To compare components with noise takes a table of two or more columns, to shuffle."
         )
     plots = [Plot("noise", "The eigenvalues against those of shuffled copies", figures.noise_figure(found))]
     if not (loadings := analysis.loadings(progress)).empty:
@@ -81,7 +81,7 @@ def components(analysis: Analysis, progress: Progress) -> Section:
 
 
 def more_rows(analysis: Analysis, progress: Progress, rows: int | None, *, backtest: bool = False) -> Section:
-    forecast, curve, k = analysis.forecast(progress), analysis.learning_curve(progress), analysis.k
+    forecast, curve, k = analysis.forecast(progress), analysis.learning_curve(progress), analysis.learning_k()
     rows, tail = rows or USUAL * forecast.m, analysis.tail(progress)
     sizes = np.geomspace(curve.index[-1], rows, 12)
     ahead = pd.Series([forecast.residual(tail, size).loc[k] for size in sizes], sizes)

@@ -28,7 +28,7 @@ def dense(kernel, points, count):
 
 
 def test_white_noise_shrinks_to_the_law_s_edges():
-    table = forecast_spectrum(LinearKernel(), RNG.normal(size=(200, 100)), rows=1600, n_components=80)
+    table = forecast_spectrum(LinearKernel(), RNG.normal(size=(200, 100)), rows=1600, n_components=75)
     assert table["forecast"].between(0.9 * 0.75**2, 1.3 * 1.25**2).all()  # (1 ± √(100/1600))²
     assert table["gram_eigenvalue"].iloc[-1] < 0.4
 

@@ -86,18 +86,46 @@ def test_the_interval_holds_its_level_with_few_rows():
     rng, held = np.random.default_rng(0), []
     for _ in range(400):
         kept, left = rng.chisquare(3, 12), rng.chisquare(5, 12)
-        _, low, high = kept_share(kept + left, left, np.arange(12), rng.chisquare(8, 28).mean(), 28, 0.05)
+        _, low, high = kept_share(kept + left, left, np.arange(12), 0.05)
         held.append(low < 3 / 8 < high)
     assert 0.92 < np.mean(held) < 0.98
 
 
-@pytest.mark.parametrize("work", [analyze_table, explore_table])
-@pytest.mark.parametrize("seed", range(3))
-def test_the_share_that_they_keep_is_the_one_that_the_verdict_goes_by(work, seed):
-    rows = planted(np.random.default_rng(seed), 60)
-    found = work(rows).above_noise()
-    under, over = (work(rows, Choices(keep=found.share + step)).verdict.estimated for step in (-1e-6, 1e-6))
-    assert (under, over) == (found.count, found.count + 1)
+def test_the_share_is_of_the_new_rows_own_variance_and_the_verdict_s_other_measure_is_named():
+    rng = np.random.default_rng(0)
+    train, new = planted(rng, 300), 2 * planted(rng, 300)
+    analysis = analyze_table(train, Choices(kernel="linear", standardize=False), held_out=new)
+    lengths, found = np.square(new - train.mean(axis=0)).sum(), analysis.above_noise()
+    assert found.share == pytest.approx(np.square(PCA(3).fit(train).transform(new)).sum() / lengths)
+    ratio = lengths / 300 / train.var(axis=0).sum()
+    assert words.answer_words(analysis)[2].endswith(f"new rows have {ratio:.2g} times that.")
+
+
+def test_unrelated_random_walks_seldom_stand_out():
+    walks = np.random.default_rng(0).normal(size=(20, 150, 8)).cumsum(axis=1)
+    assert sum(explore_table(walk, FEW).above_noise().count > 0 for walk in walks) <= 3
+
+
+def test_one_column_is_not_compared_with_itself():
+    assert analyze_table(np.random.default_rng(0).normal(size=(60, 1))).above_noise() is None
+
+
+def test_what_the_components_are_made_of_does_not_depend_on_centring():
+    rows = planted(np.random.default_rng(0), 100)
+    assert_allclose(analyze_table(rows, Choices(centered=False)).loadings(), analyze_table(rows).loadings())
+
+
+def test_no_gain_is_promised_where_each_row_resembles_only_itself():
+    for b in (0.3, 2, 50):  # Refits to 1,200 rows gain about 1% or less.
+        gain = words.gain(explore_table(planted(np.random.default_rng(0), 300), Choices(b=b)), 1200)
+        assert gain[1] < 0.025
+
+
+def test_a_small_table_s_learning_curve_and_sentence_have_one_k_that_its_rows_allow():
+    analysis = explore_table(planted(np.random.default_rng(0), 28))
+    assert words.gain(analysis, 100)[0] == analysis.learning_k() < analysis.learning_curve().index.min()
+    same = analysis.forecast().at(28).dropna()
+    assert_allclose(same["forecast"], same["gram_eigenvalue"])
 
 
 def test_so_many_held_out_rows_would_certify():

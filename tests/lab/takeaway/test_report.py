@@ -22,7 +22,7 @@ class Page(HTMLParser):
 def test_the_report_stands_alone_and_keeps_the_users_text():
     analysis = awkward_analysis()
     page = Page(report_html(analysis))
-    assert page.tags.count("svg") == 12
+    assert page.tags.count("svg") == 11
     assert not {"script", "link", "img", "image", "b", "i"} & set(page.tags)
     assert all(value.startswith("#") for name, value in page.attributes if name.endswith(("href", "src")))
     ids = [value for name, value in page.attributes if name == "id"]
