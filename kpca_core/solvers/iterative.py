@@ -1,14 +1,16 @@
 """Lanczos iteration, by ARPACK, on the whole Gram matrix or on its band. As accurate as the dense solver."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 
 import numpy as np
 from scipy.linalg.blas import dsbmv, dsymv
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from kpca_core.common import EPS, Matrix, Vector, one_thread
+from kpca_core.common import EPS, Indices, Matrix, Vector, one_thread
 from kpca_core.common.work import kernel_threads
 from kpca_core.kernels import GaussianKernel
 from kpca_core.kernels.definiteness import require_definite, require_finite
@@ -22,6 +24,17 @@ Product = Callable[[Vector], Vector]
 
 _CUTOFF = 6.3  # times 1/√b. Kernel values further out are under 1e-17
 _FARTHEST = 1e4  # likewise. Further from the origin, rounding a Gauss node would change the kernel by 1e-12
+_built: ContextVar[list[tuple[Problem, Matrix, float]]] = ContextVar("built")
+
+
+@contextmanager
+def sharing_gram() -> Iterator[None]:
+    """Keep the last Gram matrix that was built in here, for the folds of its sample."""
+    token = _built.set([])
+    try:
+        yield
+    finally:
+        _built.reset(token)
 
 
 def solve(problem: Problem) -> Spectrum:
@@ -30,6 +43,13 @@ def solve(problem: Problem) -> Spectrum:
     if is_small(problem):
         with one_thread(spare="scipy"):
             return dense.solve(problem)
+    if (built := _built.get([])) and not problem.may_tie:  # Only the search for ties needs the exact norm.
+        whole, triangle, norm = built[0]
+        place = {point.tobytes(): at for at, point in enumerate(whole.points)}
+        places = np.array([place.get(point.tobytes(), -1) for point in problem.points])
+        if whole.kernel is problem.kernel and places.min() >= 0:
+            return _on_triangle(problem, triangle, norm, places)
+    built.clear()
     points, step = problem.points, min(max(64, problem.points.shape[1]), 1024)
     size = len(points)
     triangle = np.empty((size, size))
@@ -44,18 +64,21 @@ def solve(problem: Problem) -> Spectrum:
             block /= unit  # so that its squares neither overflow nor vanish
             column_squares = problem.weights[rows] @ np.square(block, out=block) * problem.weights[start:]
             squares += column_squares[:step].sum() + 2 * column_squares[step:].sum()
-    return _on_triangle(problem, triangle, unit * math.sqrt(squares))
+    if not problem.kernel.proven_definite:
+        with one_thread(spare="scipy"):
+            require_definite(problem.kernel, points, triangle)
+    built.append((problem, triangle, unit * math.sqrt(squares)))
+    return _on_triangle(problem, triangle, unit * math.sqrt(squares), np.arange(size))
 
 
 @one_thread(spare="scipy")
-def _on_triangle(problem: Problem, triangle: Matrix, norm: float) -> Spectrum:
+def _on_triangle(problem: Problem, triangle: Matrix, norm: float, places: Indices) -> Spectrum:
+    """The problem's points are at these `places` among the matrix's."""
     roots = np.sqrt(problem.weights)
-    if not problem.kernel.proven_definite:
-        require_definite(problem.kernel, problem.points, triangle)
 
     def multiply(vector: Vector) -> Vector:
-        product: Vector = dsymv(1.0, triangle.T, roots * vector, lower=1)
-        return roots * product
+        product: Vector = dsymv(1.0, triangle.T, np.bincount(places, roots * vector, len(triangle)), lower=1)
+        return roots * product[places]
 
     try:
         return _iterate("iterative", problem, multiply, norm)

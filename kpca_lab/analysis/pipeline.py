@@ -31,6 +31,7 @@ from kpca_core.diagnostics.tail import ESTIMATE, tail_table
 from kpca_core.diagnostics.verdict import estimated_verdict
 from kpca_core.forecast import Forecast
 from kpca_core.kernels import KERNELS
+from kpca_core.solvers.iterative import sharing_gram
 from kpca_core.solvers.spectrum import column_signs, scores_and_residuals
 from kpca_lab.analysis.assumptions import Assumptions, Status, check_assumptions, kernel_cautions
 from kpca_lab.analysis.choices import FOLDS, Choices, typical_distance
@@ -325,8 +326,9 @@ def explore_table(data: Data, choices: Choices | None = None, progress: Progress
         verdict = estimated_verdict(study, choices.keep, table["held_out_residual"].to_numpy())
         assumptions = Assumptions(matrix_limits(kernel, choices))
         return _analysis(split, choices, study, table, verdict, assumptions)
-    study = _study(kernel, split, choices, progress)
-    folds, rows = _cross_validated(split, study, progress)
+    with sharing_gram():
+        study = _study(kernel, split, choices, progress)
+        folds, rows = _cross_validated(split, study, progress)
     table = study.table[["gram_eigenvalue", "train_residual"]].assign(held_out_residual=folds["left_out"])
     verdict = estimated_verdict(study, choices.keep, folds["left_out"].fillna(folds["at_most"]).to_numpy())
     parts = {"_folds": (folds, rows)}

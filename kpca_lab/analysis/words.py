@@ -71,7 +71,7 @@ def answer_words(analysis: Analysis, progress: Progress = silent) -> list[str]:
     stands = f"{count} {'stand' if found.count > 1 else 'stands'} out from noise"
     second = _kept_words(analysis, found) if found.count else _none_words(analysis, found)
     if analysis.choices.centered and abs(found.spread - 1) > 0.1:
-        detail += f" That target is set by the training rows' variance; new rows have {found.spread:.2g} times that."
+        detail += f" The target is of the training rows' variance; new rows have {found.spread:.2g} times it."
     return [stands + (" (estimate)." if analysis.split.order else "."), second, f"{heading} {detail}"]
 
 

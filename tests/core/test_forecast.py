@@ -28,9 +28,10 @@ def dense(kernel, points, count):
 
 
 def test_white_noise_shrinks_to_the_law_s_edges():
-    table = forecast_spectrum(LinearKernel(), RNG.normal(size=(200, 100)), rows=1600, n_components=75)
-    assert table["forecast"].between(0.9 * 0.75**2, 1.3 * 1.25**2).all()  # (1 ± √(100/1600))²
+    table = forecast_spectrum(LinearKernel(), RNG.normal(size=(200, 100)), rows=1600, n_components=80)
+    assert table["forecast"][:75].between(0.9 * 0.75**2, 1.3 * 1.25**2).all()  # (1 ± √(100/1600))²
     assert table["gram_eigenvalue"].iloc[-1] < 0.4
+    assert table["forecast"][75:].isna().all()  # The last quarter of the rank is left out.
 
 
 @pytest.mark.parametrize(("m", "fitted"), [(200, 1200), (400, 150)], ids=["whole", "leading part"])

@@ -5,9 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import distance
 
-from kpca_core import GaussianKernel, LaplacianKernel, gram_spectrum
+from kpca_core import GaussianKernel, LaplacianKernel, estimate_tail, gram_spectrum
 from kpca_core.common.arrays import row_order
 from kpca_core.kernels import median_distance
+from kpca_core.solvers.iterative import sharing_gram
 from kpca_core.solvers.spectrum import scores_and_residuals
 
 RNG = np.random.default_rng(0)
@@ -48,3 +49,16 @@ def test_held_out_rows_meet_the_kernel_once_and_changed_ones_again(monkeypatch):
     assert mean.value[-1] == pytest.approx(rest.mean())
     rows[0] += 1
     assert scores_and_residuals(spectrum, rows)[1][0] > rest[0]
+
+
+def test_folds_that_share_the_gram_matrix_give_what_their_own_would(monkeypatch):
+    rows, kernel, entries = np.random.default_rng(1).normal(size=(2100, 80)), GaussianKernel(0.01), []
+    rows[:50] = rows[50:100]
+    matrix = GaussianKernel.matrix
+    monkeypatch.setattr(
+        GaussianKernel, "matrix", lambda *a: entries.append(len(a[1]) * len(a[2])) or matrix(*a)
+    )
+    alone, apart = estimate_tail(kernel, rows, n_components=5, centered=True), sum(entries)
+    with sharing_gram():
+        assert_allclose(estimate_tail(kernel, rows, n_components=5, centered=True), alone, rtol=1e-10)
+    assert apart - (sum(entries) - apart) > 10 * 1800**2 / 2  # A triangle for each fold.

@@ -98,7 +98,7 @@ def test_the_share_is_of_the_new_rows_own_variance_and_the_verdict_s_other_measu
     lengths, found = np.square(new - train.mean(axis=0)).sum(), analysis.above_noise()
     assert found.share == pytest.approx(np.square(PCA(3).fit(train).transform(new)).sum() / lengths)
     ratio = lengths / 300 / train.var(axis=0).sum()
-    assert words.answer_words(analysis)[2].endswith(f"new rows have {ratio:.2g} times that.")
+    assert words.answer_words(analysis)[2].endswith(f"new rows have {ratio:.2g} times it.")
 
 
 def test_unrelated_random_walks_seldom_stand_out():
