@@ -154,7 +154,7 @@ def _iterate(name: str, problem: Problem, multiply: Product, norm: float, entry_
                 count,
                 which="LA",
                 tol=tolerance,
-                ncv=12 if tolerance else None,
+                ncv=12 if tolerance and count == 1 else None,
                 maxiter=100,
                 rng=rng,
             )
@@ -163,9 +163,11 @@ def _iterate(name: str, problem: Problem, multiply: Product, norm: float, entry_
         return (values[::-1] - 1e-3) * scale, vectors[:, ::-1]
 
     removed = roots[None, :] if problem.centered else np.empty((0, size))
-    values, vectors = leading(count, removed)
+    tolerance = 0 if problem.may_tie else 1e-5  # A large sample's fold needs no more.
+    values, vectors = leading(count, removed, tolerance)
     largest = max(values[0], 0) + problem.centered * grand_mean + 1e-3 * norm
     floor = 2 * rounding_floor(largest, size) + entry_error * largest
+    floor += tolerance * (values[-1] + 1e-3 * norm)
 
     # Lanczos can miss a copy of a repeated eigenvalue. Either what is left of the Frobenius norm rules
     # that out, or a fresh search, orthogonal to all that was found, must come up with nothing larger.

@@ -50,7 +50,7 @@ _NOT_POSITIVE = Note(
 )
 T = TypeVar("T")
 _STRETCHES = 6  # of rows in order, for an interval
-_PREVIEWS = (600, 4000)  # rows
+_PREVIEWS = (400, 4000)  # rows
 _SCAN_OCTAVES = np.arange(-5, 4.5, 0.5)
 
 
@@ -343,7 +343,7 @@ def previews(
     Unless `data` is within its training rows already, those that `analyze_table` would hold out are avoided.
     """
     data, choices = prepared(data, choices)
-    if choices.matrix or len(data.frame) < 4 * _PREVIEWS[0]:
+    if choices.matrix or len(data.frame) < 6 * _PREVIEWS[0]:
         return
     split = split_table(data, choices, data if data.within is not None else held_out)
     train = split.train
