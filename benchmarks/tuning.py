@@ -16,7 +16,6 @@ ROUNDS, SECONDS = 5, 10
 WITHOUT = {
     "nothing": "pass",
     "the frozen objects": "import gc; gc.freeze = lambda: None",
-    "the collector's thresholds": "import gc; gc.set_threshold = lambda *_: None",
     "lazy figures": "from kpca_lab._internals import plotly as p; p.LazyFigure = p.go.Figure",
 }
 

@@ -13,10 +13,6 @@ from kpca_lab._internals import streamlit as internals
 from kpca_lab.hosting.logs import withhold_messages
 from kpca_lab.settings import settings
 
-# Collect seldom: at Python's 700 new objects, it is a tenth of a page's cost. But reach the old objects soon,
-# or their cycles hold arrays, and the memory swings by 100 MB.
-_COLLECTOR_THRESHOLDS = (10_000, 1, 1)
-
 
 def configure() -> None:
     """Pass the settings on to Streamlit. End with one line if one is wrong, or a safeguard cannot be set."""
@@ -63,7 +59,6 @@ def warm_up() -> None:
     plotly.io.to_json(sample_figure(study.sample, example.kernel, example.density), validate=False)
     gc.collect()
     gc.freeze()
-    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
 
 
 GRACE = 3.0  # Seconds for open requests. Uvicorn alone would wait for ever on a stalled upload.
