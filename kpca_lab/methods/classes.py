@@ -324,6 +324,8 @@ def _association(confusion: NDArray[np.integer], seed: int) -> float:
 
     So it is exact whatever the classes' shares and the priors, which a comparison with a guess is not.
     """
+    if np.count_nonzero(confusion.sum(axis=1)) < 2:  # No shuffle changes it. SciPy would draw wrong tables.
+        return 1.0
     rng, law = (
         np.random.default_rng([_STREAM, seed]),
         random_table(confusion.sum(axis=1), confusion.sum(axis=0)),

@@ -235,3 +235,10 @@ def test_a_bootstrap_of_few_rows_is_withheld_or_doubted(rows, words):
 def test_no_method_is_called_better_by_a_chosen_prior_or_among_failures():
     assert "better" not in classify(example_table("moons"), priors={"lower": 0.6}).finding.detail
     assert "Neither" in predict(example_table("noise")).finding.detail
+
+
+@pytest.mark.parametrize("only", ["a", "b"])
+def test_held_out_rows_of_one_class_are_no_evidence(only):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(160, 3)), columns=["x", "y", "z"])
+    train, new = rows[:100].assign(kind=["a", "b"] * 50), rows[100:].assign(kind=only)
+    assert list(classify(train, label="kind", held_out=new).table["p_value"]) == [1, 1]
