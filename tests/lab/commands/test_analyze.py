@@ -154,8 +154,8 @@ def test_the_folders_script_reproduces_its_numbers(capsys, monkeypatch, tmp_path
     flags = ["--label", "=1+1", "--ignore", "@y", "--centered", "--kernel", "matern32", "--seed", 3]
     found = report(capsys, file, "--held-out", second, "--output", folder, *flags)
     assert sorted(path.name for path in folder.iterdir()) == sorted(
-        {*NAMES} - {"decay.svg"}
-    )  # No power law fits.
+        {*NAMES} - {"decay.svg", "loadings.csv", "loadings.svg"}
+    )  # No power law fits, and no component stands out.
     assert json.loads((folder / "analysis.json").read_text()) == found
     scores = pd.read_csv(folder / "scores.csv", dtype=str)
     assert scores["row (file)"].tolist() == [f"{7 * row:04d}" for row in range(1, 71)] * 2

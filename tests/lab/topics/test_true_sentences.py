@@ -77,10 +77,13 @@ def test_what_is_said_of_a_table_s_eigenvalues(kernel, rows, columns, seed):
     frame["v0"] += frame.sum(axis=1) * (seed % 3)
     analysis = explore_table(read_frame(frame), Choices(kernel, components=20, split="random"))
     heading, section = words.answer_words(analysis)[0], your_data.components(analysis, silent)
-    own, copies = (np.array(trace.y, dtype=float) for trace in section.plots[0].figure.data[:2])
-    count = said(r"(\d+) component", heading) or 0
-    assert np.all(own[:count] > copies[:count])
-    assert not np.any(own[count : count + 1] > 1.001 * copies[count : count + 1])
+    if columns == 1:
+        assert ("noise" in heading, section.plots) == (False, [])
+    else:
+        own, copies = (np.array(trace.y, dtype=float) for trace in section.plots[0].figure.data[:2])
+        count = said(r"(\d+) component", heading) or 0
+        assert np.all(own[:count] > copies[:count])
+        assert not np.any(own[count : count + 1] > 1.001 * copies[count : count + 1])
 
     section = your_data.more_rows(analysis, silent, 3 * rows)
     drawn = {trace.name: np.array(trace.y, dtype=float) for trace in section.plots[0].figure.data}

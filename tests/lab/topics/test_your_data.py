@@ -353,7 +353,7 @@ def test_a_large_table_is_previewed_from_its_training_rows_alone():
         table, frame=table.frame.mask(table.frame.index.isin(held_out)[:, None] & [True] * 3, 99.0)
     )
     ((rows, tail),), ((_, same),) = (previews(each, Choices(components=FEW)) for each in (table, spoilt))
-    assert rows == 600
+    assert rows == 400
     pd.testing.assert_frame_equal(tail, same)
     np.testing.assert_allclose(
         tail["estimated_tail"],
