@@ -221,9 +221,9 @@ class Forecast:
         It falls towards the process tail: the estimated one, or the forecast one if that is higher. The gap
         shrinks as a power of the rows, which the halves' training residuals give.
         """
-        middle = tail["estimated_tail"].where((tail["estimated_tail"] > 0) & bool(self.parts))
         if not self.parts:
-            return middle
+            return pd.Series(np.nan, tail.index)
+        middle = tail["estimated_tail"].where(tail["estimated_tail"] > 0)
         gap, halves = (middle - tail["train_residual"]).clip(lower=0), self.parts[1:]
         fewer = sum(padded(sums_after(half.values), len(tail), 0) for half in halves) / 2
         power = np.log(((middle - fewer) / gap).clip(lower=1)) / np.log(2 * self.m / self.parts[0].size)

@@ -127,10 +127,10 @@ class SpectrumExport(KernelPCAExport):
 
     def _record(self) -> dict[str, object]:
         decay = your_data.decay_law(self.result, self.progress, self.decay)
-        record = {"warnings": self.warnings, "errors": table_records(self.result.study.errors)}
+        errors = table_records(self.result.study.errors)
         k, fall = (self.forecast and words.gain(self.result, self.forecast, self.progress)) or (None, None)
         ahead = self.forecast and {"rows": self.forecast, "k": k, "residual_fall": fall}
-        return {**record, "decay": decay, "forecast": ahead}
+        return {"warnings": self.warnings, "errors": errors, "decay": decay, "forecast": ahead}
 
     def _brief(self) -> str:
         table = self.table[["gram_eigenvalue", *FORECAST]] if self.forecast else self.table

@@ -5,7 +5,7 @@ import pandas as pd
 
 from kpca_core.common import Progress
 from kpca_core.diagnostics import decay_exponents, effective_dimension
-from kpca_core.forecast import USUAL
+from kpca_core.forecast import checked_rows
 from kpca_lab.analysis import Analysis, words
 from kpca_lab.figures import analysis as figures
 from kpca_lab.figures.tail import decay_figure, dimension_figure, nested_figure, tail_figure
@@ -82,7 +82,7 @@ def components(analysis: Analysis, progress: Progress) -> Section:
 
 def more_rows(analysis: Analysis, progress: Progress, rows: int | None, *, backtest: bool = False) -> Section:
     forecast, curve, k = analysis.forecast(progress), analysis.learning_curve(progress), analysis.learning_k()
-    rows, tail = rows or USUAL * forecast.m, analysis.tail(progress)
+    rows, tail = checked_rows(rows, forecast.m), analysis.tail(progress)
     sizes = np.geomspace(curve.index[-1], rows, 12)
     ahead = pd.Series([forecast.residual(tail, size).loc[k] for size in sizes], sizes)
     ahead *= curve["held_out_residual"].iloc[-1] / ahead.iloc[0]
